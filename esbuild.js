@@ -1,0 +1,54 @@
+// Bundles the surfaces into dist/. Code behind a dynamic import lands in a chunk of its own, so that a provider's SDK
+// is read only when it is called. esbuild splits only ES modules and the editor loads only CommonJS: hence two passes.
+const { existsSync, mkdirSync, rmSync, writeFileSync } = require('node:fs');
+const { dirname } = require('node:path');
+const esbuild = require('esbuild');
+
+const watch = process.argv.includes('--watch');
+const shared = { platform: 'node', target: 'node20.19', minify: !watch };
+const entries = { index: 'src/index.ts', cli: 'src/cli/main.ts', extension: 'src/extension/main.ts' };
+
+async function writeAsCommonJs({ path, text }) {
+  const { code } = await esbuild.transform(text, {
+    ...shared,
+    format: 'cjs',
+    supported: { 'dynamic-import': false },
+    sourcemap: watch && 'inline',
+  });
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(path, code, { mode: code.startsWith('#!') ? 0o755 : 0o644 });
+}
+
+const commonJs = {
+  name: 'commonjs',
+  setup(build) {
+    build.onStart(() => void (watch && console.log('build started')));
+    build.onEnd(async ({ outputFiles = [] }) => {
+      rmSync('dist', { recursive: true, force: true });
+      await Promise.all(outputFiles.map(writeAsCommonJs));
+      if (watch) console.log('build finished');
+    });
+  },
+};
+
+const options = {
+  ...shared,
+  entryPoints: Object.fromEntries(Object.entries(entries).filter(([, file]) => existsSync(file))),
+  outdir: 'dist',
+  chunkNames: 'chunks/[name]-[hash]',
+  bundle: true,
+  splitting: true,
+  format: 'esm',
+  mainFields: ['module', 'main'],
+  external: ['vscode'],
+  define: { 'import.meta.url': '__filename' },
+  sourcemap: watch && 'inline',
+  write: false,
+  logLevel: 'warning',
+  plugins: [commonJs],
+};
+
+(watch ? esbuild.context(options).then((context) => context.watch()) : esbuild.build(options)).catch((error) => {
+  if (!error.errors) console.error(error);
+  process.exitCode = 1;
+});

@@ -1,0 +1,40 @@
+import js from '@eslint/js';
+import { defineConfig } from 'eslint/config';
+import globals from 'globals';
+import ts from 'typescript-eslint';
+
+const surfaces = ['extension', 'cli', 'mcp'];
+const middle = ['pipeline', 'providers', 'repair', 'workspace', 'lessons'];
+
+/** Imports point downward, and only the extension knows the editor. */
+function layer(files, forbidden) {
+  const paths = [{ name: 'vscode', message: 'Only src/extension may import vscode.' }];
+  const patterns = [{ regex: `^\\.\\.?/(.*/)?(${forbidden.join('|')})/`, message: 'Imports point downward.' }];
+  return { files: [files], rules: { 'no-restricted-imports': ['error', { paths, patterns }] } };
+}
+
+export default defineConfig(
+  { ignores: ['dist', '.vscode-test'] },
+  js.configs.recommended,
+  ts.configs.recommended,
+  { languageOptions: { globals: globals.node } },
+  { files: ['**/*.js', '**/*.cjs'], rules: { '@typescript-eslint/no-require-imports': 'off' } },
+  { files: ['test/**'], languageOptions: { globals: globals.mocha } },
+  {
+    files: ['src/**/*.ts'],
+    extends: [ts.configs.recommendedTypeChecked],
+    languageOptions: { parserOptions: { projectService: true } },
+    rules: {
+      eqeqeq: 'error',
+      '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
+      '@typescript-eslint/switch-exhaustiveness-check': ['error', { considerDefaultExhaustiveForUnions: true }],
+    },
+  },
+  layer('src/**', ['extension']),
+  layer('src/core/**', surfaces),
+  layer('src/core/agents/**', [...surfaces, 'run']),
+  middle.map((own) => layer(`src/core/${own}/**`, [...surfaces, 'run', 'agents', ...middle.filter((m) => m !== own)])),
+  layer('src/core/*.ts', [...surfaces, 'run', 'agents', ...middle]),
+  layer('src/core/diagnosis/**', [...surfaces, 'run', 'agents', ...middle]),
+  { files: ['src/extension/**'], rules: { 'no-restricted-imports': 'off' } },
+);

@@ -1,0 +1,60 @@
+export type ErrorCategory =
+  | 'llm-error'
+  | 'provider-error'
+  | 'process-error'
+  | 'injection-blocked'
+  | 'context-limit'
+  | 'budget-exhausted'
+  | 'unknown';
+
+export type RepairStrategy =
+  're-prompt' | 'switch-model' | 'adjust-temperature' | 'retry-tool' | 'alternative-approach' | 'skip-step';
+
+export type RepairMode = 'auto' | 'prompt' | 'off';
+
+/** What went wrong at a provider. */
+export type FaultKind =
+  | 'rate-limit'
+  | 'transient'
+  | 'unreachable'
+  | 'auth'
+  | 'quota'
+  | 'model-unavailable'
+  | 'bad-request'
+  | 'context-limit'
+  | 'content-blocked'
+  | 'unknown';
+
+export interface Diagnosis {
+  kind: FaultKind;
+  /** How long the provider asked to be left alone. */
+  retryAfterMs?: number;
+}
+
+/** Why an attempt failed. It is typed where it is first seen, and never guessed back from its text. */
+export interface Failure {
+  category: ErrorCategory;
+  /** `command` is a `run` step; `verdict` is a reviewer's rejection. Absent when the failure came as a bare string. */
+  source?: 'provider' | 'answer' | 'check' | 'command' | 'guard' | 'verdict';
+  /** One line in Darn's own words. It quotes no file, prompt, answer or key, so it may go into an envelope. */
+  message: string;
+  /** The evidence, such as a check's output or a provider's reply. */
+  detail?: string;
+  kind?: FaultKind;
+}
+
+/** Carries a `Failure` up to the attempt that it ends. */
+export class AttemptFailed extends Error {
+  constructor(readonly failure: Failure) {
+    super(failure.message);
+  }
+}
+
+export function categoryOf(kind: FaultKind): ErrorCategory {
+  if (kind === 'content-blocked') return 'injection-blocked';
+  return kind === 'context-limit' || kind === 'unknown' ? kind : 'provider-error';
+}
+
+export function describeFailure({ message, detail }: Failure): string {
+  return detail ? `${message}\n${detail}` : message;
+}

@@ -1,0 +1,49 @@
+export const AGENTS = ['ask', 'writer', 'reviewer', 'planner'] as const;
+
+export type AgentKind = (typeof AGENTS)[number];
+
+/** As a step's `check`: the project's own test command, found or given when the run starts. */
+export const PROJECT_CHECK = 'auto';
+
+export interface Pipeline {
+  name: string;
+  description?: string;
+  inputs: Record<string, PipelineInput>;
+  steps: Step[];
+}
+
+/** An input with no default is required. */
+export interface PipelineInput {
+  description?: string;
+  default?: string;
+}
+
+export type Step = AgentStep | CommandStep;
+
+interface StepBase {
+  id: string;
+  needs: string[];
+  /** Globs. Each file that they match is one unit. */
+  forEach?: string[];
+  concurrency?: number;
+  check?: string;
+  saveAs?: string;
+  timeoutMs?: number;
+  maxRepairs?: number;
+  optional?: boolean;
+}
+
+export interface AgentStep extends StepBase {
+  agent: AgentKind;
+  prompt: string;
+  /** Run the check before the agent: a pass means that there is nothing to do, and a failure is shown to the agent. */
+  checkFirst?: boolean;
+  models?: string[];
+  allow?: string[];
+  protect?: string[];
+  schema?: Record<string, unknown>;
+}
+
+export interface CommandStep extends StepBase {
+  run: string;
+}

@@ -1,0 +1,56 @@
+import type { RepairMode } from './failure';
+
+export const PROVIDER_TYPES = ['openai', 'openai-compatible', 'anthropic', 'google', 'openrouter', 'ollama'] as const;
+
+export type ProviderType = (typeof PROVIDER_TYPES)[number];
+
+export interface ProviderSettings {
+  type: ProviderType;
+  baseUrl?: string;
+  /** The environment variable that holds the key. */
+  apiKeyEnv?: string;
+}
+
+export interface ModelOptions {
+  /** `whole-file` gives the model no tools: it is shown files and answers with new ones. It suits small models. */
+  edits?: 'tools' | 'whole-file';
+  contextTokens?: number;
+  /** US dollars for a million tokens. */
+  price?: { input: number; output: number };
+}
+
+export interface Settings {
+  providers: Record<string, ProviderSettings>;
+  /** `provider/model`. The first is used; the rest are fallbacks, in order. */
+  models: string[];
+  modelOptions: Record<string, ModelOptions>;
+  mode: RepairMode;
+  maxRepairs: number;
+  firstTokenTimeoutMs: number;
+  idleTimeoutMs: number;
+  maxWaitMs: number;
+  maxCostUsd?: number;
+  maxTokens?: number;
+  learn: boolean;
+  /** The share of units, 0 to 1, from which a lesson is withheld so that its effect can be compared. */
+  lessonHoldout: number;
+}
+
+export const DEFAULT_SETTINGS: Readonly<Settings> = {
+  providers: {},
+  models: [],
+  modelOptions: {},
+  mode: 'auto',
+  maxRepairs: 3,
+  firstTokenTimeoutMs: 300_000,
+  idleTimeoutMs: 60_000,
+  maxWaitMs: 300_000,
+  learn: true,
+  lessonHoldout: 0.1,
+};
+
+/** Splits `provider/model` at the first slash; a model's own name may hold more. */
+export function splitModel(id: string): { provider: string; name: string } {
+  const [provider = '', ...rest] = id.split('/');
+  return { provider, name: rest.join('/') };
+}

@@ -1,0 +1,45 @@
+import { closest, distance } from 'fastest-levenshtein';
+
+/** Shortens text to `max` characters by cutting its middle. More of the end stays, since logs fail at the end. */
+export function clipMiddle(text: string, max: number): string {
+  if (text.length <= max) return text;
+  const mark = (count: number): string => `\n[… ${count} characters left out …]\n`;
+  const kept = Math.max(0, Math.floor(max) - mark(text.length).length);
+  const head = Math.floor(kept / 3);
+  return (text.slice(0, head) + mark(text.length - kept) + text.slice(text.length - (kept - head))).toWellFormed();
+}
+
+/** Text as one line of at most `max` characters. */
+export function oneLine(text: string, max = 120): string {
+  const line = text.trim().replace(/\s+/g, ' ');
+  return line.length > max ? `${line.slice(0, max - 1).toWellFormed()}…` : line;
+}
+
+export function plural(count: number, noun: string): string {
+  return `${count.toLocaleString('en-US')} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+/** ` Did you mean "x"?` when one of `known` is close to `typed`, else nothing. */
+export function didYouMean(typed: string, known: readonly string[]): string {
+  if (known.length === 0) return '';
+  const [word, lowered] = [typed.toLowerCase(), known.map((name) => name.toLowerCase())];
+  const best = closest(word, lowered);
+  const isClose = distance(word, best) <= Math.max(2, Math.floor(best.length / 3));
+  return isClose ? ` Did you mean "${known[lowered.indexOf(best)]}"?` : '';
+}
+
+/** A Markdown code block that no text inside can close. */
+export function fenced(text: string, language = ''): string {
+  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+  const fence = '`'.repeat(longest + 1);
+  return `${fence}${language}\n${text.replace(/\n$/, '')}\n${fence}`;
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** The `code` of a system error, such as `ENOENT`. */
+export function errnoOf(error: unknown): string | undefined {
+  return (error as NodeJS.ErrnoException | undefined)?.code;
+}
