@@ -6,7 +6,12 @@ const esbuild = require('esbuild');
 
 const watch = process.argv.includes('--watch');
 const shared = { platform: 'node', target: 'node20.19', minify: !watch };
-const entries = { index: 'src/index.ts', cli: 'src/cli/main.ts', extension: 'src/extension/main.ts' };
+const entries = {
+  index: 'src/index.ts',
+  cli: 'src/cli/main.ts',
+  extension: 'src/extension/main.ts',
+  'local-worker': 'src/core/providers/local/worker.ts',
+};
 
 async function writeAsCommonJs({ path, text }) {
   const { code } = await esbuild.transform(text, {

@@ -1,0 +1,71 @@
+import { SurfaceError } from '../errors';
+import type { FaultKind } from '../failure';
+import { registerSecret } from '../redact';
+import type { Settings } from '../settings';
+import { didYouMean } from '../text';
+import { type Provider, ProviderFault } from './provider';
+import { type Address, addressOf, readVariable, VENDORS } from './wire/endpoint';
+
+export interface ProviderSource {
+  settings: Settings;
+  /** A stored key, which wins over the environment. */
+  key?: (provider: string) => Promise<string | undefined>;
+  /** Providers that only the surface can supply, such as `vscode`. */
+  providers?: Record<string, Provider>;
+}
+
+/** Makes no request. A provider that cannot work says why when it is called, so that a fallback can take over. */
+export async function openProvider(name: string, source: ProviderSource): Promise<Provider> {
+  const extra = source.providers && Object.hasOwn(source.providers, name) && source.providers[name];
+  if (extra) return extra;
+  const address = addressOf(name, source.settings);
+  if (address) return openEndpoint(address, source);
+  if (name === 'local') return (await import('./local/local')).localProvider(source.settings);
+  if (name === 'vscode') {
+    return unusable('model-unavailable', 'The editor\'s models work only in the editor. Add another one to "models".');
+  }
+  const known = [...providerNames(source), 'vscode'];
+  throw new SurfaceError('validation_error', `There is no provider "${name}".${didYouMean(name, known)}`, {
+    hint: `Name a model as provider/model with one of ${[...new Set(known)].join(', ')}, or add the provider to "providers" in config.json.`,
+  });
+}
+
+/** Every environment variable that may hold a provider's key. */
+export function keyVariables({ providers }: Settings): string[] {
+  const usual = [...VENDORS.values()].flatMap((vendor) => vendor.keyVariables);
+  const configured = Object.values(providers).flatMap(({ apiKeyEnv }) => apiKeyEnv ?? []);
+  return [...new Set([...usual, 'ANTHROPIC_AUTH_TOKEN', ...configured])];
+}
+
+/** Every provider that can be opened: the surface's, then the configured ones, then the built-in ones. */
+export function providerNames({ providers = {}, settings }: ProviderSource): string[] {
+  return [...new Set([...Object.keys(providers), ...Object.keys(settings.providers), ...VENDORS.keys(), 'local'])];
+}
+
+export async function findKey(address: Address, source: ProviderSource): Promise<string | undefined> {
+  return (await source.key?.(address.name))?.trim() || address.keyVariables.map(readVariable).find(Boolean);
+}
+
+async function openEndpoint(address: Address, source: ProviderSource): Promise<Provider> {
+  const { name, type, baseUrl } = address;
+  const key = await findKey(address, source);
+  if (key) registerSecret(key);
+  if (!/^https?:\/\//i.test(baseUrl) || !URL.canParse(baseUrl)) {
+    const setting = Object.hasOwn(source.settings.providers, name) ? 'its "baseUrl"' : VENDORS.get(name)?.urlVariable;
+    return unusable('model-unavailable', `"${name}" has no valid address. Set ${setting} to an http or https URL.`);
+  }
+  if (!key && address.needsKey) {
+    return unusable('auth', `"${name}" has no key. Set ${address.keyVariables[0]}, or run Darn: Set API Key.`);
+  }
+  if (key && /[^ -~]/.test(key)) {
+    return unusable('auth', `The key for "${name}" holds a line break or a character that no key has. Copy it again.`);
+  }
+  const endpoint = { name, type, baseUrl, key };
+  if (type === 'ollama') return (await import('./wire/ollama')).ollamaProvider(endpoint, source.settings);
+  return (await import('./wire/sdk')).sdkProvider(endpoint);
+}
+
+function unusable(kind: FaultKind, reason: string): Provider {
+  const refuse = (): Promise<never> => Promise.reject(new ProviderFault({ kind }, reason));
+  return { send: refuse, listModels: refuse };
+}

@@ -1,0 +1,64 @@
+import { redact } from '../redact';
+import { messageOf, oneLine } from '../text';
+import { abortable, Deadline } from '../time';
+import { findKey, openProvider, providerNames, type ProviderSource } from './catalog';
+import { addressOf, readVariable, VENDORS } from './wire/endpoint';
+
+const LISTING_TIMEOUT_MS = 4000;
+
+/** Families that suit agent work at a middling price, the best first. Names outlast versions, so none is given. */
+const PREFERRED = [
+  /claude-sonnet/,
+  /(^|\/)gpt-\d[\d.]*$/,
+  /gemini-[\d.]+-pro$/,
+  /gemini-[\d.]+-flash$/,
+  /coder|devstral|codestral/,
+  /claude|gpt|gemini/,
+];
+
+export interface FoundModels {
+  provider: string;
+  /** Without the provider's name, the best default first. */
+  models: string[];
+  /** Why the provider could not list its models. */
+  problem?: string;
+}
+
+/** The models that can be used with no set-up. Providers with models come first; `local` is never among them. */
+export async function discoverModels(source: ProviderSource, signal: AbortSignal): Promise<FoundModels[]> {
+  const asked = await Promise.all(providerNames(source).map((name) => ask(name, source, signal)));
+  return asked.filter((found) => found !== undefined).sort((a, b) => +!a.models.length - +!b.models.length);
+}
+
+async function ask(provider: string, source: ProviderSource, signal: AbortSignal): Promise<FoundModels | undefined> {
+  const isExpected = await isSetUp(provider, source);
+  if (!isExpected && provider !== 'ollama') return undefined;
+  const deadline = new Deadline(LISTING_TIMEOUT_MS, signal);
+  try {
+    const listing = (await openProvider(provider, source)).listModels(deadline.signal);
+    return { provider, models: bestFirst(await abortable(listing, deadline.signal)) };
+  } catch (error) {
+    signal.throwIfAborted();
+    return isExpected ? { provider, models: [], problem: oneLine(redact(messageOf(error)), 200) } : undefined;
+  } finally {
+    deadline.dispose();
+  }
+}
+
+async function isSetUp(provider: string, source: ProviderSource): Promise<boolean> {
+  if (Object.hasOwn(source.providers ?? {}, provider) || Object.hasOwn(source.settings.providers, provider))
+    return true;
+  const [address, vendor] = [addressOf(provider, source.settings), VENDORS.get(provider)];
+  return Boolean(address && vendor && (readVariable(vendor.urlVariable) ?? (await findKey(address, source))));
+}
+
+function bestFirst(models: string[]): string[] {
+  const rank = (name: string): number => {
+    const index = PREFERRED.findIndex((family) => family.test(name));
+    return index < 0 ? PREFERRED.length : index;
+  };
+  // A date is no part of a version: `4-20250514` is older than `4-5`.
+  const version = (name: string): number => Number(/\d+([.-]\d\d?(?!\w))?/.exec(name)?.[0].replace('-', '.') ?? 0);
+  const isVersioned = (name: string): boolean => rank(name) < PREFERRED.length - 2;
+  return models.toSorted((a, b) => rank(a) - rank(b) || (isVersioned(a) ? version(b) - version(a) : 0));
+}

@@ -1,0 +1,96 @@
+import { existsSync } from 'node:fs';
+import { mkdir, rename, rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { isSurfaceError, SurfaceError } from '../../errors';
+import { homePath } from '../../paths';
+import { didYouMean, errnoOf, messageOf } from '../../text';
+import { sleep } from '../../time';
+import { download, findOnHub, type InstallControl } from './download';
+import {
+  bareName,
+  findHubModel,
+  HUB_MODELS,
+  type HubModel,
+  isLocalModelReady,
+  type LocalModel,
+  modelFile,
+  runtimeFolder,
+} from './models';
+
+export { isLocalModelReady, type LocalModel };
+export type { InstallProgress } from './download';
+
+/** The models that can be installed, the default first. */
+export const LOCAL_MODELS: readonly LocalModel[] = HUB_MODELS;
+
+const SOURCE_FILES = ['config.json', 'tokenizer_config.json', 'tokenizer.json', 'model.safetensors'];
+const STALE_LOCK_MS = 20_000;
+
+/** Fetches whatever is missing of a model and its runtime. Ask the user first. Rejects with the signal's reason. */
+export async function installLocalModel(name: string, control: Partial<InstallControl> = {}): Promise<void> {
+  const { signal = new AbortController().signal, onProgress = () => undefined } = control;
+  if (isLocalModelReady(name)) return;
+  const [model, file] = [findHubModel(name), modelFile(name)];
+  if (!file) throw unknownModel(name);
+  if (!model && !existsSync(file)) {
+    throw new SurfaceError('not_found', `There is no file ${file}.`, { hint: 'Give the full path of a .gguf file.' });
+  }
+  try {
+    await whileLocked({ signal, onProgress }, (locked) => installMissing(model, file, locked));
+  } catch (error) {
+    signal.throwIfAborted();
+    if (isSurfaceError(error)) throw error;
+    throw new SurfaceError('dependency_missing', `local/${bareName(name)} was not installed: ${messageOf(error)}`, {
+      hint: `Check that ${homePath('local')} can be written and has room, or set DARN_HOME to a folder that does. Then try again.`,
+      cause: error,
+    });
+  }
+}
+
+async function installMissing(model: HubModel | undefined, file: string, control: InstallControl): Promise<void> {
+  const names = model && !existsSync(file) ? (model.gguf ? [model.gguf] : SOURCE_FILES) : [];
+  // What fails quickly comes first: the hub's refusal, then a missing npm, and only then the long download.
+  const remotes = model
+    ? await Promise.all(names.map((name) => findOnHub(model.repository, name, control.signal)))
+    : [];
+  if (!existsSync(runtimeFolder())) await (await import('./runtime')).installRuntime(control);
+  if (!model || remotes.length === 0) return;
+
+  const folder = `${file}.download`;
+  await mkdir(folder, { recursive: true });
+  await download(remotes, folder, { ...control, stage: `Downloading ${model.title}` });
+  const whole = join(folder, model.gguf ?? 'converted.gguf');
+  if (!model.gguf) {
+    const { convertToGguf } = await import('./convert');
+    await convertToGguf(folder, whole, { ...control, stage: `Converting ${model.title}` });
+  }
+  await rename(whole, file);
+  await rm(folder, { recursive: true, force: true });
+}
+
+async function whileLocked(control: InstallControl, work: (control: InstallControl) => Promise<void>): Promise<void> {
+  const { default: lockfile } = await import('proper-lockfile');
+  const folder = homePath('local', 'models');
+  await mkdir(folder, { recursive: true });
+  const lost = new AbortController();
+  const options = { stale: STALE_LOCK_MS, onCompromised: (error: Error) => lost.abort(error) };
+  for (;;) {
+    const release = await lockfile.lock(folder, options).catch((error: unknown) => {
+      if (errnoOf(error) !== 'ELOCKED') throw error;
+    });
+    if (release) {
+      const signal = AbortSignal.any([control.signal, lost.signal]);
+      return work({ ...control, signal }).finally(() => (lost.signal.aborted ? undefined : release()));
+    }
+    control.onProgress({ stage: 'Waiting for another install to finish' });
+    await sleep(500, control.signal);
+  }
+}
+
+function unknownModel(name: string): SurfaceError {
+  const ids = HUB_MODELS.map(({ id }) => id);
+  const typed = `local/${bareName(name)}`;
+  return new SurfaceError('validation_error', `There is no local model "${typed}".${didYouMean(typed, ids)}`, {
+    hint: `Choose one of ${ids.join(', ')}, or local/ followed by the full path of a .gguf file.`,
+  });
+}

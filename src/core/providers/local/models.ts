@@ -1,0 +1,72 @@
+import { existsSync } from 'node:fs';
+import { isAbsolute } from 'node:path';
+import { homePath } from '../../paths';
+
+export const RUNTIME_VERSION = '3.21.1';
+
+export interface LocalModel {
+  /** `local/<name>`, as it is written in `models`. */
+  id: string;
+  title: string;
+  downloadBytes: number;
+  licence: string;
+}
+
+export interface HubModel extends LocalModel {
+  repository: string;
+  /** Absent when the repository holds only safetensors, which are then converted. */
+  gguf?: string;
+  contextTokens: number;
+}
+
+export const HUB_MODELS: readonly HubModel[] = [
+  {
+    id: 'local/qwen2.5-coder-1.5b',
+    title: 'Qwen2.5-Coder 1.5B Instruct',
+    downloadBytes: 1_120_000_000,
+    licence: 'Apache-2.0',
+    repository: 'Qwen/Qwen2.5-Coder-1.5B-Instruct-GGUF',
+    gguf: 'qwen2.5-coder-1.5b-instruct-q4_k_m.gguf',
+    contextTokens: 16_384,
+  },
+  {
+    id: 'local/smollm2-1.7b',
+    title: 'SmolLM2 1.7B Instruct',
+    downloadBytes: 3_425_000_000,
+    licence: 'Apache-2.0',
+    repository: 'HuggingFaceTB/SmolLM2-1.7B-Instruct',
+    contextTokens: 8192,
+  },
+  {
+    id: 'local/smollm2-135m',
+    title: 'SmolLM2 135M Instruct',
+    downloadBytes: 271_000_000,
+    licence: 'Apache-2.0',
+    repository: 'HuggingFaceTB/SmolLM2-135M-Instruct',
+    contextTokens: 8192,
+  },
+];
+
+export const bareName = (name: string): string => name.replace(/^local\//, '');
+
+export const findHubModel = (name: string): HubModel | undefined =>
+  HUB_MODELS.find(({ id }) => bareName(id) === bareName(name).toLowerCase());
+
+/** Where a model's file is, or will be. The one slash in `local/home/x.gguf` serves as the path's first too. */
+export function modelFile(name: string): string | undefined {
+  const known = findHubModel(name);
+  if (known) return homePath('local', 'models', `${bareName(known.id)}.gguf`);
+  const path = bareName(name);
+  if (!/\.gguf$/i.test(path)) return undefined;
+  return isAbsolute(path) ? path : `/${path}`;
+}
+
+/** A home folder may be shared by machines of several kinds. */
+export const runtimeFolder = (): string =>
+  homePath('local', `runtime-${RUNTIME_VERSION}-${process.platform}-${process.arch}`);
+
+/** Whether a model, named with or without `local/`, can be run. Its parts get their names only when they are whole. */
+export function isLocalModelReady(name: string): boolean {
+  const file = modelFile(name);
+  return file !== undefined && existsSync(file) && existsSync(runtimeFolder());
+}

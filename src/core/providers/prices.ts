@@ -1,0 +1,34 @@
+import { type Settings, splitModel } from '../settings';
+import type { TokenUsage } from './provider';
+import { addressOf } from './wire/endpoint';
+
+const LOOPBACK = /^https?:\/\/(localhost|127(\.\d+){3}|\[::1\])(:|\/|$)/i;
+
+/** What a call to `provider/model` cost, in US dollars. An unknown price is `undefined`, never 0. */
+export async function priceCall(model: string, usage: TokenUsage, settings: Settings): Promise<number | undefined> {
+  const price = settings.modelOptions[model]?.price;
+  if (price) return (usage.inputTokens * price.input + usage.outputTokens * price.output) / 1e6;
+  const { provider, name } = splitModel(model);
+  const address = addressOf(provider, settings);
+  if (!address) return provider === 'local' ? 0 : undefined;
+  // A local Ollama hands the models tagged `cloud` on to a paid service.
+  if (address.type === 'ollama') return LOOPBACK.test(address.baseUrl) && !/[:-]cloud$/.test(name) ? 0 : undefined;
+  if (address.type === 'openai-compatible') return undefined;
+
+  const { calcPrice } = await import('@pydantic/genai-prices');
+  const tokens = {
+    input_tokens: usage.inputTokens,
+    output_tokens: usage.outputTokens,
+    cache_read_tokens: usage.cacheReadTokens ?? 0,
+    cache_write_tokens: usage.cacheWriteTokens ?? 0,
+  };
+  try {
+    const found = calcPrice(tokens, name, { providerId: address.type });
+    // The list also names models for which it has no price.
+    const isPriced = found && (Object.keys(found.model_price).length > 0 || name.endsWith(':free'));
+    return isPriced ? found.total_price : undefined;
+  } catch {
+    // It refuses counts that do not add up, such as more cached tokens than input tokens.
+    return undefined;
+  }
+}

@@ -1,0 +1,145 @@
+import { randomUUID } from 'node:crypto';
+import type { ModelOptions, Settings } from '../../settings';
+import {
+  type Message,
+  type ModelRequest,
+  type Provider,
+  ProviderFault,
+  type Reply,
+  type StreamControl,
+} from '../provider';
+import { type Endpoint, readVariable } from './endpoint';
+import { argumentsOf, portableHistory } from './history';
+import { bearer, endedEarly, faultInReply, MAX_ERROR_CHARS, readBody, request, requestJson } from './http';
+import { overflow, promptLimit } from './window';
+
+/** Ollama reloads a model whenever its window changes, so the window is fixed rather than fitted to each request. */
+const DEFAULT_WINDOW = 16_384;
+/** Ollama cannot be asked to count. Code and prose take more bytes for a token than this, so the count errs high. */
+const BYTES_PER_TOKEN = 3;
+
+interface ModelCard {
+  capabilities?: string[];
+  parameters?: string;
+  model_info?: Record<string, unknown>;
+}
+
+interface ChatEvent {
+  error?: unknown;
+  message?: {
+    content?: string;
+    thinking?: string;
+    tool_calls?: { id?: string; function?: { name?: string; arguments?: unknown } }[];
+  };
+  done?: boolean;
+  done_reason?: string;
+  prompt_eval_count?: number;
+  eval_count?: number;
+}
+
+/** Ollama through its own API, since its OpenAI-compatible one cannot set the window. */
+export function ollamaProvider(endpoint: Endpoint, settings: Settings): Provider {
+  const headers = bearer(endpoint.key);
+  const cards = new Map<string, ModelCard>();
+
+  async function describe(model: string, signal: AbortSignal): Promise<ModelOptions & { contextTokens: number }> {
+    const call = { headers, body: JSON.stringify({ model }), signal };
+    const card =
+      cards.get(model) ?? ((await requestJson(`${endpoint.baseUrl}/api/show`, call)) as ModelCard | null) ?? {};
+    cards.set(model, card);
+    return {
+      contextTokens: windowOf(card, settings.modelOptions[`${endpoint.name}/${model}`]?.contextTokens),
+      edits: card.capabilities?.includes('tools') === false ? 'whole-file' : 'tools',
+    };
+  }
+
+  return {
+    describe,
+    listModels: async (signal) => (await import('./models')).listModels(endpoint, signal),
+    async send(model, modelRequest, stream) {
+      const id = `${endpoint.name}/${model}`;
+      const { contextTokens: window } = await describe(model, stream.signal);
+      const prompt = toChat(modelRequest, id);
+      const size = Math.ceil(Buffer.byteLength(JSON.stringify(prompt)) / BYTES_PER_TOKEN);
+      const limit = promptLimit(window, modelRequest.maxTokens);
+      if (size > limit) throw overflow(limit, size);
+      const options = {
+        num_ctx: window,
+        num_predict: modelRequest.maxTokens ?? window,
+        temperature: modelRequest.temperature,
+      };
+      // Where the count was too low, `truncate` and `shift` make a recent Ollama refuse rather than forget.
+      const body = JSON.stringify({ model, ...prompt, options, stream: true, truncate: false, shift: false });
+      const response = await request(`${endpoint.baseUrl}/api/chat`, { headers, body, signal: stream.signal });
+      return readReply(readBody(response, stream.signal), id, stream);
+    },
+  };
+}
+
+function windowOf({ model_info: info, parameters }: ModelCard, chosen?: number): number {
+  const trained = Number(info?.[`${String(info['general.architecture'])}.context_length`]) || Infinity;
+  const preset = Number(/^num_ctx +(\d+)/m.exec(parameters ?? '')?.[1] ?? readVariable('OLLAMA_CONTEXT_LENGTH'));
+  return Math.min(trained, chosen ?? (preset || DEFAULT_WINDOW));
+}
+
+function toChat({ system, messages, tools }: ModelRequest, model: string): object {
+  return {
+    messages: [
+      ...(system.trim() ? [{ role: 'system', content: system }] : []),
+      ...portableHistory(messages, model).map(toChatMessage),
+    ],
+    tools: tools?.length ? tools.map((tool) => ({ type: 'function', function: tool })) : undefined,
+  };
+}
+
+function toChatMessage(message: Message): object {
+  const { role, text: content } = message;
+  if (message.role === 'user') return { role, content };
+  if (message.role === 'tool') return { role, content, tool_name: message.name, tool_call_id: message.callId };
+  const calls = message.calls.map(({ id, name, input }) => ({ id, function: { name, arguments: argumentsOf(input) } }));
+  return { role, content, thinking: message.replay?.parts || undefined, tool_calls: calls.length ? calls : undefined };
+}
+
+async function readReply(chunks: AsyncIterable<Buffer>, model: string, { onProgress }: StreamControl): Promise<Reply> {
+  const reply: Reply = { text: '', calls: [], cutOff: false };
+  let thinking = '';
+  let last: ChatEvent | undefined;
+  for await (const line of linesOf(chunks)) {
+    last = parseEvent(line);
+    const { content = '', thinking: thought = '', tool_calls: calls } = last.message ?? {};
+    reply.text += content;
+    thinking += thought;
+    for (const { id = randomUUID(), function: { name = '', arguments: input = {} } = {} } of calls ?? []) {
+      reply.calls.push({ id, name, input: typeof input === 'string' ? input : JSON.stringify(input) });
+    }
+    if (content || thought || calls?.length) onProgress();
+  }
+  if (!last?.done) throw endedEarly();
+  const { prompt_eval_count: inputTokens = 0, eval_count: outputTokens = 0 } = last;
+  const usage = inputTokens + outputTokens > 0 ? { inputTokens, outputTokens } : undefined;
+  return { ...reply, cutOff: last.done_reason === 'length', usage, replay: { model, parts: thinking } };
+}
+
+function parseEvent(line: string): ChatEvent {
+  let event: ChatEvent | null;
+  try {
+    event = JSON.parse(line) as ChatEvent | null;
+  } catch {
+    if (line.startsWith('{')) throw endedEarly();
+    throw new ProviderFault({ kind: 'transient' }, `This is no reply of Ollama's: ${line.slice(0, MAX_ERROR_CHARS)}`);
+  }
+  if (event?.error) throw faultInReply(line);
+  return event ?? {};
+}
+
+async function* linesOf(chunks: AsyncIterable<Buffer>): AsyncGenerator<string> {
+  const decoder = new TextDecoder();
+  let open = '';
+  for await (const chunk of chunks) {
+    const lines = decoder.decode(chunk, { stream: true }).split('\n');
+    lines[0] = open + lines[0];
+    open = lines.pop() ?? '';
+    yield* lines.filter((line) => line.trim());
+  }
+  if (open.trim()) yield open;
+}
