@@ -1,1 +1,3 @@
 export * from './core/errors';
+export { classifyError, terminalReason } from './core/diagnosis/classify';
+export { diagnoseFailure } from './core/diagnosis/diagnose';

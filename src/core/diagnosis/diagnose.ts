@@ -1,0 +1,39 @@
+import type { Diagnosis } from '../failure';
+import { plainText, statedStatus, wordsOf } from './body';
+import { kindOf } from './signals';
+import { askedWaitMs, resetWaitMs, type HeaderReader } from './wait';
+
+export interface ProviderReply {
+  /** Absent when no reply came, or when the error arrived without one. */
+  status?: number;
+  headers?: Record<string, string | string[] | number | undefined> | { get(name: string): string | null };
+  /** The reply's text, its parsed JSON, or the error that was thrown. */
+  body: unknown;
+}
+
+/** Says what kind of fault a provider's failed reply shows, and how long to wait if the provider tells. */
+export function diagnoseFailure({ status, headers, body }: ProviderReply): Diagnosis {
+  const plain = plainText(body);
+  const header = headerReader(headers);
+  const asked = askedWaitMs(header, plain);
+  const kind = kindOf(
+    {
+      status: status && status >= 400 ? status : (statedStatus(plain) ?? (status || undefined)),
+      words: wordsOf(`${header('x-amzn-errortype') ?? ''} ${plain}`),
+      hasWait: asked !== undefined,
+    },
+    true,
+  );
+  let retryAfterMs: number | undefined;
+  if (kind === 'quota') retryAfterMs = resetWaitMs(header, plain) ?? asked;
+  if (kind === 'rate-limit') retryAfterMs = asked ?? resetWaitMs(header, plain);
+  if (kind === 'transient') retryAfterMs = asked;
+  return retryAfterMs === undefined ? { kind } : { kind, retryAfterMs };
+}
+
+function headerReader(headers: ProviderReply['headers']): HeaderReader {
+  if (typeof headers?.get === 'function') return (name) => (headers as Headers).get(name) ?? undefined;
+  const entries = Object.entries(headers ?? {}).filter(([, value]) => value !== undefined);
+  const lowered = new Map(entries.map(([name, value]) => [name.toLowerCase(), String(value).trim()]));
+  return (name) => lowered.get(name);
+}
