@@ -1,9 +1,10 @@
-import { execa } from 'execa';
+import { execFile } from 'node:child_process';
 import { mkdir, rename, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { promisify } from 'node:util';
 import { SurfaceError } from '../../errors';
 import { redact } from '../../redact';
-import { oneLine } from '../../text';
+import { errnoOf, messageOf, oneLine } from '../../text';
 import type { InstallControl } from './download';
 import { RUNTIME_VERSION, runtimeFolder } from './models';
 
@@ -35,12 +36,19 @@ export async function installRuntime({ signal, onProgress }: InstallControl): Pr
   await mkdir(folder, { recursive: true });
   const dependencies = { 'node-llama-cpp': RUNTIME_VERSION, [`@node-llama-cpp/${binary}`]: RUNTIME_VERSION };
   await writeFile(join(folder, 'package.json'), JSON.stringify({ private: true, dependencies }));
-  const options = { cwd: folder, cancelSignal: signal, stdin: 'ignore', reject: false } as const;
-  const npm = await execa('npm', ['install', '--prefix', folder, ...NPM_FLAGS], options);
-  if (!npm.failed) return rename(folder, runtimeFolder());
-  const cause = npm.code === 'ENOENT' ? 'npm was not found.' : npm.stderr.replace(/^npm (error|ERR!)/gm, '');
-  const said = oneLine(redact(cause || (npm.shortMessage ?? '')), 300);
-  throw new SurfaceError('dependency_missing', `The local runtime, node-llama-cpp, was not installed: ${said}`, {
+  // On Windows npm is a batch file, which only a shell can start.
+  const [command, args] = process.platform === 'win32' ? ['cmd.exe', ['/d', '/c', 'npm']] : ['npm', []];
+  const options = { cwd: folder, signal, windowsHide: true };
+  await promisify(execFile)(command, [...args, 'install', ...NPM_FLAGS], options).catch((error: unknown) => {
+    throw notInstalled(error);
+  });
+  await rename(folder, runtimeFolder());
+}
+
+function notInstalled(error: unknown): SurfaceError {
+  const said = (error as { stderr?: string }).stderr?.replace(/^npm (error|ERR!)/gm, '') || messageOf(error);
+  const cause = errnoOf(error) === 'ENOENT' ? 'npm was not found.' : oneLine(redact(said), 300);
+  return new SurfaceError('dependency_missing', `The local runtime, node-llama-cpp, was not installed: ${cause}`, {
     hint: 'It needs npm (part of Node.js) on the PATH and a way to reach the npm registry. Or use Ollama instead.',
   });
 }
