@@ -47,3 +47,15 @@ export interface AgentStep extends StepBase {
 export interface CommandStep extends StepBase {
   run: string;
 }
+
+/** A pipeline as it is written: what has a default may be left out, and one string may stand for a list. */
+export interface PipelineDefinition {
+  name?: string;
+  description?: string;
+  inputs?: Record<string, PipelineInput>;
+  steps: (Written<AgentStep> | Written<CommandStep>)[];
+}
+
+type ListKey = 'needs' | 'forEach' | 'models' | 'allow' | 'protect';
+
+type Written<Kind extends Step> = Omit<Kind, ListKey> & { [Key in ListKey & keyof Kind]?: string | string[] };

@@ -1,0 +1,69 @@
+import { mkdirSync } from 'node:fs';
+import { applyEdits, findNodeAtLocation, getNodeValue, modify, type Node } from 'jsonc-parser';
+import writeFileAtomic from 'write-file-atomic';
+import { parseJsonc } from './jsonc';
+import { homePath } from './paths';
+import { DEFAULT_SETTINGS, type Settings } from './settings';
+import { checkSettings } from './settings-schema';
+import { invalidValue, quote, type Issue } from './shape';
+import { invalidFile, locate, readUserFile, type Span } from './user-file';
+
+/** The defaults, then `config.json`, then those of `overrides` that are defined. */
+export function loadSettings(overrides: Partial<Settings> = {}): Settings {
+  const path = homePath('config.json');
+  const saved = parseConfig(path, readUserFile(path) ?? '');
+  return { ...structuredClone(DEFAULT_SETTINGS), ...saved, ...validated(overrides) };
+}
+
+/** Sets one key of `config.json`, or removes it if `value` is undefined. Comments and layout stay. */
+export function saveSetting<Key extends keyof Settings>(key: Key, value: Settings[Key] | undefined): void {
+  validated({ [key]: value });
+  const path = homePath('config.json');
+  const text = readUserFile(path) ?? '';
+  const { tree, errors } = parseJsonc(text);
+  // A wrong value may be the very thing to replace, but text that does not parse cannot be edited safely.
+  if (errors.length > 0 || (tree && tree.type !== 'object')) parseConfig(path, text);
+  const before = tree ? text : `${text}${/[^\n]$/.test(text) ? '\n' : ''}{}\n`;
+  const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  ';
+  const formattingOptions = { insertSpaces: !indent.includes('\t'), tabSize: indent.length };
+  mkdirSync(homePath(), { recursive: true, mode: 0o700 });
+  writeFileAtomic.sync(path, applyEdits(before, modify(before, [key], value, { formattingOptions })));
+}
+
+function validated(settings: Partial<Settings>): Partial<Settings> {
+  const { data, issues } = checkSettings(settings);
+  if (!data) throw invalidValue('The settings are not valid', issues);
+  return data;
+}
+
+function parseConfig(path: string, text: string): Partial<Settings> {
+  const { tree, errors } = parseJsonc(text);
+  if (errors.length > 0) {
+    // One slip makes the parser stumble several times on its line.
+    const problems = locate(text, errors).filter(({ line }, index, all) => line !== all[index - 1]?.line);
+    throw invalidFile(path, problems);
+  }
+  if (!tree) return {};
+  const { data, issues } = checkSettings(getNodeValue(tree));
+  const spans = [...duplicateKeys(tree), ...issues.slice(0, 100).map((issue) => spanOf(tree, issue))];
+  if (!data || spans.length > 0) throw invalidFile(path, locate(text, spans));
+  return data;
+}
+
+function spanOf(tree: Node, { path, message }: Issue): Span {
+  const node = findNodeAtLocation(tree, path);
+  if (!node) return spanOf(tree, { path: path.slice(0, -1), message });
+  const { offset, length } = node.parent?.type === 'property' ? node.parent : node;
+  return { start: offset, end: offset + length, message };
+}
+
+function duplicateKeys({ type, children = [] }: Node): Span[] {
+  const seen = new Set<string>();
+  return children.flatMap((child) => {
+    const key = type === 'object' ? String(child.children?.[0]?.value) : undefined;
+    if (key === undefined || seen.size < seen.add(key).size) return duplicateKeys(child);
+    return [
+      { start: child.offset, end: child.offset + child.length, message: `${quote(key)} is set twice. Keep one.` },
+    ];
+  });
+}

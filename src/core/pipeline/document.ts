@@ -1,0 +1,145 @@
+import { stripComments } from 'jsonc-parser';
+import { Composer, isAlias, isMap, isNode, isPair, isScalar, isSeq, Lexer, Parser, Scalar, visit } from 'yaml';
+import type { CST, Document, YAMLError } from 'yaml';
+import { parseJsonc } from '../jsonc';
+import { quote, type Issue } from '../shape';
+import { MAX_NESTING, type Span } from '../user-file';
+
+const MAX_ALIASES = 1000;
+
+export interface Source {
+  mistakes: Span[];
+  /** Absent if the mistakes leave nothing to read. */
+  content?: { value: unknown; spanOf: (issue: Issue) => Span };
+}
+
+/** Reads YAML, or JSON with comments, and remembers where each value stands. */
+export function readSource(original: string): Source {
+  const json = /^\s*[{/]/.test(original) ? parseJsonc(original) : undefined;
+  const text = json?.errors.length === 0 ? stripComments(original, ' ') : original;
+  const tokens = tokenize(text);
+  if (!Array.isArray(tokens)) return { mistakes: [tokens] };
+
+  // The library's own check for repeated keys takes quadratic time.
+  const composer = new Composer({ merge: true, uniqueKeys: false, logLevel: 'silent' });
+  const [document, second] = [...composer.compose(tokens, true, text.length)].filter(
+    ({ contents }, index) => index === 0 || !(isScalar(contents) && contents.value === null),
+  ) as [Document.Parsed, Document.Parsed?];
+  const mistakes = tidy(document, text);
+  if (second)
+    mistakes.push(at(second.range[0], 'A file holds one pipeline. Move what follows --- to a file of its own.'));
+  const errors = [...document.errors, ...document.warnings.filter(({ code }) => code === 'TAG_RESOLVE_FAILED')];
+  if (errors.length > 0) return { mistakes: syntaxMistakes(errors, text) };
+  try {
+    const value: unknown = document.toJS({ maxAliasCount: MAX_ALIASES + 1 });
+    return { mistakes, content: { value, spanOf: (issue) => spanOf(document, text, issue) } };
+  } catch {
+    return {
+      mistakes:
+        mistakes.length > 0
+          ? mistakes
+          : [at(0, `Aliases expand more than ${MAX_ALIASES} times, or << merges what is not a set of keys.`)],
+    };
+  }
+}
+
+function at(start: number, message: string): Span {
+  return { start, end: start + 1, message };
+}
+
+/** Stops at the limits, before anything recurses. */
+function tokenize(text: string): CST.Token[] | Span {
+  const [parser, tokens] = [new Parser(), [] as CST.Token[]];
+  for (const lexeme of new Lexer().lex(text)) {
+    tokens.push(...parser.next(lexeme));
+    if (parser.stack.length > MAX_NESTING) return at(parser.offset, `Values are nested more than ${MAX_NESTING} deep.`);
+  }
+  return [...tokens, ...parser.end()];
+}
+
+const ALWAYS_TEXT = new Set<unknown>(['name', 'description', 'default', 'id', 'needs']);
+
+/** Finds what YAML accepts but nobody means, and keeps a name or a default such as 1.10 as it was typed. */
+function tidy(document: Document, text: string): Span[] {
+  const mistakes: Span[] = [];
+  const anchors = new Set<string>();
+  const report = (node: unknown, message: string): void => void mistakes.push({ ...rangeOf(node), message });
+  visit(document, {
+    Node(_, node, parents) {
+      if (node.anchor) anchors.add(node.anchor);
+      if (isAlias(node) && !anchors.has(node.source)) report(node, STAR);
+      if (isScalar(node) && node.value !== null && node.source !== undefined) {
+        const keys = parents.filter(isPair).map(({ key }) => (isScalar(key) ? key.value : undefined));
+        if (ALWAYS_TEXT.has(keys.at(-1)) && !(keys[0] === 'steps' && keys.includes('schema'))) node.value = node.source;
+      }
+      if (!isMap(node)) return undefined;
+      const { start, end } = rangeOf(node);
+      if (node.flow && text.startsWith('{{', start)) {
+        report(node, BRACES);
+        return Object.assign(new Scalar(text.slice(start, end)), { range: node.range });
+      }
+      const seen = new Set<string>();
+      for (const { key } of node.items) {
+        const name = isScalar(key) ? (key.source ?? '') : '';
+        if (seen.has(name) && name !== '<<')
+          report(key, `${quote(name)} is set twice. Keep one, or start a new step with "- ".`);
+        seen.add(name);
+      }
+      return undefined;
+    },
+  });
+  return mistakes;
+}
+
+const BRACES = 'A value that starts with {{ must be in quotes.';
+const STAR = 'A value that starts with * must be in quotes, unless it is an alias of an earlier &anchor.';
+const COLON = 'Check the indentation here, and put text that holds ": " in quotes.';
+
+const FIXES: Partial<Record<YAMLError['code'], string>> = {
+  TAB_AS_INDENT: 'This line is indented with a tab. Use spaces.',
+  BLOCK_AS_IMPLICIT_KEY: COLON,
+  MULTILINE_IMPLICIT_KEY: 'Check the indentation here, and that each key is followed by ": ".',
+  BAD_DQ_ESCAPE: 'In double quotes a backslash starts an escape. Use single quotes, or write \\\\.',
+  TAG_RESOLVE_FAILED: 'A value that starts with ! must be in quotes.',
+};
+
+/** One slip makes the parser stumble several times, so each line is reported once. */
+function syntaxMistakes(errors: YAMLError[], text: string): Span[] {
+  const byLine = new Map<number, Span>();
+  for (const { code, pos, message } of errors.slice(0, 1000)) {
+    const lineStart = text.lastIndexOf('\n', Math.max(0, pos[0] - 1)) + 1;
+    const line = text.slice(lineStart, lineStart + 500).split('\n', 1)[0] ?? '';
+    const fix =
+      (/^ *\t/.test(line) && !/^\s*[{/]/.test(text) && FIXES.TAB_AS_INDENT) ||
+      (/(?:: +|- +|\[)\{\{|\[[^"'\]]*\{\{/.test(line) && BRACES) ||
+      (/(?:: +|- +|\[)\*/.test(line) && STAR) ||
+      (FIXES[code] ?? `${message.replace(/: .*/s, '')}.`);
+    if (!byLine.has(lineStart)) byLine.set(lineStart, { start: pos[0], end: pos[1], message: fix });
+  }
+  return [...byLine.values()];
+}
+
+/** The place of an issue's value, or of the nearest thing above it that is written down. */
+function spanOf(document: Document, text: string, { path, message, atKey, near }: Issue): Span {
+  let [node, key]: unknown[] = [document.contents];
+  for (const part of path) {
+    const pair = isMap(node)
+      ? node.items.find((item) => isScalar(item.key) && String(item.key.value) === String(part))
+      : undefined;
+    const next: unknown = isSeq(node) && typeof part === 'number' ? node.items[part] : (pair?.value ?? pair?.key);
+    if (!next) break;
+    [node, key] = [next, pair?.key];
+  }
+  const { start, end } = rangeOf(key && (atKey || !isScalar(node) || node.value === null) ? key : node);
+  const source = text.slice(start, end);
+  const found = near
+    ? new RegExp(`\\{\\{[ \\t]*${near.slice(0, 200).replaceAll('.', '\\.')}[ \\t]*\\}\\}`).exec(source)
+    : null;
+  if (found) return { start: start + found.index, end: start + found.index + found[0].length, message };
+  return { start, end: start + source.search(/[\r\n]|$/), message };
+}
+
+function rangeOf(node: unknown): { start: number; end: number } {
+  const [start = 0, end = 0] = (isNode(node) && node.range) || [];
+  return { start, end };
+}

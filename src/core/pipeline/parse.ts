@@ -1,0 +1,61 @@
+import { checkShape, invalidValue, isRecord, type Issue } from '../shape';
+import { locate, MAX_FILE_BYTES, MAX_NESTING, type Problem } from '../user-file';
+import { readSource } from './document';
+import type { Pipeline, Step } from './pipeline';
+import { ruleIssues } from './rules';
+import { MAX_STEPS, pipelineSchema } from './schema';
+
+export type { Problem } from '../user-file';
+export type { PipelineDefinition } from './pipeline';
+
+const UNNAMED = 'Pipeline';
+const MAX_VALUES = 100_000;
+const MAX_ISSUES = 100;
+
+/** Reads a pipeline file's text. There is a pipeline only if there are no problems. */
+export function parsePipeline(text: string, fallbackName = UNNAMED): { pipeline?: Pipeline; problems: Problem[] } {
+  if (Buffer.byteLength(text) > MAX_FILE_BYTES) {
+    return { problems: locate('', [{ start: 0, end: 1, message: 'The file is larger than 1 MiB.' }]) };
+  }
+  const source = text.replace(/^\uFEFF/, '');
+  const { mistakes, content } = readSource(source);
+  if (!content) return { problems: locate(source, mistakes) };
+  const { pipeline, issues } = check(content.value, fallbackName);
+  const problems = locate(source, [...mistakes, ...issues.map(content.spanOf)]);
+  return problems.length > 0 ? { problems } : { pipeline, problems };
+}
+
+/** Checks a `PipelineDefinition` that a program built. Throws a `validation_error` that lists every problem. */
+export function parsePipelineValue(value: unknown): Pipeline {
+  const { pipeline, issues } = check(value, UNNAMED);
+  if (!pipeline) throw invalidValue('The pipeline is not valid', issues);
+  return pipeline;
+}
+
+function check(value: unknown, fallbackName: string): { pipeline?: Pipeline; issues: Issue[] } {
+  const refusal = isRecord(value) ? excess(value) : 'A pipeline needs "steps:", followed by a list of steps.';
+  if (refusal) return { issues: [{ path: [], message: refusal }] };
+  const { data, issues: shapeIssues } = checkShape(pipelineSchema, value);
+  const issues = [...shapeIssues, ...ruleIssues(value)].slice(0, MAX_ISSUES);
+  if (!data || issues.length > 0) return { issues };
+  const { name = fallbackName, description, inputs = {} } = data;
+  const steps = data.steps.map((step) => ({ ...step, needs: [...new Set(step.needs)] }) as Step);
+  return { pipeline: { name, ...(description !== undefined && { description }), inputs, steps }, issues };
+}
+
+/** Aliases can make a small file stand for a huge or endless value, so the limits hold for the value too. */
+function excess(pipeline: Record<string, unknown>): string | undefined {
+  if (Array.isArray(pipeline.steps) && pipeline.steps.length > MAX_STEPS)
+    return `A pipeline has at most ${MAX_STEPS} steps.`;
+  const pending: [unknown, number][] = [[pipeline, 0]];
+  let characters = 0;
+  for (const [value, depth] of pending) {
+    if (depth > MAX_NESTING) return `Values are nested more than ${MAX_NESTING} deep.`;
+    if (typeof value === 'string') characters += value.length;
+    if (typeof value === 'object' && value) Object.values(value).forEach((item) => pending.push([item, depth + 1]));
+    if (pending.length > MAX_VALUES || characters > 16 * MAX_FILE_BYTES) {
+      return 'With its aliases written out, a pipeline holds at most 100,000 values and 16 MiB of text.';
+    }
+  }
+  return undefined;
+}

@@ -1,0 +1,101 @@
+// Each function weaves `values` between `texts`, the parts of a command that its author wrote.
+
+/** Which value has no safe spelling, and why. */
+export interface Refusal {
+  index: number;
+  reason: string;
+}
+
+/** For a POSIX shell. It follows the author's quotes, and gives up where shells differ or expand text again. */
+export function joinForSh(texts: string[], values: string[]): string | Refusal {
+  const open: string[] = [];
+  let command = '';
+  for (const [index, value] of values.entries()) {
+    const text = texts[index] ?? '';
+    const reason = value.includes('\0') ? 'it holds a NUL character' : follow(text, index === 0, open);
+    if (reason) return { index, reason };
+    const inside = open.at(-1);
+    const escaped = value.replaceAll("'", `'\\''`);
+    if (inside === '#') command += text;
+    else if (inside === "'") command += text + escaped;
+    else command += inside === '"' ? `${text}"'${escaped}'"` : `${text}'${escaped}'`;
+  }
+  return command + (texts.at(-1) ?? '');
+}
+
+/** An escape, an expansion that holds no quotes and is closed, the start of a construct, or one character. */
+const SH_TOKEN = /\\[^]|\$\$|\$\{[^{}'"`\\(]*\}|`[^`'"\\]*`|\$\(\([^()'"`\\]*\)\)|\$?\(\(|\$[({[']|<<|\bcase\b|[^]/y;
+
+/** Moves `open`, the stack of quotes and brackets, to the end of `text`. Returns why no value may stand there. */
+function follow(text: string, isStart: boolean, open: string[]): string | undefined {
+  let previous = isStart ? ' ' : 'value';
+  for (let at = 0; at < text.length;) {
+    const inside = open.at(-1);
+    if (inside === "'" || inside === '#') {
+      at = text.indexOf(inside === '#' ? '\n' : "'", at) + 1;
+      if (at === 0) return undefined;
+      previous = text.charAt(at - 1);
+      open.pop();
+      continue;
+    }
+    SH_TOKEN.lastIndex = at;
+    const token = SH_TOKEN.exec(text)?.[0] ?? '';
+    at += token.length;
+    if (at === text.length && (token === '\\' || token === '$')) return `it follows a ${token}`;
+    if (
+      token === '\\\n' &&
+      !/^[ \t\n]$/.test(previous) &&
+      !/^[ \t]/.test(text.slice(at, at + 1)) &&
+      /^[$<(]/.test(previous)
+    )
+      return 'it follows an operator split across lines';
+    if (['`', '${', '$[', '$(('].includes(token)) return `it is inside or after a complex ${token} expansion`;
+    if (token === '$(') open.push(token);
+    else if (inside === '"') {
+      if (token === '"') open.pop();
+    } else if (['<<', "$'", '(('].includes(token)) return `it comes after ${token}`;
+    else if (token === 'case' && open.includes('$(')) return 'it comes after a "case" inside $( )';
+    else if (token === '"' || token === "'" || token === '(') open.push(token);
+    else if (token === '#' && /^(?:[ \t\n;&|()<>]|\$\()$/.test(previous)) open.push(token);
+    else if (token === ')' && open.pop() === '$(') {
+      previous = 'value';
+      continue;
+    }
+    if (token !== '\\\n') previous = token;
+  }
+  return undefined;
+}
+
+/** For cmd.exe, and the program behind it that splits its arguments by Microsoft's rules. */
+export function joinForCmd(texts: string[], values: string[]): string | Refusal {
+  let [command, isQuoted, isInVariable] = ['', false, false];
+  // Single quotes mean nothing to cmd.exe, so a pair around a value is dropped and the command works on every platform.
+  let dropsQuote = false;
+  for (const [index, value] of values.entries()) {
+    let text = (texts[index] ?? '').slice(dropsQuote ? 1 : 0);
+    const next = texts[index + 1] ?? '';
+    let isEscaped = false;
+    for (const char of text) {
+      if (char === '"' && !isEscaped) isQuoted = !isQuoted;
+      isEscaped = char === '^' && !isQuoted && !isEscaped;
+      isInVariable = char === '%' ? !isInVariable : isInVariable && char !== ' ';
+    }
+    if (/["%\r\n\0]/.test(value)) return { index, reason: 'cmd.exe cannot pass a double quote, a % or a line break' };
+    if (isEscaped || isInVariable) return { index, reason: `it follows a ${isEscaped ? '^' : '%'}` };
+    dropsQuote = !isQuoted && text.endsWith("'") && next.startsWith("'");
+    if (dropsQuote) text = text.slice(0, -1);
+    if (isQuoted) command += next.startsWith('"') ? beforeQuote(text + value) : text + value;
+    else {
+      // Two quotes in a row would read as a literal one, so a quoted neighbour is joined instead.
+      const opened = command + text;
+      command = opened.endsWith('"') && text === '' ? opened.slice(0, -1) : `${command}${beforeQuote(text)}"`;
+      command += `${beforeQuote(value)}"`;
+    }
+  }
+  return command + (texts.at(-1) ?? '').slice(dropsQuote ? 1 : 0);
+}
+
+/** Backslashes are doubled where a quote follows them. */
+function beforeQuote(text: string): string {
+  return text.replace(/(?<!\\)\\+$/, '$&$&');
+}

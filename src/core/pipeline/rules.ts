@@ -1,0 +1,152 @@
+// What a pipeline's parts must mean together. The rules read the value as written, so that a mistake in its shape
+// does not hide the others.
+import { isSurfaceError } from '../errors';
+import { isRecord, quote, type Issue } from '../shape';
+import { didYouMean } from '../text';
+import { schemaIssues } from './answer-schema';
+import { ancestorsOf, graphProblems } from './graph';
+import { renderCommand, valuesUsed } from './template';
+
+interface WrittenStep {
+  id: string;
+  needs: string[];
+  keys: Record<string, unknown>;
+}
+
+export function ruleIssues(pipeline: unknown): Issue[] {
+  if (!isRecord(pipeline) || !Array.isArray(pipeline.steps)) return [];
+  const inputs = Object.keys(isRecord(pipeline.inputs) ? pipeline.inputs : {});
+  const steps = pipeline.steps.map((step: unknown, index): WrittenStep => {
+    const keys = isRecord(step) ? step : {};
+    return { id: typeof keys.id === 'string' ? keys.id : `#${index + 1}`, needs: textsOf(keys.needs), keys };
+  });
+  const graph = graphProblems(steps).map(({ index, need, message }) => ({
+    path: ['steps', index, ...(need === undefined ? ['id'] : ['needs', need])],
+    message,
+  }));
+  const own = steps.flatMap((step, index) =>
+    (isRecord((pipeline.steps as unknown[])[index])
+      ? [...optionIssues(step), ...valueIssues(step, steps, inputs)]
+      : []
+    ).map((issue) => ({
+      ...issue,
+      path: ['steps', index, ...issue.path],
+    })),
+  );
+  return [...graph, ...own];
+}
+
+const AGENT_KEYS = ['prompt', 'checkFirst', 'models', 'allow', 'protect', 'schema'];
+
+function optionIssues({ id, keys }: WrittenStep): Issue[] {
+  const has = (key: string): boolean => (keys[key] ?? null) !== null;
+  const isCommand = has('run') && !has('agent');
+  const savesOnce = typeof keys.saveAs === 'string' && !valuesUsed(keys.saveAs).some((name) => /^file/i.test(name));
+  const rules: [key: string, isBroken: boolean, message: string][] = [
+    ['run', has('run') && has('agent'), 'has both "agent" and "run". Make it two steps.'],
+    [
+      'id',
+      !has('run') && !has('agent'),
+      has('prompt')
+        ? 'needs an "agent": ask, writer, reviewer or planner.'
+        : 'needs either "agent" and "prompt", or "run".',
+    ],
+    ['agent', has('agent') && !has('prompt') && !has('run'), 'needs a "prompt" for its agent.'],
+    ...AGENT_KEYS.map((key): [string, boolean, string] => [
+      key,
+      isCommand && has(key),
+      `runs a command, and "${key}" is for agents. Remove it.`,
+    ]),
+    [
+      'allow',
+      has('allow') && (keys.agent === 'ask' || keys.agent === 'reviewer'),
+      'has an agent that runs no commands. Remove "allow", or use a writer.',
+    ],
+    ['checkFirst', keys.checkFirst === true && !has('check') && !isCommand, 'has "checkFirst" but no "check".'],
+    ['concurrency', has('concurrency') && !has('forEach'), 'has "concurrency" but no "forEach".'],
+    ['forEach', has('forEach') && keys.agent === 'planner', 'is a planner, which cannot have "forEach".'],
+    ['forEach', Array.isArray(keys.forEach) && keys.forEach.length === 0, 'has no glob in "forEach".'],
+    [
+      'models',
+      Array.isArray(keys.models) && keys.models.length === 0,
+      'has no model in "models". Remove it to use the configured ones.',
+    ],
+    [
+      'saveAs',
+      has('forEach') && savesOnce,
+      'would save every file\'s output to one path. Put {{file.path}} in "saveAs".',
+    ],
+  ];
+  return [
+    ...rules
+      .filter(([, isBroken]) => isBroken)
+      .map(([key, , message]) => ({ path: [key], atKey: true, message: `Step ${quote(id)} ${message}` })),
+    ...(isRecord(keys.schema) ? schemaIssues(keys.schema, ['schema']) : []),
+  ];
+}
+
+const TEMPLATE_KEYS = ['prompt', 'run', 'check', 'saveAs', 'forEach'];
+const PLAIN_KEYS = ['models', 'allow', 'protect'];
+const MAX_WRONG_VALUES = 10;
+
+function valueIssues(step: WrittenStep, steps: WrittenStep[], inputs: string[]): Issue[] {
+  let ancestors: Set<string> | undefined;
+  const problemWith = (name: string, key: string): string | undefined => {
+    const [, input] = /^inputs\.(.+)$/.exec(name) ?? [];
+    const [, id] = /^steps\.(.+)\.output$/.exec(name) ?? [];
+    const isFile = name === 'file.path' || name === 'file.text';
+    if (PLAIN_KEYS.includes(key)) return `cannot be used in "${key}", which takes no values.`;
+    if (input !== undefined) {
+      if (inputs.includes(input)) return undefined;
+      return `names no input.${didYouMean(input, inputs) || ' Declare it under "inputs".'}`;
+    }
+    if (id === undefined && !isFile) return `is not a value.${suggestValue(name, steps, inputs)}`;
+    if (key === 'forEach') return 'cannot be used in "forEach", which takes only inputs.';
+    if (id === undefined) return step.keys.forEach ? undefined : 'needs a "forEach" on its step.';
+    if (id === step.id) return "is this step's own output.";
+    if ((ancestors ??= ancestorsOf(step, steps)).has(id)) return undefined;
+    const ids = steps.map((other) => other.id);
+    return ids.includes(id)
+      ? `may not be ready. Add ${quote(id)} to this step's "needs".`
+      : `names no step.${didYouMean(id, ids)}`;
+  };
+
+  const issues: Issue[] = [];
+  for (const key of [...TEMPLATE_KEYS, ...PLAIN_KEYS]) {
+    textsOf(step.keys[key]).forEach((template, index) => {
+      for (const name of valuesUsed(template)) {
+        const problem = issues.length < MAX_WRONG_VALUES && problemWith(name.slice(0, 200), key);
+        if (problem) issues.push({ path: [key, index], near: name, message: `{{${name.slice(0, 200)}}} ${problem}` });
+      }
+      const unsafe = key === 'run' || key === 'check' ? unsafePlace(template) : undefined;
+      if (unsafe) issues.push({ path: [key], message: unsafe });
+    });
+  }
+  return issues;
+}
+
+function suggestValue(name: string, steps: WrittenStep[], inputs: string[]): string {
+  const known = [
+    'file.path',
+    'file.text',
+    ...inputs.map((input) => `inputs.${input}`),
+    ...steps.map(({ id }) => `steps.${id}.output`),
+  ];
+  const longer = known.find((value) => `.${value}.`.includes(`.${name}.`));
+  const help = longer ? ` Did you mean "${longer}"?` : didYouMean(name, known);
+  return `${help || ' Values are inputs.<name>, file.path, file.text and steps.<id>.output.'} For a literal {{, write {{{{.`;
+}
+
+function unsafePlace(command: string): string | undefined {
+  try {
+    renderCommand(command, () => '');
+    return undefined;
+  } catch (error) {
+    if (!isSurfaceError(error)) throw error;
+    return `${error.message} ${error.hint}`;
+  }
+}
+
+function textsOf(value: unknown): string[] {
+  return [value].flat().filter((item) => typeof item === 'string');
+}

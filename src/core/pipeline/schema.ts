@@ -1,0 +1,124 @@
+import * as z from 'zod';
+import { fields, filledText, listOf } from '../shape';
+import { AGENTS } from './pipeline';
+
+export const MAX_STEPS = 1000;
+const MAX_CONCURRENCY = 256;
+
+const identifier = z
+  .string()
+  .regex(/^[\p{L}\p{N}_-]{1,100}$/u, 'must be up to 100 letters, digits, dashes and underscores');
+const texts = listOf(filledText);
+
+const step = fields(
+  {
+    id: identifier.describe('The name by which "needs" and {{steps.<id>.output}} refer to this step.'),
+    needs: texts
+      .optional()
+      .describe('Steps that must finish first. Steps that do not need each other run at the same time.'),
+    agent: z
+      .enum(AGENTS)
+      .optional()
+      .describe(
+        'ask: one answer, no tools. writer: edits files and runs commands. reviewer: reads and gives a verdict. planner: reads and adds steps to the run.',
+      ),
+    prompt: filledText
+      .optional()
+      .describe(
+        "The agent's task. It may use {{inputs.<name>}}, {{file.path}}, {{file.text}} and {{steps.<id>.output}}.",
+      ),
+    run: filledText
+      .optional()
+      .describe('A shell command, in place of an agent. Each {{value}} in it is one literal word.'),
+    forEach: texts
+      .optional()
+      .describe('Globs. The step runs once for each file that they match and .gitignore does not hide.'),
+    concurrency: z
+      .int()
+      .min(1)
+      .max(MAX_CONCURRENCY)
+      .optional()
+      .describe('How many files of a forEach are worked on at once. Default: 4, or 1 for a writer.'),
+    check: filledText
+      .optional()
+      .describe('A command whose exit status decides whether the work is good. "auto" is the project\'s test command.'),
+    checkFirst: z
+      .boolean()
+      .optional()
+      .describe(
+        'Run the check before the agent. A pass means that there is nothing to do; a failure is shown to the agent.',
+      ),
+    saveAs: filledText
+      .optional()
+      .describe("A file in the workspace that receives the step's output. It is overwritten, undoably."),
+    models: texts
+      .optional()
+      .describe('Models for this step, each as provider/model. The first is used; the rest are fallbacks.'),
+    allow: texts.optional().describe('Prefixes of the commands that the agent may run, such as "npx eslint".'),
+    protect: texts
+      .optional()
+      .describe(
+        'Globs of files that the agent may not change. Default with a check: the tests and what defines the check.',
+      ),
+    schema: z.record(z.string(), z.unknown()).optional().describe('A JSON Schema that the answer must meet.'),
+    timeoutMs: z
+      .int()
+      .positive()
+      .optional()
+      .describe('The time limit of one attempt, in milliseconds. Default: 600000 (10 minutes).'),
+    maxRepairs: z
+      .int()
+      .min(0)
+      .optional()
+      .describe(
+        'Repairs allowed for each unit. Default: the maxRepairs setting. 0 suits a command that must not run twice.',
+      ),
+    optional: z
+      .boolean()
+      .optional()
+      .describe('If true, a failure of this step blocks no other step and does not fail the run.'),
+  },
+  {
+    name: 'Did you mean "id"?',
+    dependsOn: 'Did you mean "needs"?',
+    command: 'Did you mean "run"?',
+    output: 'Did you mean "saveAs"?',
+    files: 'Did you mean "forEach"?',
+    retries: 'Did you mean "maxRepairs"?',
+  },
+);
+
+const input = fields({
+  description: z.string().optional().describe('What to enter, shown when the input is asked for.'),
+  default: z.string().optional().describe('The value when none is given. An input with no default is required.'),
+});
+
+/** The shape of a pipeline. What its parts must mean together is in `rules.ts`. */
+export const pipelineSchema = fields({
+  $schema: z.string().optional().describe('The JSON Schema that an editor checks this file against. Darn ignores it.'),
+  name: filledText.optional().describe("The name shown in lists. Default: the file's name."),
+  description: z.string().optional().describe('What the pipeline does, in a sentence.'),
+  inputs: z
+    .record(
+      identifier,
+      z.preprocess((value) => value ?? {}, input),
+    )
+    .optional()
+    .describe('Values given when a run starts, used as {{inputs.<name>}}.'),
+  steps: z.array(step).min(1).describe('The work. Each step has either "agent" and "prompt", or "run".'),
+});
+
+/** For an editor's completion and hover. */
+export function pipelineJsonSchema(): Record<string, unknown> {
+  const schema = z.toJSONSchema(pipelineSchema, {
+    target: 'draft-7',
+    override({ jsonSchema, path }) {
+      // What people may write is wider than what comes out of the parser.
+      if (jsonSchema.type === 'array' && path.at(-1) !== 'steps')
+        Object.assign(jsonSchema, { type: ['array', 'string'] });
+      if (path.at(-1) === 'default') Object.assign(jsonSchema, { type: ['string', 'number', 'boolean'] });
+      if (jsonSchema.properties?.default) Object.assign(jsonSchema, { type: ['object', 'null'] });
+    },
+  });
+  return { ...schema, title: 'Darn pipeline' };
+}

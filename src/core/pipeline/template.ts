@@ -1,0 +1,60 @@
+import { SurfaceError } from '../errors';
+import { joinForCmd, joinForSh } from './quoting';
+
+/** Looks up a value such as `file.text`. It is asked only for those that a template uses. */
+export type Values = (name: string) => string;
+
+/** Fills in a template's values. Each is substituted once: braces inside a value stay as they are. */
+export function renderText(template: string, values: Values): string {
+  const { texts, names } = split(template);
+  return texts.map((text, index) => text + (names[index] === undefined ? '' : values(names[index]))).join('');
+}
+
+/** Fills in a command's values so that the platform's shell takes each as literal text, within one word. */
+export function renderCommand(template: string, values: Values, platform: string = process.platform): string {
+  const { texts, names } = split(template);
+  const words = names.map((name, index) => {
+    const value = values(name);
+    // A file called "-rf" must not become an option.
+    const startsWord = /(?:^|\s)["']?$/.test((texts[index] ?? '').slice(-2));
+    return name === 'file.path' && value.startsWith('-') && startsWord ? `./${value}` : value;
+  });
+  const result = (platform === 'win32' ? joinForCmd : joinForSh)(texts, words);
+  if (typeof result === 'string') return result;
+  throw new SurfaceError(
+    'validation_error',
+    `{{${names[result.index]}}} cannot be put into a command safely: ${result.reason}.`,
+    {
+      hint: 'Pass it as a plain argument, or have the command read it from a file.',
+    },
+  );
+}
+
+/** The names of the values in a template, each once. */
+export function valuesUsed(template: string): string[] {
+  return [...new Set(split(template).names)];
+}
+
+/**
+ * `{{{{` is a literal `{{`. Only a dotted name counts as a value, which leaves JSX and Go templates alone. After a `$`
+ * it is GitHub's syntax, unless it is one of ours written with no space.
+ */
+const PLACEHOLDER =
+  /\{\{\{\{|(?:(?<!\$)\{\{[ \t]*|\{\{(?=inputs\.|file\.|steps\.[^.{}]+\.output\}))([\p{L}_][\p{L}\p{N}_.-]*)[ \t]*\}\}/gu;
+
+/** There is one more text than names: they alternate. */
+function split(template: string): { texts: string[]; names: string[] } {
+  const [texts, names]: [string[], string[]] = [[], []];
+  let [text, end] = ['', 0];
+  for (const { 0: found, 1: name, index } of template.matchAll(PLACEHOLDER)) {
+    text += template.slice(end, index);
+    end = index + found.length;
+    if (name === undefined) text += '{{';
+    else {
+      texts.push(text);
+      names.push(name);
+      text = '';
+    }
+  }
+  return { texts: [...texts, text + template.slice(end)], names };
+}

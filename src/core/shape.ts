@@ -1,0 +1,108 @@
+// The pieces of zod that pipeline files and the configuration share, with messages that say what to write instead.
+import * as z from 'zod';
+import { SurfaceError } from './errors';
+import { didYouMean, oneLine } from './text';
+
+export type Path = (string | number)[];
+
+export interface Issue {
+  path: Path;
+  message: string;
+  /** The key is at fault, not its value. */
+  atKey?: boolean;
+  /** The part of a long value that is at fault. */
+  near?: string;
+}
+
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+/** A name as it appears in a message. */
+export function quote(name: string): string {
+  return `"${oneLine(name, 60)}"`;
+}
+
+/** An object of known keys, in which a key left empty counts as absent. `advice` answers keys that people expect. */
+export function fields<Shape extends z.ZodRawShape>(
+  shape: Shape,
+  advice: Record<string, string> = {},
+): z.ZodType<z.output<z.ZodObject<Shape, z.core.$strict>>> {
+  const known = Object.keys(shape);
+  const adviceFor = new Map(Object.entries(advice).map(([key, text]) => [key.toLowerCase(), ` ${text}`]));
+  const explain = (key: string): string => {
+    const help = adviceFor.get(key.toLowerCase().replace(/[_-]/g, '')) ?? didYouMean(key.slice(0, 60), known);
+    return `Unknown key ${quote(key)}.${help || ` The keys here are ${known.filter((name) => name !== '$schema').join(', ')}.`}`;
+  };
+  const object = z.strictObject(shape, {
+    error: (issue) => (issue.code === 'unrecognized_keys' ? issue.keys.map(explain).join('\n') : undefined),
+  });
+  const withoutEmpty = (value: unknown): unknown =>
+    isRecord(value) ? Object.fromEntries(Object.entries(value).filter(([, item]) => (item ?? null) !== null)) : value;
+  return z.preprocess(withoutEmpty, object);
+}
+
+/** A list, or a single item in its place. */
+export function listOf<Item>(item: z.ZodType<Item>): z.ZodType<Item[]> {
+  return z.preprocess((value) => (Array.isArray(value) ? (value as unknown[]) : [value]), z.array(item));
+}
+
+export const filledText = z.string().regex(/\S/, 'must not be empty');
+
+/** Checks `value`. No message quotes a value, since it may be a secret. */
+export function checkShape<Data>(schema: z.ZodType<Data>, value: unknown): { data?: Data; issues: Issue[] } {
+  const { data, error } = schema.safeParse(value, { error: requirement });
+  const issues = (error?.issues ?? []).flatMap((issue): Issue[] => {
+    const path = issue.path as Path;
+    if (issue.code === 'unrecognized_keys') {
+      const messages = issue.message.split('\n');
+      return issue.keys.map((key, index) => ({ path: [...path, key], message: messages[index] ?? '', atKey: true }));
+    }
+    const key = path.findLast((part) => typeof part === 'string');
+    const subject = key === undefined ? 'The top level' : quote(key);
+    const isKey = issue.code === 'invalid_key';
+    const predicate = (isKey ? issue.issues[0]?.message : undefined) ?? issue.message;
+    const prefix = typeof path.at(-1) === 'number' ? 'Each item of ' : '';
+    return [{ path, message: `${prefix}${subject} ${predicate}${/[.?]$/.test(predicate) ? '' : '.'}`, atKey: isKey }];
+  });
+  return { data, issues };
+}
+
+const TYPE_NAMES: Record<string, string> = {
+  string: 'text',
+  number: 'a number',
+  int: 'a whole number',
+  boolean: 'true or false',
+  array: 'a list',
+};
+
+function requirement(issue: z.core.$ZodRawIssue): string | undefined {
+  const { input } = issue;
+  switch (issue.code) {
+    case 'invalid_type': {
+      if (input === undefined) return 'is missing';
+      const needed = `must be ${TYPE_NAMES[issue.expected] ?? 'a set of keys and values'}`;
+      if (issue.expected === 'string' && typeof input !== 'object') return `${needed}: put it in quotes`;
+      if (issue.expected === 'string' && isRecord(input)) return `${needed}: put it in quotes if it holds ": "`;
+      const isScalar = ['number', 'int', 'boolean'].includes(issue.expected);
+      return isScalar && typeof input === 'string' ? `${needed}, without quotes or a unit` : needed;
+    }
+    case 'invalid_value': {
+      const values = issue.values.map(String);
+      return `must be one of ${values.join(', ')}.${typeof input === 'string' ? didYouMean(input.slice(0, 60), values) : ''}`;
+    }
+    case 'too_small':
+      if (issue.origin === 'array') return 'must not be empty';
+      return `must be ${issue.inclusive ? 'at least' : 'more than'} ${issue.minimum}`;
+    case 'too_big':
+      return `must be at most ${issue.maximum}`;
+    default:
+      return undefined;
+  }
+}
+
+/** The error for a value that a program passed, which has paths in place of lines. */
+export function invalidValue(what: string, issues: Issue[]): SurfaceError {
+  const lines = issues.map(({ path, message }) => `  ${path.length ? `${oneLine(path.join('.'))}: ` : ''}${message}`);
+  return new SurfaceError('validation_error', [`${what}:`, ...lines].join('\n'), { hint: 'Correct it and try again.' });
+}
