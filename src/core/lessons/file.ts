@@ -1,0 +1,116 @@
+// The store's file on disk. Every change is made to what the file holds at that moment.
+import { createHash } from 'node:crypto';
+import * as fs from 'node:fs';
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { isSurfaceError, SurfaceError } from '../errors';
+import { errnoOf, messageOf, plural } from '../text';
+import { formatContents, parseContents, type Contents } from './format';
+import type { Memory } from './lesson';
+import { rewriteFile } from './rewrite';
+
+const MAX_BYTES = 256 * 2 ** 20;
+
+export function memoryPath(): string {
+  return resolve(process.env.BUFF_MEMORY_DIR || join(homedir(), '.buff', 'memory'), 'failure-lessons.json');
+}
+
+/** Whatever can be read. It mends a damaged file, so that no other process has to report it. Never throws. */
+export function readMemory(path: string): Memory {
+  try {
+    const { memory, state } = load(path);
+    if (state === 'newer') tell(path, newer(path).message);
+    return (state === 'damaged' && tryChange(path, (mended) => mended)) || memory;
+  } catch (error) {
+    tell(path, `Darn cannot read the lessons in ${path} (${causeOf(error)}), and carries on without them.`);
+    return parseContents(undefined).memory;
+  }
+}
+
+/** Applies `change` in one write. It may be called more than once, each time on a fresh copy. */
+export function changeMemory<T>(path: string, change: (memory: Memory) => T): T {
+  try {
+    let result!: T;
+    rewriteFile(realPath(path), writableMode(path), () => {
+      const contents = load(path);
+      if (contents.state === 'newer') throw newer(path);
+      if (contents.state === 'damaged') keepCopy(path, contents);
+      result = change(contents.memory);
+      const text = formatContents(contents);
+      return text === (contents.bytes?.toString() ?? formatContents(parseContents(undefined))) ? undefined : text;
+    });
+    return result;
+  } catch (error) {
+    if (isSurfaceError(error)) throw error;
+    throw new SurfaceError('path_not_allowed', `Darn cannot save lessons in ${path} (${causeOf(error)}).`, {
+      hint: 'Make the file and its folder writable, or set BUFF_MEMORY_DIR to another folder.',
+      cause: error,
+    });
+  }
+}
+
+/** `changeMemory` for a run, which must go on: a failure becomes a notice, and the result undefined. */
+export function tryChange<T>(path: string, change: (memory: Memory) => T): T | undefined {
+  try {
+    return changeMemory(path, change);
+  } catch (error) {
+    tell(path, messageOf(error));
+    return undefined;
+  }
+}
+
+/** By file, whether each notice has been taken. It is kept for the process, as a run and a view use different stores. */
+const notices = new Map<string, Map<string, boolean>>();
+
+export function takeNotices(path: string): string[] {
+  const known = notices.get(path) ?? new Map<string, boolean>();
+  const fresh = [...known].flatMap(([notice, isTaken]) => (isTaken ? [] : [notice]));
+  for (const notice of fresh) known.set(notice, true);
+  return fresh;
+}
+
+function tell(path: string, notice: string): void {
+  const known = notices.get(path) ?? new Map<string, boolean>();
+  notices.set(path, known.set(notice, known.get(notice) ?? false));
+}
+
+/** One name for a file or folder, however it was reached. */
+export function realPath(path: string): string {
+  try {
+    return fs.realpathSync.native(path);
+  } catch {
+    return resolve(path);
+  }
+}
+
+function load(path: string): Contents & { bytes?: Buffer } {
+  const stats = fs.statSync(path, { throwIfNoEntry: false });
+  if (!stats) return parseContents(undefined);
+  if (!stats.isFile()) throw new Error('it is not a file');
+  if (stats.size > MAX_BYTES) throw new Error(`it is larger than ${MAX_BYTES / 2 ** 20} MB`);
+  const bytes = fs.readFileSync(path);
+  return { ...parseContents(new TextDecoder().decode(bytes)), bytes };
+}
+
+/** A rename would replace a read-only file without complaint, so this asks first. */
+function writableMode(path: string): number {
+  const stats = fs.statSync(path, { throwIfNoEntry: false });
+  if (!stats) return 0o600;
+  if (!(stats.mode & 0o200)) throw new Error('it is read-only');
+  fs.accessSync(path, fs.constants.W_OK);
+  return stats.mode & 0o777;
+}
+
+function keepCopy(path: string, { bytes = Buffer.alloc(0), memory }: ReturnType<typeof load>): void {
+  const copy = `${path}.damaged-${createHash('sha256').update(bytes).digest('hex').slice(0, 8)}`;
+  fs.writeFileSync(copy, bytes, { mode: 0o600, flush: true });
+  const saved = `${plural(memory.lessons.length, 'lesson')} and ${plural(memory.failedRuns.length, 'failed run')}`;
+  tell(path, `The lessons file was damaged. Darn salvaged ${saved}, and kept a copy as ${copy}.`);
+}
+
+const newer = (path: string): SurfaceError =>
+  new SurfaceError('unsupported_format', `${path} is from a newer version of Darn, so this one will not change it.`, {
+    hint: 'Update Darn, or set BUFF_MEMORY_DIR to another folder.',
+  });
+
+const causeOf = (error: unknown): string => errnoOf(error) ?? messageOf(error);

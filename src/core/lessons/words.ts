@@ -1,0 +1,39 @@
+import { redact } from '../redact';
+import { oneLine } from '../text';
+import { LIMITS, type LessonText } from './lesson';
+
+/** A lesson's text as it is stored and given: visible characters on one line, without secrets. */
+export function tidy({ title, description, applicableDomains }: LessonText): LessonText {
+  const domains = applicableDomains.flatMap((list) => list.split(',')).map((tag) => plainLine(tag, 40).toLowerCase());
+  return {
+    title: plainLine(title, LIMITS.title),
+    applicableDomains: [...new Set(domains)].filter(Boolean).slice(0, LIMITS.domains),
+    description: plainLine(description, LIMITS.description),
+  };
+}
+
+/** Joiners stay, since scripts such as Persian need them. */
+const INVISIBLE = /(?![\s\u200C\u200D])[\p{Cc}\p{Cf}\u{E0100}-\u{E01EF}]/gu;
+
+const plainLine = (text: string, max: number): string => oneLine(redact(text.replace(INVISIBLE, '')), max);
+
+/** Two lessons with the same key are one lesson. */
+export const titleKey = (title: string): string =>
+  title.normalize().toLowerCase().replace(/\s+/g, ' ').trim().replace(/\.$/, '');
+
+/** The words that say what a text is about, without their endings. */
+export function keywords(text: string): Set<string> {
+  const words = text.toLowerCase().match(/[\p{L}\p{M}\p{N}]{3,}/gu) ?? [];
+  return new Set(words.map(stem).filter((word) => !COMMON.has(word)));
+}
+
+const stem = (word: string): string => word.replace(/(?<=...)(?:ing|e[ds]?|(?<!s)s)$/, '');
+
+const COMMON = new Set(
+  `the and for with that this these those from into are was were has have had not but you your its they them their then
+  than when what which while will would should must can could may all any each every one only also before after because
+  always never avoid ensure make sure use used using does did been being about there here how why out more other still
+  add file code run src fail failure error check exit command step`
+    .split(/\s+/)
+    .map(stem),
+);
