@@ -1,0 +1,36 @@
+import { clipMiddle, plural } from '../text';
+import type { Blobs } from './blobs';
+import { netChanges, type FileChange } from './changes';
+import { isBinary } from './disk';
+import { mask, toText } from './mask';
+
+const MAX_FILE_CHARS = 20_000;
+const MAX_CHARS = 60_000;
+const MAX_CHANGED_LINES = 2000;
+
+/** The net effect of `changes` as a unified diff, with secrets redacted. */
+export async function diffOf(blobs: Blobs, changes: readonly FileChange[]): Promise<string> {
+  const { createTwoFilesPatch, FILE_HEADERS_ONLY } = await import('diff');
+  const net = netChanges(changes);
+  let diff = '';
+  for (const [index, { path, before, after }] of net.entries()) {
+    if (diff.length > MAX_CHARS) return `${diff}[… ${plural(net.length - index, 'more changed file')} …]\n`;
+    const [from, to] = [before ? `a/${path}` : '/dev/null', after ? `b/${path}` : '/dev/null'];
+    const [old, now] = [bytesOf(blobs, before), bytesOf(blobs, after)];
+    // Redacted first, because a hunk may show a key's lines without the header that gives them away.
+    const patch =
+      isBinary(old) || isBinary(now)
+        ? `Binary files ${from} and ${to} differ\n`
+        : createTwoFilesPatch(from, to, toText(mask(old).view), toText(mask(now).view), undefined, undefined, {
+            context: 3,
+            maxEditLength: MAX_CHANGED_LINES,
+            headerOptions: FILE_HEADERS_ONLY,
+          });
+    diff += clipMiddle(patch ?? `--- ${from}\n+++ ${to}\n[… too many changed lines to show …]\n`, MAX_FILE_CHARS);
+  }
+  return diff;
+}
+
+function bytesOf(blobs: Blobs, hash: string | null): Buffer {
+  return hash ? blobs.get(hash) : Buffer.alloc(0);
+}

@@ -1,0 +1,107 @@
+import { existsSync, lstatSync, readlinkSync, realpathSync } from 'node:fs';
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { errnoOf } from '../text';
+import { Refusal, refusingBadPath } from './refusal';
+
+export interface Place {
+  absolute: string;
+  /** From the workspace, with forward slashes. The workspace itself is `.`. */
+  relative: string;
+}
+
+/** Where `path` really leads, whether or not it exists yet. Refuses what is outside, reserved or secret. */
+export function resolveInside(root: string, path: string): Place {
+  if (path.length > 4096 || /\p{Cc}/u.test(path) || (isWindows && WINDOWS_ODDITY.test(path))) {
+    throw new Refusal('invalid', 'That is not a usable path. Give one such as src/index.ts.');
+  }
+  const realRoot = realpathSync.native(root);
+  const typed = path.includes('\\') && !existsSync(resolve(realRoot, path)) ? path.replaceAll('\\', '/') : path;
+  const named = resolve(realRoot, typed);
+  // Merely looking at another machine's share would hand it the user's credentials.
+  const isForeign = isWindows ? named.startsWith('\\\\') && !below(realRoot, named) : /^[a-z]:\//i.test(typed);
+  if (isForeign || /^~(?:\/|$)/.test(typed)) throw outside(path);
+
+  const absolute = refusingBadPath(path, () => followLinks(named, path));
+  const inside = below(realRoot, absolute);
+  if (inside === undefined) throw wrongRoot(realRoot, typed) ?? outside(path);
+  for (const name of [inside, below(realRoot, named) ?? inside]) {
+    if (name.split('/').some(isReservedName)) {
+      throw new Refusal('outside', `${path} is in .git or .darn, which are off limits. Work on the project's files.`);
+    }
+    if (isSecretPath(name)) {
+      throw new Refusal('secret', `${path} is a secret file, which is off limits. Do the task without it.`);
+    }
+  }
+  return { absolute, relative: inside };
+}
+
+export function isReservedName(name: string): boolean {
+  return /^\.(?:git|darn)[. ]*$/i.test(name);
+}
+
+/** Judged by name alone. `path` has forward slashes. */
+export function isSecretPath(path: string): boolean {
+  const name = path.slice(path.lastIndexOf('/') + 1);
+  return SECRET_FOLDER.test(path) || (SECRET_NAME.test(name) && !TEMPLATE_NAME.test(name));
+}
+
+const SECRET_FOLDER = /(?:^|\/)(?:\.(?:ssh|aws|gnupg|kube)(?:\/|$)|\.docker\/config\.json$)/i;
+const SECRET_NAME = new RegExp(
+  [
+    /^\.env(?:rc)?(?:$|[.~_ -])/,
+    /\.(?:env|pem|key|p8|p12|pfx|jks|keystore|ppk|kdbx|tfstate|tfstate\.backup)$/,
+    /^id_(?:rsa|dsa|ecdsa|ed25519)[\w-]*$/,
+    /^[._](?:npmrc|netrc|pypirc|pgpass|htpasswd|git-credentials|dev\.vars)$/,
+    /^\.?(?:secrets?|credentials|service[-_]?account(?:[-_]?key)?)\.(?:json|ya?ml|toml)$/,
+  ]
+    .map((pattern) => pattern.source)
+    .join('|'),
+  'i',
+);
+const TEMPLATE_NAME = /[._-](?:example|sample|template|dist|defaults)$|^\.?(?:example|sample|template)\.env$/i;
+
+const isWindows = process.platform === 'win32';
+/** Streams, devices, and names whose last dot or space Windows drops. */
+const WINDOWS_ODDITY = /(?<!^[a-z]):|(?:^|[\\/])(?:con|prn|aux|nul|com\d|lpt\d)(?:[.\\/]|$)|[^.\\/][. ](?:[\\/]|$)/i;
+const MOST_LINKS = 40;
+
+function below(root: string, absolute: string): string | undefined {
+  const path = relative(root, absolute);
+  const parts = path.split(sep);
+  return parts[0] === '..' || isAbsolute(path) ? undefined : parts.join('/') || '.';
+}
+
+/** Like `realpath`, but it also follows a link to something that does not exist yet, as a write would. */
+function followLinks(absolute: string, path: string, links = { left: MOST_LINKS }): string {
+  try {
+    return realpathSync.native(absolute);
+  } catch (error) {
+    if (!['ENOENT', 'ENOTDIR', 'EACCES'].includes(errnoOf(error) ?? '') || dirname(absolute) === absolute) throw error;
+  }
+  const folder = followLinks(dirname(absolute), path, links);
+  const entry = join(folder, basename(absolute));
+  if (!isLink(entry)) return entry;
+  if (links.left-- === 0) throw new Refusal('invalid', `The links in ${path} go round in a circle.`);
+  return followLinks(resolve(folder, readlinkSync(entry)), path, links);
+}
+
+export function isLink(absolute: string): boolean {
+  try {
+    return lstatSync(absolute).isSymbolicLink();
+  } catch {
+    return false;
+  }
+}
+
+function outside(path: string): Refusal {
+  return new Refusal('outside', `${path} is outside the workspace. Use a path inside it, relative to its root.`);
+}
+
+/** Models make up a root, as in `/src/a.ts` or `/workspace/src/a.ts`. That is a slip, not an escape. */
+function wrongRoot(root: string, typed: string): Refusal | undefined {
+  if (!typed.startsWith('/') || typed.includes('..') || (typed !== '/' && existsSync(typed))) return undefined;
+  const parts = typed.split('/').filter(Boolean).slice(-20);
+  const meant =
+    typed === '/' ? '.' : parts.map((_, n) => parts.slice(n).join('/')).find((p) => existsSync(join(root, p)));
+  return meant ? new Refusal('invalid', `Paths are relative to the workspace. Did you mean ${meant}?`) : undefined;
+}

@@ -1,0 +1,48 @@
+/** Each line with its ending. */
+export function splitLines(text: string): string[] {
+  return text ? text.split(/(?<=\n)/) : [];
+}
+
+export function endingOf(line: string): string {
+  return line.endsWith('\r\n') ? '\r\n' : line.endsWith('\n') ? '\n' : '';
+}
+
+export function withoutEnding(line: string): string {
+  return line.slice(0, line.length - endingOf(line).length);
+}
+
+export function indentOf(line: string): string {
+  return /^[ \t]*/.exec(line)?.[0] ?? '';
+}
+
+/** `trim` would also take byte A0, which in a byte string is half of a letter such as à. */
+export function trimLine(line: string): string {
+  let end = line.length;
+  while (end > 0 && ' \t\r\n'.includes(line.charAt(end - 1))) end--;
+  return line.slice(indentOf(line).length, end);
+}
+
+/** The ending that most of the text's lines have, or nothing if it has no line break. */
+export function usualEnding(text: string): string | undefined {
+  const [all, crlf] = [text.split('\n').length - 1, text.split('\r\n').length - 1];
+  return all === 0 ? undefined : crlf * 2 > all ? '\r\n' : '\n';
+}
+
+/** A line that `old` has too keeps the ending that it had there. Other lines get `usual`. */
+export function withEndings(text: string, old: string, usual: string | undefined): string {
+  if (!usual) return text;
+  if (!old.includes('\r\n') || !/(?<!\r)\n/.test(old)) return text.replace(/\r?\n/g, usual);
+  const endings = new Map<string, string[]>();
+  for (const line of splitLines(old).reverse()) {
+    const known = endings.get(withoutEnding(line)) ?? [];
+    known.push(endingOf(line));
+    endings.set(withoutEnding(line), known);
+  }
+  return splitLines(text)
+    .map((line) => (endingOf(line) ? withoutEnding(line) + (endings.get(withoutEnding(line))?.pop() || usual) : line))
+    .join('');
+}
+
+export function lineNumberAt(text: string, offset: number): number {
+  return text.slice(0, offset).split('\n').length;
+}
