@@ -1,3 +1,5 @@
+import { SurfaceError } from './errors';
+
 export type ErrorCategory =
   | 'llm-error'
   | 'provider-error'
@@ -32,7 +34,7 @@ export interface Diagnosis {
 }
 
 /** Why an attempt failed. It is typed where it is first seen, and never guessed back from its text. */
-export interface Failure {
+export interface Failure extends Partial<Diagnosis> {
   category: ErrorCategory;
   /** `command` is a `run` step; `verdict` is a reviewer's rejection. Absent when the failure came as a bare string. */
   source?: 'provider' | 'answer' | 'check' | 'command' | 'guard' | 'verdict';
@@ -40,7 +42,6 @@ export interface Failure {
   message: string;
   /** The evidence, such as a check's output or a provider's reply. */
   detail?: string;
-  kind?: FaultKind;
 }
 
 /** Carries a `Failure` up to the attempt that it ends. */
@@ -49,6 +50,9 @@ export class AttemptFailed extends Error {
     super(failure.message);
   }
 }
+
+/** Ends a unit through no fault of its own, such as a spend cap or no model left. It is never repaired. */
+export class Interrupted extends SurfaceError {}
 
 export function categoryOf(kind: FaultKind): ErrorCategory {
   if (kind === 'content-blocked') return 'injection-blocked';

@@ -1,0 +1,30 @@
+import type { Failure, RepairStrategy } from './failure';
+
+/** Something that Darn will do only with the user's consent. */
+export interface ApprovalRequest {
+  kind: 'repair' | 'plan' | 'delete' | 'protected-edit' | 'command';
+  /** The unit that asks: a step's id, followed by the file if it has a `forEach`. */
+  taskId: string;
+  strategy?: RepairStrategy;
+  failure?: Failure;
+  nextModel?: string;
+  /** What approving is likely to cost. `usd` is absent when the model's price is unknown. */
+  cost?: { tokens: number; usd?: number };
+  /** The command to run, or the plan to carry out. */
+  text?: string;
+  path?: string;
+  /** The file's text before and after the change, where there is one. */
+  before?: string;
+  after?: string;
+}
+
+export interface ApprovalAnswer {
+  /** `deny` refuses this request; `skip-step` also ends the step's other units. */
+  decision: 'approve' | 'approve-for-run' | 'deny' | 'skip-step';
+  /** Told to the agent when a command or an edit is denied. */
+  comment?: string;
+}
+
+export function isApproved({ decision }: ApprovalAnswer): boolean {
+  return decision === 'approve' || decision === 'approve-for-run';
+}

@@ -1,0 +1,189 @@
+import { classifyError } from '../diagnosis/classify';
+import { diagnoseFailure } from '../diagnosis/diagnose';
+import { AttemptFailed, describeFailure, Interrupted } from '../failure';
+import type { ErrorCategory, Failure, RepairStrategy } from '../failure';
+import { redact } from '../redact';
+import type { AgentContext, AgentResult, LLMCallFn } from '../task';
+import { messageOf, oneLine, plural } from '../text';
+import { abortable, Deadline, sleep } from '../time';
+import { RepairBudget } from './budget';
+import type { Attempt, ErrorRepairOptions, RepairAttempt } from './options';
+import { adviceRequest, pruned, withAdvice, withFailure } from './rewording';
+import { needsApproval, strategyFor } from './strategies';
+
+type Execute = (ctx: AgentContext, llm: LLMCallFn, attempt: Attempt) => Promise<AgentResult>;
+
+/** One task on its way through its repairs. */
+interface Mending {
+  taskId: string;
+  /** The context that re-prompts extend, and the one that the last attempt was given. */
+  base: AgentContext;
+  latest: AgentContext;
+  failure: Failure;
+  previous?: Failure;
+  untried: string[];
+  model?: string;
+  callLLM: LLMCallFn;
+  execute: Execute;
+}
+
+const DEFAULT_TIMEOUT_MS = 30_000;
+const LOW_TEMPERATURE = 0.2;
+const FIRST_DELAY_MS = 500;
+const LONGEST_DELAY_MS = 300_000;
+
+/** Tries a failed task again, in a way that suits its failure, until it succeeds or the budget is spent. */
+export class ErrorRepairEngine {
+  readonly options: ErrorRepairOptions;
+  readonly budget: RepairBudget;
+  /** How many `alternative-approach` attempts were made. */
+  alternativeApproaches = 0;
+
+  constructor(options: Partial<ErrorRepairOptions> = {}) {
+    this.options = {
+      ...options,
+      maxRepairs: options.maxRepairs ?? 3,
+      repairMode: options.repairMode ?? 'auto',
+      verbose: options.verbose ?? false,
+      fallbackModels: options.fallbackModels ?? [],
+      repairTimeoutMs: options.repairTimeoutMs ?? DEFAULT_TIMEOUT_MS,
+    };
+    this.budget = options.budget ?? new RepairBudget(this.options.maxRepairs, this.options.repairMode);
+  }
+
+  /**
+   * Resolves to the first successful result of `executeFn`, or to a failure that says why the engine gave up.
+   * `executeFn` must call the `llm` that it is handed, which carries the attempt's model, temperature and signal.
+   */
+  async repair(
+    taskId: string,
+    context: AgentContext,
+    callLLM: LLMCallFn,
+    originalError: string | Failure,
+    executeFn: Execute,
+  ): Promise<AgentResult> {
+    const { repairMode, maxRepairs, fallbackModels = [], signal } = this.options;
+    const failure = typed(originalError);
+    const untried = [...fallbackModels];
+    const task: Mending = { taskId, base: context, latest: context, failure, untried, callLLM, execute: executeFn };
+    if (repairMode === 'off') return gaveUp(task, 'Repair is off.');
+
+    for (let number = 1; ; number++) {
+      signal?.throwIfAborted();
+      const strategy = strategyFor(task.failure, number, { ...this.options, fallbackModels: untried }, task.previous);
+      if (strategy === 'skip-step') return this.skip(task, number, 'No repair can mend this failure.');
+      if (!this.budget.hasBudget(taskId, maxRepairs)) {
+        return this.skip(task, number, `The repair budget is exhausted after ${plural(number - 1, 'repair')}.`);
+      }
+      if (!(await this.isAllowed(task, strategy))) return gaveUp(task, `The ${strategy} repair was not approved.`);
+      const delayMs = strategy === 'retry-tool' ? delayBefore(number, task.failure) : 0;
+      if (delayMs > LONGEST_DELAY_MS) return this.skip(task, number, 'The provider asked for too long a wait.');
+      // Another task may have spent the last of a shared budget while this one waited for approval.
+      if (!this.budget.hasBudget(taskId, maxRepairs)) return this.skip(task, number, 'The repair budget is exhausted.');
+
+      this.budget.consume(taskId);
+      const started = Date.now();
+      if (delayMs) await sleep(delayMs, signal);
+      const result = await this.attempt(task, strategy, number);
+      const error = result.success ? undefined : (result.error ?? result.summary);
+      const outcome = result.success ? { success: true, result } : { success: false, error };
+      this.record(taskId, { strategy, attemptNumber: number, durationMs: Date.now() - started, ...outcome });
+      if (result.success) return result;
+      task.previous = task.failure;
+      task.failure = typed(result.failure ?? error);
+    }
+  }
+
+  reset(): void {
+    this.budget.reset();
+    this.alternativeApproaches = 0;
+  }
+
+  private async isAllowed({ taskId, failure, untried }: Mending, strategy: RepairStrategy): Promise<boolean> {
+    const { repairMode, approve, signal } = this.options;
+    if (!needsApproval(strategy, repairMode, failure)) return true;
+    const nextModel = strategy === 'switch-model' ? untried[0] : undefined;
+    return approve ? abortable(approve({ kind: 'repair', taskId, strategy, failure, nextModel }), signal) : false;
+  }
+
+  private async attempt(task: Mending, strategy: RepairStrategy, number: number): Promise<AgentResult> {
+    const { repairTimeoutMs = DEFAULT_TIMEOUT_MS, signal, agentHonoursSignal, onAttemptStart } = this.options;
+    if (strategy === 'switch-model') task.model = task.untried.shift();
+    if (strategy === 'alternative-approach') this.alternativeApproaches++;
+    const temperature = strategy === 'adjust-temperature' ? LOW_TEMPERATURE : undefined;
+    const deadline = new Deadline(repairTimeoutMs, signal);
+    const attempt: Attempt = { number, strategy, failure: task.failure, model: task.model, temperature, deadline };
+    try {
+      onAttemptStart?.(attempt);
+      const work = carryOut(task, attempt);
+      return await (agentHonoursSignal ? work : abortable(work, deadline.signal));
+    } catch (error) {
+      signal?.throwIfAborted();
+      if (error instanceof Interrupted) throw error;
+      const failure = error instanceof AttemptFailed ? error.failure : undefined;
+      return { success: false, summary: 'The attempt threw.', error: messageOf(error), failure };
+    } finally {
+      deadline.dispose();
+    }
+  }
+
+  private skip(task: Mending, attemptNumber: number, reason: string): AgentResult {
+    this.record(task.taskId, { strategy: 'skip-step', success: false, error: reason, durationMs: 0, attemptNumber });
+    return gaveUp(task, reason);
+  }
+
+  private record(taskId: string, attempt: RepairAttempt): void {
+    const { verbose, currentProvider, onAttempt } = this.options;
+    onAttempt?.(attempt, taskId);
+    if (!verbose) return;
+    const outcome = attempt.success ? 'succeeded' : `failed: ${oneLine(redact(attempt.error ?? ''))}`;
+    const where = currentProvider ? `${taskId} on ${currentProvider}` : taskId;
+    console.error(`${where}: repair ${attempt.attemptNumber} (${attempt.strategy}) ${outcome}`);
+  }
+}
+
+export function formatRepairSummary(
+  taskId: string,
+  category: ErrorCategory,
+  finalResult: AgentResult,
+  budget: RepairBudget,
+): string {
+  const outcome = finalResult.success ? 'repair succeeded' : 'repair failed';
+  return `${taskId} (${category}): ${outcome}. ${finalResult.summary} [${budget.getSummary(taskId)}]`;
+}
+
+async function carryOut(task: Mending, attempt: Attempt): Promise<AgentResult> {
+  const { model, temperature, deadline, strategy } = attempt;
+  const llm: LLMCallFn = (prompt, options = {}) =>
+    task.callLLM(prompt, {
+      ...options,
+      ...(model !== undefined && { model }),
+      ...(temperature !== undefined && { temperature }),
+      signal: options.signal ? AbortSignal.any([options.signal, deadline.signal]) : deadline.signal,
+    });
+  const { failure, base } = task;
+  if (strategy === 'alternative-approach') {
+    task.latest = withAdvice(base, failure, await llm(adviceRequest(base, failure)));
+    deadline.signal.throwIfAborted();
+  } else if (strategy === 're-prompt' && failure.category === 'context-limit') {
+    task.latest = task.base = pruned(base);
+  } else if (strategy !== 'retry-tool' && !['provider-error', 'context-limit'].includes(failure.category)) {
+    task.latest = withFailure(base, failure);
+  }
+  return task.execute(task.latest, llm, attempt);
+}
+
+/** A bare string is all that a caller's own agent can report, so here alone a failure is read from its text. */
+function typed(error: string | Failure | undefined): Failure {
+  if (error && typeof error === 'object') return error;
+  const [message, category] = [error ?? '', classifyError(error)];
+  return { category, message, ...(category === 'provider-error' && diagnoseFailure({ body: message })) };
+}
+
+function delayBefore(attemptNumber: number, { retryAfterMs }: Failure): number {
+  return retryAfterMs ?? Math.min(FIRST_DELAY_MS * 2 ** (attemptNumber - 1), 30_000);
+}
+
+function gaveUp({ failure }: Mending, summary: string): AgentResult {
+  return { success: false, summary, error: describeFailure(failure), failure };
+}

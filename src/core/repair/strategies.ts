@@ -1,0 +1,68 @@
+import type { ErrorCategory, Failure, FaultKind, RepairMode, RepairStrategy } from '../failure';
+import { signatureOf } from '../signature';
+import type { ErrorRepairOptions } from './options';
+
+/** A strategy, or two: the first while an untried fallback is left, else the second. */
+type Rung = RepairStrategy | ['switch-model', RepairStrategy];
+
+/** The strategy for each attempt. The last rung serves all later ones. */
+const LADDERS: Record<ErrorCategory | 'failed-check' | 'dead-end', Rung[]> = {
+  'llm-error': ['re-prompt', ['switch-model', 'adjust-temperature'], 'alternative-approach'],
+  'provider-error': [['switch-model', 'retry-tool']],
+  'failed-check': ['re-prompt', ['switch-model', 're-prompt'], 'alternative-approach'],
+  'process-error': ['retry-tool', 'retry-tool', 'skip-step'],
+  'context-limit': ['re-prompt', ['switch-model', 're-prompt'], 'skip-step'],
+  'dead-end': [['switch-model', 'skip-step']],
+  unknown: ['re-prompt', 'alternative-approach', 'skip-step'],
+  'injection-blocked': ['skip-step'],
+  'budget-exhausted': ['skip-step'],
+};
+
+/** Faults that the same model would only give again. */
+const DEAD_ENDS: readonly (FaultKind | undefined)[] = [
+  'auth',
+  'quota',
+  'model-unavailable',
+  'bad-request',
+  'context-limit',
+];
+
+export function selectStrategy(
+  category: ErrorCategory,
+  attemptNumber: number,
+  options: ErrorRepairOptions,
+): RepairStrategy {
+  return climb(LADDERS[category], attemptNumber, Boolean(options.fallbackModels?.length));
+}
+
+/** `selectStrategy` for a typed failure, whose source and kind say more than its category. */
+export function strategyFor(
+  failure: Failure,
+  attemptNumber: number,
+  options: ErrorRepairOptions,
+  previous?: Failure,
+): RepairStrategy {
+  const hasFallback = Boolean(options.fallbackModels?.length);
+  if (failure.source === 'verdict' || failure.source === 'guard') return 'skip-step';
+  if (failure.source === 'check') return climb(LADDERS['failed-check'], attemptNumber, hasFallback);
+  if (DEAD_ENDS.includes(failure.kind)) return climb(LADDERS['dead-end'], attemptNumber, hasFallback);
+  const isUnchanged = previous !== undefined && signatureOf(previous) === signatureOf(failure);
+  if (failure.category === 'process-error' && isUnchanged) return 'skip-step';
+  return selectStrategy(failure.category, attemptNumber, options);
+}
+
+export function isRepairable(category: ErrorCategory): boolean {
+  return LADDERS[category][0] !== 'skip-step';
+}
+
+/** In `prompt` mode, what spends tokens on a changed request needs consent. So does running a command again. */
+export function needsApproval(strategy: RepairStrategy, mode: RepairMode, failure?: Failure): boolean {
+  if (mode !== 'prompt') return false;
+  if (strategy === 'retry-tool') return failure?.source === 'command';
+  return strategy === 're-prompt' || strategy === 'switch-model' || strategy === 'alternative-approach';
+}
+
+function climb(ladder: Rung[], attemptNumber: number, hasFallback: boolean): RepairStrategy {
+  const rung = ladder[Math.min(Math.max(attemptNumber, 1), ladder.length) - 1] ?? 'skip-step';
+  return typeof rung === 'string' ? rung : rung[hasFallback ? 0 : 1];
+}
