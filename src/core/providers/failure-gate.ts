@@ -1,0 +1,50 @@
+import { terminalReason } from '../diagnosis/classify';
+import { redact } from '../redact';
+import { oneLine } from '../text';
+
+/** One failure is bad luck. This many in a row is a provider that each further call would only waste money on. */
+export const MAX_CONSECUTIVE_FAILURES = 5;
+
+/** Counts a provider's failures and says when to stop calling it. It has no timer and does no I/O. */
+export class LlmFailureGate {
+  /** Units whose call failed. */
+  failed = 0;
+  /** Units that were not tried because the gate had stopped. */
+  skipped = 0;
+  /** Why it stopped. The first reason stands. */
+  fatal?: string;
+  private consecutive = 0;
+
+  get stopped(): boolean {
+    return this.fatal !== undefined;
+  }
+
+  get failuresInARow(): number {
+    return this.consecutive;
+  }
+
+  /**
+   * `quality` marks an answer that came but was no use: it counts as failed, and not against the provider.
+   * A bad key or a spent quota stops the gate at once, unless `terminal` is false because the caller has diagnosed
+   * the failure as something else. `limit` stands in for `MAX_CONSECUTIVE_FAILURES`.
+   */
+  record(message: string, opts: { quality?: boolean; terminal?: false; limit?: number } = {}): void {
+    this.failed++;
+    const reason = opts.terminal === false ? null : terminalReason(message);
+    if (reason) return this.stop(reason);
+    if (opts.quality || ++this.consecutive < (opts.limit ?? MAX_CONSECUTIVE_FAILURES)) return;
+    this.stop(`${this.consecutive} consecutive failures, the last: ${oneLine(redact(message), 200)}`);
+  }
+
+  succeeded(): void {
+    this.consecutive = 0;
+  }
+
+  skip(): void {
+    this.skipped++;
+  }
+
+  stop(reason: string): void {
+    this.fatal ??= reason;
+  }
+}

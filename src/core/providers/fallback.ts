@@ -1,0 +1,72 @@
+import { type Failure, Interrupted, type RepairMode } from '../failure';
+import { splitModel } from '../settings';
+import { remedyFor } from './fault-words';
+import type { Line } from './line';
+import type { Switchboard } from './switchboard';
+
+export interface ModelSwitch {
+  from: string;
+  to: string;
+  failure: Failure;
+}
+
+/** Chooses the model for each call: the first of a list that has not stopped. Each switch is decided once for the run. */
+export class Fallback {
+  private readonly decisions = new Map<string, Promise<boolean>>();
+
+  constructor(
+    private readonly switchboard: Switchboard,
+    private readonly mode: RepairMode,
+  ) {}
+
+  /** `decide` is asked only by the first caller that needs a given fallback; the others share its answer. */
+  async choose(models: string[], decide: (change: ModelSwitch) => Promise<boolean>): Promise<Line> {
+    const stopped: { line: Line; failure: Failure }[] = [];
+    for (const model of this.mode === 'off' ? models.slice(0, 1) : models) {
+      const line = await this.switchboard.line(model);
+      const last = stopped.at(-1);
+      if (last && !line.stoppedBy)
+        await this.allow({ from: last.line.model, to: model, failure: last.failure }, decide);
+      if (!line.stoppedBy) return line;
+      stopped.push({ line, failure: line.stoppedBy });
+    }
+    throw noModelLeft(stopped);
+  }
+
+  /** The models after `current` that have not been seen to stop. */
+  after(current: string | undefined, models: string[]): string[] {
+    const later = models.slice(models.indexOf(current ?? '') + 1 || 1);
+    return later.filter((model) => !this.switchboard.opened(model)?.stoppedBy);
+  }
+
+  /** Whether another provider could take over, if the one behind `current` stopped. */
+  isWaiting(current: string, models: string[]): boolean {
+    const { provider } = splitModel(current);
+    return this.mode !== 'off' && this.after(current, models).some((model) => splitModel(model).provider !== provider);
+  }
+
+  private async allow(change: ModelSwitch, decide: (change: ModelSwitch) => Promise<boolean>): Promise<void> {
+    const decision = this.decisions.get(change.to) ?? decide(change);
+    this.decisions.set(change.to, decision);
+    if (await decision) return;
+    throw new Interrupted(
+      'approval_required',
+      `${change.failure.message} The switch to ${change.to} was not approved.`,
+      {
+        hint: 'Resume and approve the switch, or resume in auto mode.',
+      },
+    );
+  }
+}
+
+function noModelLeft(stopped: { line: Line; failure: Failure }[]): Interrupted {
+  const reasons = stopped.map(({ line, failure }) => {
+    const { until } = line.gate.state;
+    return until ? `${failure.message} It should answer again at ${new Date(until).toISOString()}.` : failure.message;
+  });
+  const kinds = stopped.map(({ failure }) => failure.kind);
+  return new Interrupted('provider_unavailable', `No model is left. ${[...new Set(reasons)].join(' ')}`, {
+    hint: remedyFor(kinds[0]),
+    retryable: kinds.some((kind) => kind === 'rate-limit' || kind === 'transient' || kind === 'unreachable'),
+  });
+}

@@ -1,0 +1,48 @@
+import { providerMessage } from '../diagnosis/details';
+import { categoryOf, type Failure, type FaultKind } from '../failure';
+import { redact } from '../redact';
+import { oneLine } from '../text';
+import type { GateState } from './gate-state';
+import type { ProviderFault } from './provider';
+
+const WORDS: Record<FaultKind, { reason: string; nextStep: string }> = {
+  auth: {
+    reason: 'the key is missing or was refused',
+    nextStep: 'Set a working key (Darn: Set API Key, or the environment), then resume.',
+  },
+  quota: { reason: 'the quota is spent', nextStep: 'Add credit, wait for the reset or add a fallback, then resume.' },
+  'rate-limit': { reason: 'rate limited', nextStep: 'Wait, raise maxWaitMs or add a fallback, then resume.' },
+  transient: { reason: 'the service is failing', nextStep: 'Resume when it is back, or add a fallback.' },
+  unreachable: {
+    reason: 'it cannot be reached',
+    nextStep: 'Check its address, the network and that the server is running, then resume.',
+  },
+  'model-unavailable': {
+    reason: 'the model is not available',
+    nextStep: 'Choose another model (Darn: Choose Models, or `darn models`), then resume.',
+  },
+  'bad-request': { reason: 'the request was refused', nextStep: 'Try another model.' },
+  'context-limit': { reason: 'the request does not fit the model', nextStep: 'Use a model with a larger window.' },
+  'content-blocked': { reason: 'its content filter blocked the request', nextStep: 'Reword the prompt.' },
+  unknown: { reason: 'it gave an error that Darn does not know', nextStep: 'Read its message, then resume.' },
+};
+
+export const reasonFor = (kind: FaultKind): string => WORDS[kind].reason;
+
+export const remedyFor = (kind: FaultKind = 'unknown'): string => WORDS[kind].nextStep;
+
+/** What the user can do about a gate that is not healthy. */
+export function nextStepFor({ state, kind }: GateState): string | undefined {
+  if (state === 'healthy') return undefined;
+  return state === 'waiting' ? 'Nothing: Darn goes on by itself when the wait ends.' : remedyFor(kind);
+}
+
+export function failureOf(model: string, { diagnosis: { kind }, message, status }: ProviderFault): Failure {
+  return {
+    category: categoryOf(kind),
+    source: 'provider',
+    kind,
+    message: `${model}: ${reasonFor(kind)}${status && status >= 400 ? ` (HTTP ${status})` : ''}.`,
+    detail: oneLine(redact(providerMessage(message)), 500),
+  };
+}

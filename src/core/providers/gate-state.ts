@@ -1,0 +1,73 @@
+import { mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import writeFileAtomic from 'write-file-atomic';
+import type { FaultKind } from '../failure';
+import { homePath } from '../paths';
+
+/** A provider's gate as every window and process sees it. */
+export interface GateState {
+  provider: string;
+  state: 'healthy' | 'waiting' | 'stopped';
+  /** In Darn's own words. */
+  reason?: string;
+  /** What the provider said, redacted. */
+  detail?: string;
+  kind?: FaultKind;
+  /** When the wait ends, or when a stopped provider said that it would answer again. */
+  until?: number;
+  /** The counts of the run that wrote last. */
+  failed: number;
+  skipped: number;
+  updatedAt: number;
+}
+
+// Each provider has a file of its own that is replaced whole, so writers need no lock and readers never see half.
+const folder = (): string => homePath('gate');
+const fileOf = (provider: string): string => homePath('gate', `${encodeURIComponent(provider)}.json`);
+
+/** Every provider that has been called, and those of `also` that have not. */
+export function readGates(also: string[] = []): GateState[] {
+  let known: string[] = [];
+  try {
+    known = readdirSync(folder()).filter((file) => file.endsWith('.json'));
+  } catch {
+    // No provider has been called yet.
+  }
+  const providers = new Set([...also, ...known.map((file) => decodeURIComponent(file.slice(0, -'.json'.length)))]);
+  return [...providers].map((provider) => {
+    const shared = readGate(provider);
+    const hasLapsed = shared?.state === 'waiting' && (shared.until ?? 0) < Date.now() - LAPSE_MS;
+    return shared && !hasLapsed ? shared : { provider, state: 'healthy', failed: 0, skipped: 0, updatedAt: 0 };
+  });
+}
+
+/** A wait that ended this long ago with no news was left behind by a run that is gone. */
+const LAPSE_MS = 60_000;
+
+export function readGate(provider: string): GateState | undefined {
+  try {
+    const shared = JSON.parse(readFileSync(fileOf(provider), 'utf8')) as GateState;
+    return ['healthy', 'waiting', 'stopped'].includes(shared.state) ? shared : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+export function writeGate(state: GateState): void {
+  try {
+    mkdirSync(folder(), { recursive: true, mode: 0o700 });
+    writeFileAtomic.sync(fileOf(state.provider), JSON.stringify(state), { fsync: false });
+  } catch {
+    // Sharing is a courtesy to other runs. This one keeps its own count.
+  }
+}
+
+/** Forgets what is known about a provider. Runs that are waiting for it go on at once. */
+export function resetGate(provider: string): void {
+  rmSync(fileOf(provider), { force: true });
+}
+
+/** Ends a provider's wait, so that the runs held by it send their probe now. */
+export function endWait(provider: string): void {
+  const shared = readGate(provider);
+  if (shared?.state === 'waiting') writeGate({ ...shared, until: Date.now(), updatedAt: Date.now() });
+}
