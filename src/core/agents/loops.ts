@@ -1,0 +1,31 @@
+import { createHash } from 'node:crypto';
+import type { ToolCall } from '../providers/provider';
+
+const REPEATS = 3;
+
+/** Notices a model that makes the same call, and gets the same result, for the third time. */
+export class LoopWatch {
+  private readonly changes = new Map<string, number>();
+  private readonly looks = new Map<string, number>();
+
+  /** A change not seen before is progress, after which looking at the same thing again is honest. */
+  isLoop({ name, input }: ToolCall, result: string, changedFiles: boolean): boolean {
+    const key = createHash('sha1')
+      .update(JSON.stringify([name, canonical(input), result]))
+      .digest('base64');
+    const counts = changedFiles ? this.changes : this.looks;
+    const count = (counts.get(key) ?? 0) + 1;
+    counts.set(key, count);
+    if (changedFiles && count === 1) this.looks.clear();
+    return count >= REPEATS;
+  }
+}
+
+/** The same arguments in another order or spacing are the same call. */
+function canonical(input: string): unknown {
+  try {
+    return Object.entries(JSON.parse(input) as object).sort(([a], [b]) => a.localeCompare(b));
+  } catch {
+    return input;
+  }
+}
