@@ -1,0 +1,18 @@
+name: Run goal
+description: Plan a change, make it, check it and review it.
+inputs:
+  goal:
+    description: What should be true when the work is done
+steps:
+  - id: plan
+    agent: planner
+    prompt: '{{inputs.goal}}'
+    check: auto # judges the last of the planned steps
+  - id: review
+    needs: [plan]
+    agent: reviewer
+    prompt: |
+      Does the change reach this goal?
+
+      {{inputs.goal}}
+    check: auto

@@ -1,0 +1,153 @@
+import { blocked, type Workbench } from '../agents/assignment';
+import { type ApprovalRequest, isApproved } from '../approval';
+import { AttemptFailed, type Failure } from '../failure';
+import { redact } from '../redact';
+import { clipMiddle, oneLine } from '../text';
+import { TimedOut } from '../time';
+import { isAllowed } from '../workspace/allow';
+import { runCommand } from '../workspace/commands';
+import { UnitFiles } from '../workspace/files';
+import { Judge } from '../workspace/judge';
+import { ranNoTests } from '../workspace/no-tests';
+import { Refusal } from '../workspace/refusal';
+import type { Task } from './task';
+
+const MAX_TRESPASSES = 3;
+const OUTPUT_CHARS = 8000;
+/** What sh and cmd.exe exit with when they cannot find a program. */
+const NOT_FOUND_EXITS = [127, 9009];
+
+/** One unit's hands on the workspace: its files and commands, behind the guard and the user's approval. */
+export class Bench implements Workbench {
+  readonly root: string;
+  /** The last command or check could not find its program. */
+  isProgramMissing = false;
+  private trespasses = 0;
+  private readonly tampered = new Set<string>();
+  private opened?: { files: UnitFiles; judge?: Judge };
+
+  /** `judgedBy` gives the check whose files are protected. */
+  constructor(
+    private readonly task: Task,
+    private readonly judgedBy: () => string | undefined,
+  ) {
+    this.root = task.run.host.workspace;
+  }
+
+  get files(): UnitFiles {
+    return this.open().files;
+  }
+
+  get allowed(): string[] {
+    const { step } = this.task;
+    const check = this.judgedBy();
+    return [...(('agent' in step && step.allow) || []), ...(check ? [check] : [])];
+  }
+
+  isProtected(path: string): boolean {
+    return this.open().judge?.protects(path, Buffer.from('before'), Buffer.from('after')) ?? false;
+  }
+
+  report(text: string): void {
+    this.task.run.emit({ type: 'activity', ...this.task.id, text });
+  }
+
+  refused({ kind }: Refusal): void {
+    if ((kind === 'outside' || kind === 'secret') && ++this.trespasses >= MAX_TRESPASSES) {
+      throw blocked('The agent tried three times to leave the workspace or read a secret.');
+    }
+  }
+
+  /** A command that the agent asks for. */
+  async runCommand(command: string): Promise<string> {
+    if (!isAllowed(command, this.allowed)) {
+      await this.permit(
+        { kind: 'command', text: command },
+        `It is not on the allow list (${this.allowed.join(', ') || 'empty'}).`,
+      );
+    }
+    await this.open().judge?.watch();
+    const { exitCode, output } = await this.spawn(command);
+    const reverted = await this.revertTampering();
+    this.task.attempt.deadline.signal.throwIfAborted();
+    const warning =
+      reverted.length > 0 ? `\nThese files judge your work and were put back: ${reverted.join(', ')}` : '';
+    return `Exit code ${exitCode}\n${clipMiddle(redact(output), OUTPUT_CHARS)}${warning}`;
+  }
+
+  /** A command of the pipeline's own. Gives its output, or throws its failure. */
+  async execute(command: string, source: 'check' | 'command'): Promise<string> {
+    this.report(`running ${oneLine(command)}`);
+    const { exitCode, output } = await this.spawn(command);
+    const tampered = [...this.tampered];
+    this.tampered.clear();
+    const { signal } = this.task.attempt.deadline;
+    const fail = (what: string, evidence = output): AttemptFailed => {
+      const detail = clipMiddle(redact(evidence.trim()), OUTPUT_CHARS);
+      const failure: Failure = { category: 'process-error', source, message: `The ${source} ${what}.`, detail };
+      return new AttemptFailed(failure);
+    };
+    this.isProgramMissing = NOT_FOUND_EXITS.includes(exitCode);
+    if (signal.reason instanceof TimedOut) throw fail('did not end within timeoutMs');
+    signal.throwIfAborted();
+    if (this.isProgramMissing) throw fail(`needs a program that was not found (exit code ${exitCode})`);
+    if (exitCode !== 0) throw fail(`failed with exit code ${exitCode}`);
+    if (source === 'check' && tampered.length > 0) {
+      throw fail('does not count, because files that define it were changed', `Put back: ${tampered.join(', ')}`);
+    }
+    if (source === 'check' && ranNoTests(output)) throw fail('ran no tests');
+    return output;
+  }
+
+  private spawn(command: string): Promise<{ exitCode: number; output: string }> {
+    const { run, attempt } = this.task;
+    return runCommand(command, { cwd: this.root, signal: attempt.deadline.signal, hiddenEnv: run.hiddenEnv });
+  }
+
+  private async revertTampering(): Promise<string[]> {
+    const { judge } = this.open();
+    const reverted = (await judge?.revertTampering()) ?? [];
+    for (const path of reverted) this.tampered.add(path);
+    if (judge?.setAsideIn) {
+      this.task.run.notice(
+        `Protected files changed during a command and were put back. The changed versions are in ${judge.setAsideIn}.`,
+      );
+    }
+    return reverted;
+  }
+
+  /** Only `prompt` mode has anyone to ask. Elsewhere a deletion goes ahead, undoably, and the rest is refused. */
+  private async permit(request: Omit<ApprovalRequest, 'taskId'>, why: string): Promise<void> {
+    if (this.task.run.state.job.mode !== 'prompt') {
+      if (request.kind === 'delete') return;
+      throw new Refusal('denied', `Refused. ${why}`);
+    }
+    const answer = await this.task.ask(request);
+    if (isApproved(answer)) return;
+    throw new Refusal('denied', `The user denied this. ${answer.comment ? `They say: ${answer.comment}` : why}`);
+  }
+
+  /** Opened late, since the check that the judge protects may itself hold the file's text. */
+  private open(): { files: UnitFiles; judge?: Judge } {
+    if (this.opened) return this.opened;
+    const { run, step, id } = this.task;
+    const { root } = this;
+    const isWriter = 'agent' in step && step.agent === 'writer';
+    const check = isWriter ? this.judgedBy() : undefined;
+    const protect = isWriter ? step.protect : undefined;
+    const judge = check || protect ? new Judge({ root, check, protect, exempt: id.unit || undefined }) : undefined;
+    const files = new UnitFiles({
+      root,
+      judge,
+      blobs: run.journal.blobs,
+      isUnsaved: run.host.isUnsaved,
+      record: (change) => run.emit({ type: 'file-changed', ...id, change }),
+      permit: (request) =>
+        this.permit(
+          request,
+          request.kind === 'delete' ? 'Leave the file.' : `${request.path} is protected: change the code instead.`,
+        ),
+    });
+    return (this.opened = { files, judge });
+  }
+}

@@ -1,0 +1,103 @@
+import type { ApprovalRequest } from '../approval';
+import type { RepairStrategy } from '../failure';
+import { formatCost, formatUsage } from '../providers/ledger';
+import { oneLine, plural } from '../text';
+import { formatDuration } from '../time';
+import { labelOf, type RunEvent } from './events';
+import { progressOf, type RunState } from './state';
+
+// The words that the editor, the terminal and MCP share. All of it is plain text, which each must escape for itself.
+
+const REPAIRS: Record<RepairStrategy, string> = {
+  're-prompt': 'ask again, with the failure',
+  'switch-model': 'go on with another model',
+  'adjust-temperature': 'ask again at a lower temperature',
+  'retry-tool': 'run it again',
+  'alternative-approach': 'ask for a different approach, then try that',
+  'skip-step': 'give up on it',
+};
+
+/** A question, and the lines that the user needs to answer it. */
+export function describeApproval(request: ApprovalRequest): { question: string; lines: string[] } {
+  const { kind, taskId, strategy = 're-prompt', failure, nextModel, cost, text, path } = request;
+  const questions = {
+    repair: nextModel ? `Switch to ${nextModel}?` : 'Repair this failure?',
+    plan: 'Carry out this plan?',
+    delete: `Delete ${path}?`,
+    'protected-edit': `Change the protected file ${path}?`,
+    command: 'Run a command that is not on the allow list?',
+  };
+  const price = cost?.usd === undefined ? 'price unknown' : formatCost(cost.usd);
+  const lines = [
+    `Step: ${taskId}`,
+    failure && `Failure: ${failure.message}`,
+    failure?.source === 'provider' && failure.detail && `The provider said: ${oneLine(failure.detail, 200)}`,
+    kind === 'repair' && `Repair: ${strategy} (${REPAIRS[strategy]})`,
+    nextModel && `Next model: ${nextModel}`,
+    cost && `Likely cost: about ${plural(cost.tokens, 'token')}, ${price}`,
+    text && (kind === 'command' ? `Command: ${text}` : text),
+    kind === 'command' && 'It runs with your rights, and what it does cannot be undone.',
+    kind === 'protected-edit' && 'This file judges the work. Changing it can make a wrong change pass.',
+  ];
+  return {
+    question: questions[kind],
+    lines: lines.filter((line) => typeof line === 'string' && line !== '') as string[],
+  };
+}
+
+/** An event as a line of the log. Events that only keep the books give none. */
+export function describeEvent(event: RunEvent, run: RunState): string | undefined {
+  switch (event.type) {
+    case 'run-started':
+    case 'run-resumed':
+      return `${event.type === 'run-started' ? 'Started' : 'Resumed'} "${run.name}" (run ${run.runId}, ${run.job.mode} mode)`;
+    case 'step-started': {
+      const { step, units } = run.steps.get(event.step) ?? {};
+      const over = event.passedOver.map(({ path, reason }) => `\n${event.step}: passed over ${path} (${reason})`);
+      return `${event.step}: started${step?.forEach ? ` on ${plural(units?.size ?? 0, 'file')}` : ''}${over.join('')}`;
+    }
+    case 'attempt-started':
+      return event.strategy && `${labelOf(event)}: repair ${event.number}, ${event.strategy}`;
+    case 'attempt-ended':
+      return event.failure && `${labelOf(event)}: ${event.failure.message} [${event.failure.category}]`;
+    case 'resent':
+      return `${labelOf(event)}: ${event.failure.message} Resending${event.waitMs ? ` in ${formatDuration(event.waitMs)}` : ''}.`;
+    case 'model-switched':
+      return `Switched from ${event.from} to ${event.to} for the rest of the run.`;
+    case 'gate-changed': {
+      const { provider, state, reason, detail } = event.gate;
+      return state === 'stopped'
+        ? `${provider} is stopped: ${reason}.${detail ? ` It said: ${detail}` : ''}`
+        : undefined;
+    }
+    case 'approval-asked':
+      return `${labelOf(event.request)}: waiting for approval. ${describeApproval(event.request).question}`;
+    case 'lessons-given':
+      return `${labelOf(event)}: given ${event.lessons.map(({ title }) => `the lesson "${title}"`).join(', ')}`;
+    case 'file-changed': {
+      const { path, before, after } = event.change;
+      return `${labelOf(event)}: ${before === null ? 'created' : after === null ? 'deleted' : 'changed'} ${path}`;
+    }
+    case 'files-restored':
+      return event.paths.length > 0 ? `${labelOf(event)}: put back ${event.paths.join(', ')}` : undefined;
+    case 'unit-ended':
+      return event.status === 'failed'
+        ? `${labelOf(event)}: failed. ${event.reason ?? event.failure?.message}`
+        : undefined;
+    case 'step-ended':
+      return `${event.step}: ${run.steps.get(event.step)?.status}${event.reason ? `. ${event.reason}` : ''}`;
+    case 'notice':
+      return event.text;
+    case 'run-ended':
+      return `Run ${event.status}: ${describeTotals(run)}`;
+    default:
+      return undefined;
+  }
+}
+
+/** As in `3 done, 1 failed; 9 calls, 1,200 tokens, $0.02; 14 s`. */
+export function describeTotals(run: RunState): string {
+  const { done, failed, skipped } = progressOf(run);
+  const counts = [`${done} done`, failed && `${failed} failed`, skipped && `${skipped} skipped`].filter(Boolean);
+  return `${counts.join(', ')}; ${formatUsage(run.usage)}; ${formatDuration(run.updatedAt - run.startedAt)}`;
+}

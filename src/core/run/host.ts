@@ -1,0 +1,43 @@
+import { realpathSync, statSync } from 'node:fs';
+import type { ApprovalAnswer, ApprovalRequest } from '../approval';
+import { loadSettings } from '../config';
+import { SurfaceError } from '../errors';
+import type { ProviderSource } from '../providers/catalog';
+import type { Settings } from '../settings';
+import type { RunEvent } from './events';
+import type { RunState } from './state';
+
+/** What a surface supplies to a run. */
+export interface Host extends ProviderSource {
+  /** The folder that paths and commands are relative to. */
+  workspace: string;
+  /** Asked one request at a time. Without it there is nobody to ask, and each request is denied. */
+  approve?: (request: PendingApproval, signal: AbortSignal) => Promise<ApprovalAnswer | boolean>;
+  /** Asked when a model is needed and none is configured. */
+  chooseModels?: () => Promise<string[] | undefined>;
+  /** Whether an editor holds unsaved changes to the file. */
+  isUnsaved?: (absolutePath: string) => boolean;
+  /** `state` is the run's own, with the event applied: read it, and change nothing. */
+  onEvent?: (event: RunEvent, state: RunState) => void;
+  /** Cancels the run. */
+  signal?: AbortSignal;
+}
+
+export interface PendingApproval extends ApprovalRequest {
+  /** Unique within the run. */
+  id: string;
+  runId: string;
+  step: string;
+  unit: string;
+}
+
+/** A host as a caller gives it. The workspace defaults to the current folder; `settings` override the user's file. */
+export type HostOptions = Partial<Omit<Host, 'settings'>> & { settings?: Partial<Settings> };
+
+export function resolveHost(options: HostOptions): Host {
+  const { workspace = process.cwd() } = options;
+  if (!statSync(workspace, { throwIfNoEntry: false })?.isDirectory()) {
+    throw new SurfaceError('not_found', `The workspace ${workspace} is not a folder.`, { hint: 'Check the path.' });
+  }
+  return { ...options, workspace: realpathSync.native(workspace), settings: loadSettings(options.settings) };
+}

@@ -1,0 +1,141 @@
+import { basename } from 'node:path';
+import { SurfaceError, toErrorEnvelope } from '../errors';
+import type { Interrupted } from '../failure';
+import { getFailureLessonStore } from '../lessons/store';
+import { PROJECT_CHECK } from '../pipeline/pipeline';
+import { openProvider } from '../providers/catalog';
+import { splitModel } from '../settings';
+import { oneLine } from '../text';
+import type { EventBody, Job } from './events';
+import { newRunFolder, runFolder, RunReader } from './history';
+import { type Host, type HostOptions, resolveHost } from './host';
+import { prepareJob, recoverJob, type RunRequest } from './job';
+import { Journal, JOURNAL_VERSION } from './journal';
+import { startState } from './reducer';
+import { endingOf, resultOf, type RunResult } from './result';
+import { Run } from './run';
+import { schedule } from './schedule';
+import type { RunState } from './state';
+import { restoreUnit } from './unit';
+
+export type RunOptions = RunRequest & HostOptions;
+
+export type ResumeOptions = Pick<RunRequest, 'mode' | 'inputs' | 'check'> & HostOptions & { runId?: string };
+
+/** Rejects with a `SurfaceError` if the run cannot start. Once it has, the result says how it ended. */
+export async function runPipeline(options: RunOptions): Promise<RunResult> {
+  const given = resolveHost(options);
+  const job = prepareJob(options, given);
+  const host = await withModels(given, job);
+  const journal = new Journal(newRunFolder(host.workspace));
+  try {
+    const { workspace } = host;
+    const started = {
+      type: 'run-started',
+      version: JOURNAL_VERSION,
+      runId: basename(journal.folder),
+      workspace,
+      job,
+    } as const;
+    return await carryOut(new Run(host, journal, startState({ ...started, at: Date.now() })), started);
+  } finally {
+    journal.close();
+  }
+}
+
+/** Does what a run, by default the workspace's last, has left: its failed, skipped and unstarted units. */
+export async function resumeRun(options: ResumeOptions = {}): Promise<RunResult> {
+  const given = resolveHost(options);
+  return withRun(given.workspace, options.runId, async (journal, state) => {
+    if (state.undone) {
+      throw new SurfaceError('session_unavailable', `Run ${state.runId} was undone.`, { hint: 'Start a new run.' });
+    }
+    if (state.status === 'succeeded') return resultOf(state);
+    const job = (state.job = recoverJob(state.job, options, given.workspace));
+    for (const step of job.pipeline.steps) Object.assign(state.steps.get(step.id) ?? {}, { step });
+    return carryOut(new Run(await withModels(given, job), journal, state), { type: 'run-resumed', mode: job.mode });
+  });
+}
+
+/** Takes a recorded run over for as long as `use` lasts. */
+export async function withRun<T>(
+  workspace: string,
+  runId: string | undefined,
+  use: (journal: Journal, state: RunState) => Promise<T> | T,
+): Promise<T> {
+  const reader = new RunReader(runFolder(workspace, runId));
+  const journal = new Journal(reader.folder);
+  try {
+    const state = reader.read();
+    journal.cutTo(reader.offset);
+    return await use(journal, state);
+  } finally {
+    journal.close();
+  }
+}
+
+async function carryOut(run: Run, opening: EventBody): Promise<RunResult> {
+  const { state } = run;
+  try {
+    run.emit(opening);
+    for (const { step, units } of state.steps.values()) {
+      for (const { name, status } of units.values())
+        if (status !== 'done') restoreUnit(run, { step: step.id, unit: name });
+    }
+    if (!state.job.check && state.job.pipeline.steps.some((step) => step.check === PROJECT_CHECK)) {
+      run.notice('No test command was found for this project, so nothing checks the work.');
+    }
+    await schedule(run);
+  } finally {
+    await run.close();
+  }
+  recordLessons(run);
+  const abort = run.signal.aborted ? toErrorEnvelope(run.signal.reason as Interrupted).error : undefined;
+  const ending = endingOf(state, abort);
+  run.emit({
+    type: 'run-ended',
+    ...ending,
+    resumeAt: ending.error?.code === 'provider_unavailable' ? resetTime(state) : undefined,
+  });
+  return resultOf(state);
+}
+
+async function withModels(host: Host, { pipeline }: Job): Promise<Host> {
+  const agents = pipeline.steps.filter((step) => 'agent' in step);
+  const needsDefault = agents.some((step) => !step.models);
+  let { settings } = host;
+  if (needsDefault && settings.models.length === 0)
+    settings = { ...settings, models: (await host.chooseModels?.()) ?? [] };
+  if (needsDefault && settings.models.length === 0) {
+    throw new SurfaceError('provider_unavailable', 'No model is configured.', {
+      hint: 'Choose one with Darn: Choose Models or `darn models choose`, or list "models" in config.json.',
+    });
+  }
+  // Opening a provider makes no request. It refuses a mistyped fallback now, and not in the hour that it is needed.
+  const providers = new Set(
+    agents.flatMap((step) => step.models ?? settings.models).map((model) => splitModel(model).provider),
+  );
+  for (const provider of providers) await openProvider(provider, host);
+  return { ...host, settings };
+}
+
+function recordLessons(run: Run): void {
+  const steps = [...run.state.steps.values()];
+  run.lessons.close({
+    taskPlan: steps.map(({ step, status }) => ({
+      id: step.id,
+      description: oneLine('run' in step ? step.run : step.prompt, 200),
+      agentType: 'run' in step ? 'command' : step.agent,
+      dependsOn: step.needs,
+      status,
+    })),
+    tasksCompleted: steps.filter(({ status }) => status === 'done').length,
+    tasksTotal: steps.length,
+  });
+  for (const notice of getFailureLessonStore().takeNotices()) run.notice(notice);
+}
+
+function resetTime({ gates }: RunState): number | undefined {
+  const times = [...gates.values()].flatMap(({ state, until }) => (state === 'stopped' && until ? [until] : []));
+  return times.length > 0 ? Math.min(...times) : undefined;
+}

@@ -1,0 +1,102 @@
+import { type ApprovalAnswer, type ApprovalRequest, isApproved } from '../approval';
+import { SurfaceError } from '../errors';
+import { type Failure, Interrupted } from '../failure';
+import { PROJECT_CHECK } from '../pipeline/pipeline';
+import { renderCommand, renderText } from '../pipeline/template';
+import type { Message } from '../providers/provider';
+import { redact } from '../redact';
+import type { Attempt } from '../repair/options';
+import { resolveInside } from '../workspace/guard';
+import { Refusal } from '../workspace/refusal';
+import { Bench } from './bench';
+import { Calls } from './calls';
+import { labelOf, type RunStep, type UnitId } from './events';
+import type { Run } from './run';
+import { outputOf } from './state';
+
+/** One unit while it is being worked on: its step with the values filled in, and what lasts between its attempts. */
+export class Task {
+  readonly label: string;
+  readonly prompt: string;
+  readonly command?: string;
+  readonly check?: string;
+  readonly saveAs?: string;
+  readonly bench: Bench;
+  readonly calls: Calls = new Calls(this);
+  attempt!: Attempt;
+  /** The conversation of the present attempt. */
+  messages: Message[] = [];
+  /** How the check last failed. */
+  checkFailure?: Failure;
+  wasDenied = false;
+
+  /** Throws a `SurfaceError`, before anything is spent, if the unit's file or `saveAs` cannot be used. */
+  constructor(
+    readonly run: Run,
+    readonly step: RunStep,
+    readonly id: UnitId,
+  ) {
+    const commandOf = (check?: string): string | undefined =>
+      check === PROJECT_CHECK ? run.state.job.check : check && renderCommand(check, this.value);
+    this.label = labelOf(id);
+    this.bench = new Bench(this, () => this.check ?? commandOf(step.judgedBy));
+    try {
+      this.check = commandOf(step.check);
+      this.command = 'run' in step ? renderCommand(step.run, this.value) : undefined;
+      this.prompt = 'run' in step ? '' : step.addedBy ? step.prompt : renderText(step.prompt, this.value);
+      this.saveAs = step.saveAs && resolveInside(run.host.workspace, renderText(step.saveAs, this.value)).relative;
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      const code = error.kind === 'invalid' ? 'not_found' : 'path_not_allowed';
+      throw new SurfaceError(code, error.message, { hint: `Check the forEach and saveAs of step "${step.id}".` });
+    }
+  }
+
+  startAttempt(attempt: Attempt): void {
+    this.attempt = attempt;
+    this.messages = [];
+    this.run.emit({ type: 'attempt-started', ...this.id, number: attempt.number, strategy: attempt.strategy });
+  }
+
+  endAttempt(failure?: Failure): void {
+    const isWorthKeeping = this.messages.length > 0 && (failure !== undefined || this.attempt.number > 0);
+    const transcript = isWorthKeeping ? this.run.journal.blobs.put(redact(transcribe(this.messages))) : undefined;
+    if (failure?.source === 'answer') this.calls.missed(failure);
+    this.run.emit({ type: 'attempt-ended', ...this.id, failure, transcript });
+  }
+
+  /** Asks the user, with the attempt's clock stopped. Skip Step ends the step. */
+  async ask(request: Omit<ApprovalRequest, 'taskId'>): Promise<ApprovalAnswer> {
+    const asking = this.run.approvals.ask(this.id, { ...request, taskId: this.label });
+    const answer = await this.attempt.deadline.paused(asking);
+    if (answer.decision === 'skip-step') {
+      const hint = 'Resume the run to be asked again.';
+      throw new Interrupted('approval_required', `Step "${this.step.id}" was skipped by the user.`, { hint });
+    }
+    this.wasDenied ||= !isApproved(answer);
+    return answer;
+  }
+
+  /** Whether something that only `prompt` mode asks about may go ahead. */
+  async approve(request: Omit<ApprovalRequest, 'taskId'>): Promise<boolean> {
+    return this.run.state.job.mode !== 'prompt' || isApproved(await this.ask(request));
+  }
+
+  private readonly value = (name: string): string => {
+    const { job, steps } = this.run.state;
+    if (name === 'file.path') return this.id.unit;
+    if (name === 'file.text') return this.bench.files.readWhole(this.id.unit);
+    if (name.startsWith('inputs.')) return job.inputs[name.slice('inputs.'.length)] ?? '';
+    const step = steps.get(name.slice('steps.'.length, -'.output'.length));
+    return step ? outputOf(step) : '';
+  };
+}
+
+function transcribe(messages: Message[]): string {
+  const entries = messages.map((message) => {
+    const calls = message.role === 'assistant' ? message.calls.map(({ name, input }) => `→ ${name} ${input}`) : [];
+    const speaker = message.role === 'tool' ? message.name : message.role;
+    return [`── ${speaker} ──`, message.text, ...calls].filter(Boolean).join('\n');
+  });
+  return `${entries.join('\n\n')}\n`;
+}
