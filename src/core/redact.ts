@@ -126,6 +126,7 @@ function isSecretWord(value: string, { name = '', sign }: Groups): boolean {
 const KEY_HEADER = /-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----/g;
 const KEY_GAP = /(?:\\[rn]|[\s"'`+,>#*]|(?<=\n)-(?!-)|(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]{0,80}){0,80}/y;
 const KEY_LINE = /[A-Za-z0-9+/=]+/y;
+const KEY_END = /(?:=[A-Za-z0-9+/]{4}\s{1,40})?-----END/y;
 
 /** Takes only lines of base64, so that code which merely mentions the header is left alone. */
 function addKeyLines(text: string, from: number, found: Span[]): void {
@@ -136,7 +137,7 @@ function addKeyLines(text: string, from: number, found: Span[]): void {
   for (let start = skip(KEY_GAP, from); ;) {
     const end = skip(KEY_LINE, start);
     const next = skip(KEY_GAP, end);
-    const isLast = text.startsWith('-----END', next) || text[next] === '=';
+    const isLast = skip(KEY_END, next) > next;
     if (end === start || (end - start < 20 && !isLast)) return;
     found.push({ start, end });
     start = next;

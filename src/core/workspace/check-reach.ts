@@ -103,7 +103,9 @@ function definingWords(all: string[]): string[] {
         ? /^-[crp]$/
         : LOADS_FILE;
   const isLoaded = (n: number): boolean => [LOADS_FILE, shortFlag].some((flag) => flag.test(args[n - 1] ?? ''));
-  const script = args.findIndex((word, n) => EXAMINES.test(word) || (/^[^-].*[./]/.test(word) && !isLoaded(n)));
+  const script = args.findIndex(
+    (word, n) => EXAMINES.test(word) || (!word.startsWith('-') && word !== 'run' && !isLoaded(n)),
+  );
   const isShellFlag = args[script] === '-e' && program.endsWith('sh');
   const run = isInterpreter && script >= 0 ? [args[script + (isShellFlag ? 1 : 0)] ?? ''] : [];
   if (isInterpreter && args[script] === '-m') run.push(`${args[script + 1]?.replaceAll('.', '/')}.py`);

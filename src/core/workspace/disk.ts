@@ -59,7 +59,7 @@ function draftOf(absolute: string): string {
 
 export function removeDraft(absolute: string): void {
   const draft = draftOf(absolute);
-  if (fs.lstatSync(draft, { throwIfNoEntry: false })) fs.unlinkSync(draft);
+  if (fs.existsSync(draft)) fs.unlinkSync(draft);
 }
 
 /** Git's test. It takes UTF-16 for binary too. */

@@ -117,7 +117,7 @@ export class UnitFiles {
     if (madeFolder) change.madeFolder = madeFolder;
     record(change);
     try {
-      storeFile(place, bytes, file?.mode);
+      storeFile(place, bytes, file?.mode ?? this.changes.findLast((earlier) => earlier.path === path)?.mode);
     } catch (error) {
       removeMadeFolders(root, change);
       throw error;

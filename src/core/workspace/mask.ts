@@ -34,19 +34,24 @@ export function unmask(text: string, old: Masked): string {
   const pieces = text.split(REDACTION_MARK);
   if (pieces.length === 1) return text;
   const oldPieces = old.view.split(REDACTION_MARK);
-  const isSameOrder =
-    pieces.length === oldPieces.length &&
-    (old.secrets.length === 1 || old.secrets.every((_, n) => lastLines(pieces[n], 2) === lastLines(oldPieces[n], 2)));
-
   const byLabel = new Map<string, string | undefined>();
   for (const [n, { value }] of old.secrets.entries()) {
     for (const label of labelsOf(oldPieces[n])) {
       byLabel.set(label, byLabel.has(label) && byLabel.get(label) !== value ? undefined : value);
     }
   }
+  const labelled = pieces.map((piece) =>
+    labelsOf(piece)
+      .map((label) => byLabel.get(label))
+      .find(Boolean),
+  );
+  const isInPlace = ({ value }: Secret, n: number): boolean =>
+    labelled[n]
+      ? labelled[n] === value
+      : old.secrets.length === 1 || lastLines(pieces[n], 1) === lastLines(oldPieces[n], 1);
+  const isSameOrder = pieces.length === oldPieces.length && old.secrets.every(isInPlace);
   return pieces.reduce((result, piece, n) => {
-    const labelled = labelsOf(pieces[n - 1]).map((label) => byLabel.get(label));
-    const value = isSameOrder ? old.secrets[n - 1]?.value : labelled.find(Boolean);
+    const value = isSameOrder ? old.secrets[n - 1]?.value : labelled[n - 1];
     if (value === undefined) throw strayMark();
     return result + value + piece;
   });

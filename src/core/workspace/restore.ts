@@ -1,4 +1,4 @@
-import { rmdirSync } from 'node:fs';
+import { existsSync, rmdirSync, statSync } from 'node:fs';
 import { posix } from 'node:path';
 import { errnoOf } from '../text';
 import { hashOf, type Blobs } from './blobs';
@@ -25,13 +25,17 @@ export function restoreChanges(
     histories.set(change.path, history);
   }
   const result = { restored: [] as string[], skipped: [] as string[] };
-  for (const [path, history] of histories) {
-    const outcome = restoreFile(root, blobs, path, history, isUnsaved);
-    if (outcome) result[outcome].push(path);
-    // Now rather than at the end, since an older change may need the folder's name for a file.
-    for (const change of history) removeMadeFolders(root, change);
-  }
+  const restoreAll = (areNew: boolean): void => {
+    for (const [path, history] of histories) {
+      if ((history.at(-1)?.before === null) !== areNew) continue;
+      const outcome = restoreFile(root, blobs, path, history, isUnsaved);
+      if (outcome) result[outcome].push(path);
+    }
+  };
+  // What is new goes first, since a new folder may have taken the name of a file that was deleted.
+  restoreAll(true);
   for (const change of changes.toReversed()) removeMadeFolders(root, change);
+  restoreAll(false);
   return { restored: result.restored.sort(), skipped: result.skipped.sort() };
 }
 
@@ -45,17 +49,17 @@ function restoreFile(
   try {
     const place = resolveInside(root, path);
     if (place.relative.toLowerCase() !== path.toLowerCase()) return 'skipped';
-    const file = loadFile(place);
     removeDraft(place.absolute);
+    const stats = existsSync(place.absolute) && statSync(place.absolute);
+    const file = stats && !stats.isDirectory() ? loadFile(place) : undefined;
     const current = file ? hashOf(file.bytes) : null;
-    const original = newestFirst.at(-1)?.before;
-    if (current === original) return undefined;
-
     let [target, mode] = [current, file?.mode];
     for (const change of newestFirst) {
       if (change.after === target) [target, mode] = [change.before, change.mode ?? mode];
     }
-    if (target === current || isUnsaved?.(place.absolute)) return 'skipped';
+    const original = newestFirst.at(-1)?.before;
+    if (current === original && (!file || mode === file.mode || target !== current)) return undefined;
+    if ((target === current && current !== original) || isUnsaved?.(place.absolute)) return 'skipped';
     storeFile(place, target === null ? null : blobs.get(target), mode);
     return target === original ? 'restored' : 'skipped';
   } catch (error) {

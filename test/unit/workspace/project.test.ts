@@ -1,0 +1,87 @@
+import assert from 'node:assert/strict';
+import { symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { ranNoTests } from '../../../src/core/workspace/no-tests';
+import { findCheckCommand, projectDomains, projectInstructions } from '../../../src/core/workspace/project';
+import { makeFolder, type Files } from '../../support/folders';
+
+const node = { 'package.json': '\ufeff{ "scripts": { "test": "mocha" } }' };
+const checks: [Files, RegExp][] = [
+  [node, /^npm test$/],
+  [{ ...node, 'pnpm-lock.yaml': '' }, /^pnpm test$/],
+  [{ ...node, 'yarn.lock': '' }, /^yarn test$/],
+  [{ 'package.json': '{ "packageManager": "pnpm@9.0.0", "scripts": { "test": "x" } }' }, /^pnpm test$/],
+  [{ 'package.json': JSON.stringify({ scripts: { test: 'echo "Error: no test specified" && exit 1' } }) }, /^none$/],
+  [{ 'package.json': '{', 'go.mod': '' }, /^go test \.\/\.\.\.$/],
+  [{ 'pyproject.toml': '[tool.pytest.ini_options]' }, /^python3? -m pytest$/],
+  [{ 'tests/test_a.py': '' }, /pytest$/],
+  [{ 'Cargo.toml': '' }, /^cargo test$/],
+  [{ 'pom.xml': '' }, /^mvn -B test$/],
+  [{ Makefile: 'all:\r\ntest: all\r\n' }, /^make test$/],
+  [{ Makefile: 'test := 1\n' }, /^none$/],
+];
+
+describe('a project', () => {
+  for (const [files, command] of checks) {
+    it(`with ${Object.keys(files)} is checked by ${command}`, () =>
+      assert.match(findCheckCommand(makeFolder(files)) ?? 'none', command));
+  }
+
+  it('has domains', () => {
+    assert.deepEqual(projectDomains(makeFolder({ ...node, 'src/a.ts': '', 'go.mod': '' })), [
+      'typescript',
+      'javascript',
+      'node',
+      'go',
+    ]);
+  });
+
+  it('has instructions, the nearest last', () => {
+    const root = makeFolder({ 'AGENTS.md': '\ufeffTop\r\n', 'a/agents.md': 'Near', 'b/AGENTS.md': 'x'.repeat(1e5) });
+    assert.equal(projectInstructions(root), 'Top');
+    assert.equal(projectInstructions(root, 'a/deep/x.ts'), 'Top\n\nFor files in a/:\nNear');
+    assert(projectInstructions(root, 'b/x.ts').length <= 16_000);
+  });
+
+  it('takes no instructions from a link to a secret', () => {
+    const root = makeFolder({ '.env': 'private' });
+    symlinkSync('.env', join(root, 'AGENTS.md'));
+    assert.equal(projectInstructions(root), '');
+  });
+});
+
+const cargo = (passed: number) =>
+  `test result: ok. ${passed} passed; 0 failed; 0 ignored; 0 measured; 0 filtered out\n`;
+const summaries: Record<string, [none: string[], some: string[]]> = {
+  'node:test': [
+    ['# tests 0\n# pass 0\n# fail 0', 'ℹ tests 2\r\nℹ pass 0\r\nℹ skipped 2'],
+    ['# tests 1\n# pass 1\n# fail 0'],
+  ],
+  mocha: [['\n  0 passing (1ms)\n  2 pending'], ['  10 passing (1ms)', '  0 passing\n  1 failing']],
+  jest: [
+    ['No tests found, exiting with code 0', 'Tests:       2 skipped, 2 total'],
+    ['Tests:       1 skipped, 1 passed, 2 total'],
+  ],
+  vitest: [
+    ['No test files found, exiting with code 0', '      Tests  no tests'],
+    ['      Tests  1 passed | 1 skipped (2)'],
+  ],
+  pytest: [['==== no tests ran in 0.01s ====', '2 skipped in 0.01s'], ['=== 1 passed, 2 skipped in 0.01s ===']],
+  unittest: [['Ran 0 tests in 0.000s\n\nOK'], ['Ran 10 tests in 0.000s']],
+  go: [
+    ['?   \tm\t[no test files]', 'ok  \tm\t0.002s [no tests to run]'],
+    ['?   \tm/cmd\t[no test files]\nok  \tm\t(cached)'],
+  ],
+  cargo: [[cargo(0) + cargo(0)], [cargo(2) + cargo(0)]],
+  maven: [
+    ['[INFO] No tests to run.', '[INFO] Tests are skipped.'],
+    ['[INFO] No tests to run.\n[INFO] Tests run: 10, Failures: 0, Errors: 0, Skipped: 1'],
+  ],
+  'other tools': [[], ['', 'All good', '✓ says so when no tests ran']],
+};
+
+describe('a check that ran no tests', () => {
+  for (const [runner, [none, some]] of Object.entries(summaries)) {
+    it(`is told apart for ${runner}`, () => assert.deepEqual([...none, ...some].filter(ranNoTests), none));
+  }
+});
