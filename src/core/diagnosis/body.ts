@@ -1,11 +1,13 @@
 /** A provider says what is wrong in its first lines. Reading no further bounds the cost of every pattern. */
 const MAX_BODY_CHARS = 16_000;
 
-/** A reply's body as text of a bounded size. Of a long stream the end stays too, since its error comes last. */
+/** A reply's body as text of a bounded size. Of a stream only the errors count: the rest is the model's words. */
 export function bodyText(body: unknown): string {
-  const text = typeof body === 'string' ? body : stringify(body);
+  const whole = typeof body === 'string' ? body : stringify(body);
   const half = MAX_BODY_CHARS / 2;
-  return text.length > MAX_BODY_CHARS ? `${text.slice(0, half)}\n${text.slice(-half)}` : text;
+  const text = whole.length > MAX_BODY_CHARS ? `${whole.slice(0, half)}\n${whole.slice(-half)}` : whole;
+  const errors = text.split('\n').filter((line) => line.startsWith('data:') && line.includes('"error"'));
+  return errors.length > 0 ? errors.join('\n') : text;
 }
 
 /** The body with JSON's escapes undone at every depth, since gateways nest one error in another as a string. */
@@ -16,24 +18,8 @@ export function plainText(body: unknown): string {
   });
 }
 
-/**
- * What a body says, as lower-case words, so that one pattern reads `rate_limit`, `RateLimit` and "rate-limit" alike.
- * Addresses, field names and a validator's echo of the request are left out: their words would mislead.
- */
-export function wordsOf(plain: string): string {
-  return plain
-    .replace(/["'](?:flagged_)?input["']: ?["'[{].*/s, '')
-    .replace(/https?:\/\/[^\s"'<>)]+|invalid_request_error/g, ' ')
-    .replace(/"(?!blockReason)[\w@-]+" ?:/g, ' ')
-    .replace(/([a-z])(?=[A-Z])|([A-Z])(?=[A-Z][a-z]{2})/g, '$1$2 ')
-    .toLowerCase()
-    .replace(/\bcan(?:['’]| no)t\b/g, 'cannot')
-    .replace(/n['’]t\b/g, ' not')
-    .replace(/[\s_`'"-]+/g, ' ');
-}
-
 const STATUS =
-  /\b(?:status(?:[ _]?code)?|http(?:\/[\d.]{1,3})?(?: error)?|code|error)["']?[ :=(]{1,3}["']?([45]\d\d)(?![\w-]|\.\d)/i;
+  /\b(?:status(?:[ _]?code)?|http(?:\/[\d.]{1,3})?|code|error|(?:server|api|provider) (?:returned|responded with))["']?[ :=(]{1,3}["']?([45]\d\d)(?![\w-]|\.\d)/i;
 
 /** The HTTP status that a body or a message states, as in `"code": 429` or "status code 503". */
 export function statedStatus(plain: string): number | undefined {

@@ -1,8 +1,8 @@
 import { categoryOf, type ErrorCategory, type FaultKind } from '../failure';
-import { plainText, statedStatus, wordsOf } from './body';
-import { anyOf } from './concepts';
+import { plainText, statedStatus } from './body';
 import { diagnoseFailure } from './diagnose';
 import { kindOf } from './signals';
+import { mentions, wordsOf } from './words';
 
 /** The category of an error known only by its text. A failure whose source is known should be typed there instead. */
 export function classifyError(error: string | undefined | null): ErrorCategory {
@@ -16,87 +16,102 @@ export function terminalReason(message: string): string | null {
   return kind === 'quota' ? "the provider's quota or credit is spent" : null;
 }
 
-function read(message: string): { category: ErrorCategory; kind?: FaultKind } {
-  const fault = (kind: FaultKind): { category: ErrorCategory; kind: FaultKind } => ({
-    category: categoryOf(kind),
-    kind,
-  });
+interface Reading {
+  category: ErrorCategory;
+  kind?: FaultKind;
+}
+
+/** Asks who is speaking before what is said: a test that prints "401 quota exceeded" is not a provider. */
+function read(message: string): Reading {
   const plain = plainText(message).trim();
-  const leading = LEADING_STATUS.exec(plain);
-  if (leading && !COUNT.test(plain.slice(leading[0].length))) {
-    const { kind } = diagnoseFailure({ status: Number(leading[1]), body: message });
+  const status = leadingStatus(plain);
+  if (status !== undefined || STARTS_AS_REPLY.test(plain)) {
+    const { kind } = diagnoseFailure({ status, body: message });
     if (kind !== 'unknown') return fault(kind);
   }
-  if (PROCESS.test(plain) && !ENVELOPE.test(plain.slice(0, 1) === '{' ? plain : ''))
-    return { category: 'process-error' };
-  if (PROGRAM_OUTPUT.test(plain)) return { category: BAD_JSON.test(plain) ? 'llm-error' : 'unknown' };
+  if (matches(plain, PROCESS_MARKS)) return { category: 'process-error' };
+  const isBadJson = matches(plain, BAD_JSON_MARKS);
+  if (matches(plain, PROGRAM_MARKS)) return { category: isBadJson ? 'llm-error' : 'unknown' };
 
-  const prose = plain.replace(/\S+/g, (word) => (FILE_NAME.test(word) ? '' : word));
+  const prose = plain.replace(/\S+/g, (word) => (matches(word, CODE_NAMES) ? '' : word));
   const words = wordsOf(prose);
-  const own = OWN_SIGNALS.find(([, ...ideas]) => ideas.every((idea) => idea.test(words)));
-  if (own) return { category: own[0] };
+  const says = (...ideas: string[]): boolean => ideas.every((idea) => mentions(words, idea));
+  if (says(BUDGET, USED_UP)) return { category: 'budget-exhausted' };
+  if (says(ATTACK) || says(GUARD, TRIPPED)) return { category: 'injection-blocked' };
 
-  const isFromProvider = ENVELOPE.test(plain) || statedStatus(prose) !== undefined || PROVIDER_NAME.test(words);
-  const kind = isFromProvider ? diagnoseFailure({ body: prose }).kind : kindOf({ words, hasWait: false }, false);
-  if (kind !== 'unknown') return fault(kind);
-  return { category: BAD_JSON.test(plain) || BAD_ANSWER.every((idea) => idea.test(words)) ? 'llm-error' : 'unknown' };
+  const isReply = ENVELOPE.test(plain) || statedStatus(prose) !== undefined;
+  if (isBadJson && !isReply) return { category: 'llm-error' };
+  const kind =
+    isReply || says(PROVIDER_TALK)
+      ? diagnoseFailure({ body: isReply ? message : prose }).kind
+      : kindOf({ words, hasWait: false, fromProvider: false });
+  return kind === 'unknown' && says(ANSWER, UNUSABLE) ? { category: 'llm-error' } : fault(kind);
 }
 
-const LEADING_STATUS = /^(?:\w*Error: )?[<[(]?(200|4[0-2]\d|451|49[89]|50\d|52\d|530)(?:[>\])]|:? |:?$|:?\n)/;
+function fault(kind: FaultKind): Reading {
+  return { category: categoryOf(kind), kind };
+}
 
-/** What follows a number that counts things: "401 items", "500 passing". */
-const COUNT =
-  /^(?:[a-z]*[a-rtv-z]s(?![\w.:[]| (?:must|is|has|cannot|should|does)\b)|(?:passing|failing|passed|failed|of|ms)\b(?! to))/;
+function matches(text: string, patterns: RegExp[]): boolean {
+  return patterns.some((pattern) => pattern.test(text));
+}
 
-const PROCESS =
-  /\bexit(?:ed)?(?: with)?(?: exit)?[ _-]?(?:code|status):? ?-?[1-9]|\bexited (?:with )?[1-9]|non-?zero (?:exit|status|code)|command (?:failed|not found)|\bspawn\w* \S{1,200} E[A-Z]{4}|\bSIG(?:SEGV|KILL|ABRT|TERM|BUS)\b|segmentation fault|core dumped|\b(?:sub|child[ _])?process (?:\w+ )?(?:crashed|died|killed|exited|failed)|\bnpm (?:ERR!|error)/i;
+/** SDKs start a message with the status. A number that counts things, as in "401 items", is not one. */
+function leadingStatus(plain: string): number | undefined {
+  const found = /^(?:\w*Error: )?[<[(]?(200|4[0-2]\d|451|49[89]|5[02]\d|530)(?:[>\])]|:?\s|:?$)/.exec(plain);
+  return found && !matches(plain.slice(found[0].length), COUNTED) ? Number(found[1]) : undefined;
+}
 
-/** Marks of a compiler, a test runner or the file system, whose text may quote anything. */
-const PROGRAM_OUTPUT =
-  /\bTS\d{4,5}\b|\bassert(?:ion)?(?:Error)?\b|\bexpect\(|\bexpected\b[^\n]{0,200}\b(?:to|but|got|received|actual|items)\b|^ *(?:Expected|Received):|^ *(?:not ok|✗|✕|✖|×|●) |\b\d+ (?:failing|failed)\b|\btests? fail|\b(?:Reference|Syntax|Name|Attribute|Import|Key)Error\b|is not (?:defined|a function)|cannot (?:read propert|find (?:name|module))|\bE(?:NOENT|ACCES|PERM|NOSPC|DQUOT)\b|disk quota/im;
-
-const FILE_NAME =
-  /^\W{0,3}(?:\.{0,2}\/|(?:src|lib|app|tests?|packages|dist)\/)|\.(?:[cm]?[jt]sx?|py|go|rs|java|rb|cs|cpp|php|json|ya?ml|md|sql)\b/;
+const COUNTED = [
+  /^[a-z]*[a-rtv-z]s(?![\w.:[]| (?:must|is|has|cannot|should|does)\b)/,
+  /^(?:passing|failing|passed|failed|of)\b(?! to)|^[!=<>]=/,
+];
 
 const ENVELOPE = /["'](?:error|promptFeedback|blockReason|finish_?[rR]eason)["'] ?:|^event: ?error/m;
+const STARTS_AS_REPLY = /^(?:data: ?)?[[{\s]*(?:"type": ?"error", ?)?"error" ?:/;
 
-const PROVIDER_NAME = anyOf(`
+const PROCESS_MARKS = [
+  /\bexit(?:ed)?(?: with)?(?: exit)?[ _-]?(?:code|status):? ?-?[1-9]|\bexited (?:with )?[1-9]/i,
+  /non-?zero (?:exit|status|code)|command (?:failed|not found)|\bnpm (?:ERR!|error)/i,
+  /\bspawn\w* (?:\S{1,200} )?E[A-Z]{4}|\bSIG(?:SEGV|KILL|ABRT|TERM|BUS)\b/,
+  /\b(?:sub|child[ _])?process (?:\w+ )?(?:crashed|died|killed|exited|failed)|segmentation fault|core dumped/i,
+];
+
+/** A compiler, a linter, a test runner or the file system, whose text may quote anything. */
+const PROGRAM_MARKS = [
+  /\bTS\d{4,5}\b|\berror\[E\d+\]|\b(?:Reference|Syntax|Name|Attribute|Import|Key)Error\b/,
+  /is not (?:defined|a function)|cannot (?:read propert|find (?:name|module))|never (?:used|read)/i,
+  /\bassert(?:ion)?(?:Error)?\b|\bexpect\(|\bexpected\b.{0,200}\b(?:to|but|got|received|actual|items)\b/i,
+  /^ *(?:Expected:|Received:|not ok |(?:--- )?FAIL(?:ED)?:? |[✗✕✖×●] )/m,
+  /\b\d+ (?:failing|failed\b(?! to))|\btests? fail|\bfail(?:ed|ing) tests?\b/i,
+  /\bE(?:NOENT|ACCES|PERM|NOSPC|DQUOT)\b|[dD]isk quota/,
+];
+
+/** Paths, file names and camelCase identifiers. */
+const CODE_NAMES = [
+  /^\W{0,3}(?:\.{0,2}\/[\w.]|(?:src|lib|app|tests?|packages|dist)[\\/])|^[\w./-]+\/$/,
+  /\.(?:[cm]?[jt]sx?|py|go|rs|java|rb|cs|php|json|ya?ml|md|sql)\b/,
+  /^['"`(]?[a-z]+[A-Z][A-Za-z]*\W{0,3}$/,
+];
+
+const BAD_JSON_MARKS = [
+  /\bJSON\b.{0,60}\b(?:pars|position|input|invalid|malformed)|JSONDecodeError/i,
+  /\b(?:pars\w*|invalid|malformed|valid|unexpected \w+)\b.{0,60}\bJSON\b/i,
+];
+
+/** Words by which a message with no status still shows that a provider or its SDK wrote it. */
+const PROVIDER_TALK = `
   open ?ai | anthropic | claude | gemini | vertex | bedrock | open ?router | groq | mistral | deep ?seek | ollama | copilot
-  lite ?llm | hugging ?face | language model error | api ?call error | api error | api status error | provider error
-  invoke model | converse stream | throttling exception | validation exception
-`);
+  lite ?llm | hugging ?face | language model | llm | api | provider | invoke model | converse stream | validation exception
+  tokens | prompt | this model | the model | finish reason | our servers | authentication method
+  requested model | selected model | your | you have | you ve | you are | try again | sorry
+  请 | 模型`;
 
-const BAD_JSON =
-  /\bJSON\b[^\n]{0,60}\b(?:pars|position|input|invalid|malformed)|\b(?:pars\w*|invalid|malformed|valid|unexpected \w+)\b[^\n]{0,60}\bJSON\b|JSONDecodeError/i;
-
-const BAD_ANSWER = [
-  anyOf('output | response | answer | reply | completion | tool call | llm | model'),
-  anyOf(
-    'invalid | malformed | empty | unpars* | pars* | truncated | cut off | schema | format | hallucinat* | repetit*',
-  ),
-];
-
-/** Failures that the caller's own machinery reports. */
-const OWN_SIGNALS: [ErrorCategory, ...RegExp[]][] = [
-  [
-    'budget-exhausted',
-    anyOf('repair budget | retry budget | repair attempts | max* repairs'),
-    anyOf('exhaust* | exceed* | used up | spent | reached | no | out of'),
-  ],
-  ['budget-exhausted', /^\W*budget (?:is )?(?:exhausted|used up)/],
-  [
-    'injection-blocked',
-    anyOf('prompt injection | injection attempt | injection detected | injection blocked | jailbreak*'),
-    not(/\b(?:dependency|sql) injection/),
-  ],
-  [
-    'injection-blocked',
-    anyOf('guardrails? | injection guard | security guard | security policy'),
-    anyOf('block* | trigger* | violat* | trip* | reject* | refus* | interven*'),
-    not(/content security policy/),
-  ],
-];
-
-function not(pattern: RegExp): RegExp {
-  return new RegExp(`^(?!.*${pattern.source})`);
-}
+const BUDGET = 'repair budget | retry budget | repair attempts | max* repairs | ^budget exhausted';
+const USED_UP = 'exhaust* | exceed* | used up | spent | reached | no | out of';
+const ATTACK = 'prompt injection | ^injection detected | ^injection attempt | injection blocked | jailbreak*';
+const GUARD = 'guardrails? | injection guard | security guard';
+const TRIPPED = 'block* | trigger* | violat* | trip* | reject* | refus* | interven*';
+const ANSWER = 'output | response | answer | reply | completion | tool call | llm';
+const UNUSABLE =
+  'invalid | malformed | empty | unpars* | pars* | truncated | cut off | schema | format | hallucinat* | repetit*';

@@ -1,5 +1,7 @@
 import { oneLine } from '../text';
-import { bodyText, plainText, wordsOf } from './body';
+import { bodyText, plainText } from './body';
+import { ANSWER_SIZE } from './ideas';
+import { mentions, wordsOf } from './words';
 
 const MAX_MESSAGE_CHARS = 500;
 const MAX_NESTING = 8;
@@ -78,6 +80,6 @@ const LIMIT_AFTER = /^[ -](?:tokens? )?(?:limit|maximum|context)/i;
 /** The optional parameter that a bad request objects to, if it is one that can be left out. */
 export function refusedParameter(body: unknown): 'temperature' | 'maxTokens' | undefined {
   const words = wordsOf(plainText(body));
-  if (/\btemperature\b/.test(words)) return 'temperature';
-  return /\bmax(?:imum)? (?:(?:completion|output|new) )?tokens\b|\bnum predict\b/.test(words) ? 'maxTokens' : undefined;
+  if (mentions(words, 'temperature')) return 'temperature';
+  return mentions(words, `${ANSWER_SIZE} | num predict`) ? 'maxTokens' : undefined;
 }

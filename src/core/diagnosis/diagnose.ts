@@ -1,7 +1,8 @@
 import type { Diagnosis } from '../failure';
-import { plainText, statedStatus, wordsOf } from './body';
+import { plainText, statedStatus } from './body';
 import { kindOf } from './signals';
 import { askedWaitMs, resetWaitMs, type HeaderReader } from './wait';
+import { wordsOf } from './words';
 
 export interface ProviderReply {
   /** Absent when no reply came, or when the error arrived without one. */
@@ -16,16 +17,15 @@ export function diagnoseFailure({ status, headers, body }: ProviderReply): Diagn
   const plain = plainText(body);
   const header = headerReader(headers);
   const asked = askedWaitMs(header, plain);
-  const kind = kindOf(
-    {
-      status: status && status >= 400 ? status : (statedStatus(plain) ?? (status || undefined)),
-      words: wordsOf(`${header('x-amzn-errortype') ?? ''} ${plain}`),
-      hasWait: asked !== undefined,
-    },
-    true,
-  );
+  const kind = kindOf({
+    status: status && status >= 400 ? status : (statedStatus(plain) ?? (status || undefined)),
+    words: wordsOf(`${plain} ${header('x-amzn-errortype') ?? ''}`),
+    hasWait: asked !== undefined,
+    fromProvider: true,
+  });
   let retryAfterMs: number | undefined;
-  if (kind === 'quota') retryAfterMs = resetWaitMs(header, plain) ?? asked;
+  // A daily cap may offer a retry in seconds, which is not when it is lifted.
+  if (kind === 'quota') retryAfterMs = resetWaitMs(header, plain) ?? (asked && asked > 60_000 ? asked : undefined);
   if (kind === 'rate-limit') retryAfterMs = asked ?? resetWaitMs(header, plain);
   if (kind === 'transient') retryAfterMs = asked;
   return retryAfterMs === undefined ? { kind } : { kind, retryAfterMs };

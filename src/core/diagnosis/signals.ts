@@ -1,333 +1,151 @@
 import type { FaultKind } from '../failure';
-import * as idea from './concepts';
-import { anyOf } from './concepts';
+import { CODES } from './codes';
+import * as is from './ideas';
+import { mentions, type Idea } from './words';
 
 export interface Evidence {
   status?: number;
   /** See `wordsOf`. */
   words: string;
   hasWait: boolean;
+  /** False for text that may be about anything. */
+  fromProvider: boolean;
 }
 
-type Test = RegExp | ((evidence: Evidence) => boolean);
+type Check = (evidence: Evidence) => boolean;
+type Test = Idea | Check;
 
-/** The kind of the first signal whose tests all hold. `fromProvider` is false for text that may be about anything. */
-export function kindOf(evidence: Evidence, fromProvider: boolean): FaultKind {
-  const holds = (test: Test): boolean => (test instanceof RegExp ? test.test(evidence.words) : test(evidence));
-  const isKnown = (test: Test): boolean => (test === provider ? fromProvider : holds(test));
-  return SIGNALS.find(([, ...tests]) => tests.every(isKnown))?.[0] ?? 'unknown';
+/** The kind of the first signal whose tests all hold. */
+export function kindOf(evidence: Evidence): FaultKind {
+  const holds = (test: Test): boolean => (typeof test === 'string' ? mentions(evidence.words, test) : test(evidence));
+  return SIGNALS.find(([, ...tests]) => tests.every(holds))?.[0] ?? 'unknown';
+}
+
+function status(...codes: number[]): Check {
+  return (evidence) => codes.includes(evidence.status ?? 0);
+}
+
+function unless(...ideas: Idea[]): Check {
+  return ({ words }) => !ideas.some((one) => mentions(words, one));
 }
 
 /** Marks a signal whose words are too common to mean anything unless a provider said them. */
-const provider: Test = () => true;
-const status =
-  (...codes: number[]): Test =>
-  (evidence) =>
-    codes.includes(evidence.status ?? 0);
-const not =
-  (pattern: RegExp): Test =>
-  ({ words }) =>
-    !pattern.test(words);
-const noReply: Test = (evidence) => evidence.status === undefined;
-const serverSide: Test = (evidence) => (evidence.status ?? 0) >= 500;
-const notOutage: Test = (evidence) => (evidence.status ?? 0) <= 500;
-const notThrottled: Test = (evidence) => evidence.status !== 429 && !idea.THROTTLED.test(evidence.words);
-const toldToWait: Test = (evidence) => evidence.hasWait;
+const provider: Check = (evidence) => evidence.fromProvider;
+const toldToWait: Check = (evidence) => evidence.hasWait;
+const noStatus: Check = (evidence) => evidence.status === undefined;
+const notOutage: Check = (evidence) => (evidence.status ?? 0) <= 500 && evidence.status !== 408;
+const notThrottledInWords = unless(is.THROTTLED);
+const notThrottled: Check = (evidence) => evidence.status !== 429 && notThrottledInWords(evidence);
+const aboutCaller: Check = (evidence) => notThrottled(evidence) && (evidence.status ?? 0) < 500;
+const aboutText: Check = (evidence) => notThrottled(evidence) && notOutage(evidence) && unless(is.NOT_TEXT)(evidence);
 
 /** No wait helps a request that is larger than the whole allowance for a minute. */
-const largerThanAllowance: Test = ({ words }) => {
-  const number = (name: string): number =>
-    Number(new RegExp(`\\b${name}:? ~?(\\d[\\d,]*)`).exec(words)?.[1]?.replaceAll(',', ''));
-  return number('limit') > 0 && number('requested') > number('limit');
+const largerThanAllowance: Check = ({ words }) => {
+  const amount = (pattern: RegExp): number => Number(pattern.exec(words)?.[1]?.replaceAll(',', ''));
+  const limit = amount(/\blimit(?::| is| of)? (\d[\d,]*)/);
+  return limit > 0 && amount(/\brequested:? ~?(\d[\d,]*)/) > limit;
 };
 
-/** The first match wins: documented codes, then ideas that occur together in any order, then the status alone. */
+/** Codes come first, then ideas that occur together in any order, then the status alone. */
 const SIGNALS: [FaultKind, ...Test[]][] = [
-  // Codes that mean one thing.
-  [
-    'content-blocked',
-    anyOf(
-      'content policy violation* | responsible ai policy | data inspection failed | prohibited content | block reason | guardrail intervened | sensitive content | 敏感 | 不安全 | 违规内容',
-    ),
-  ],
-  [
-    'content-blocked',
-    provider,
-    anyOf(
-      'content filter | content filtered | invalid prompt | moderation blocked | content exists risk | recitation | new sensitive',
-    ),
-  ],
-  [
-    'context-limit',
-    anyOf(
-      'context length exceeded | context window exceeded | exceed context size | max prompt tokens exceeded | tokens limit reached | string above max length',
-    ),
-  ],
-  [
-    'auth',
-    anyOf(
-      'invalid api key | api key invalid | expired token exception | unrecognized client exception | invalid signature exception | invalid grant',
-    ),
-  ],
-  [
-    'model-unavailable',
-    anyOf(
-      'model not found | deployment not found | model decommissioned | model not supported | model not available | unknown model | no available channels? | 无可用渠道',
-    ),
-  ],
-  [
-    'quota',
-    anyOf(
-      'chat quota exceeded | arrearage | billing hard limit | billing not active | billing disabled | usage limit reached | usage not included | insufficient user quota | free tier only | exceeded current quota error',
-    ),
-  ],
+  ...CODES,
   ['quota', status(402)],
+  ['content-blocked', provider, 'moderation', 'flagged'],
 
-  // Limits. "Quota" and "billing" turn up in per-minute limits too, so the window decides first.
-  [
-    'quota',
-    idea.LONG_WINDOW,
-    idea.LIMIT,
-    anyOf('requests? | tokens? | quotas? | usage | rate | calls | spend* | messages | credits? | [rt]pd | 限'),
-  ],
-  ['quota', provider, idea.ALLOWANCE, /\blimit: 0\b/],
-  ['context-limit', largerThanAllowance, anyOf('tokens? | tpm')],
-  ['context-limit', idea.SHORT_WINDOW, anyOf('too large | too big'), anyOf('tokens? | tpm')],
-  [
-    'rate-limit',
-    idea.SHORT_WINDOW,
-    idea.LIMIT,
-    anyOf('requests? | tokens? | quer* | calls? | rate | quotas? | [rtq]p[ms] | 并发 | 请求'),
-  ],
-  ['rate-limit', status(429), idea.SHORT_WINDOW],
-  [
-    'quota',
-    anyOf(
-      'insufficient quota | insufficient credits? | insufficient balance | credit balance | out of credits? | payment required | 余额不足 | 欠费 | 充值',
-    ),
-  ],
-  ['quota', provider, idea.MONEY, idea.SPENT, not(anyOf('thinking | budget tokens | rate ?limit* | token budget'))],
-  ['quota', provider, idea.UNPAID, not(idea.THROTTLED)],
-  ['quota', anyOf('额度 | 余额 | 套餐 | 使用上限 | 资源包'), anyOf('不足 | 用尽 | 用完 | 耗尽 | 到期 | 过期 | 上限')],
-  ['rate-limit', idea.ALLOWANCE, toldToWait, status(429), not(anyOf('usage limits? | resets?'))],
-  ['rate-limit', anyOf('check quota | allocation quota | rate quota'), not(anyOf('free'))],
-  ['quota', provider, idea.ALLOWANCE, idea.SPENT, not(anyOf('rate ?limit* | context'))],
-  [
-    'quota',
-    anyOf('quotas? | usage limits?'),
-    anyOf('exceed* | exhaust* | spent | used up | reached | hit | out of | r[au]n out | deplet*'),
-    not(anyOf('rate ?limit*')),
-  ],
-  [
-    'quota',
-    provider,
-    anyOf('billing | payment | subscription | plan'),
-    anyOf('enabl* | requir* | need* | inactive | not active | expired | lapsed'),
-    notThrottled,
-    not(idea.KEY),
-    not(idea.MODEL),
-  ],
-  ['transient', provider, idea.BUSY, not(anyOf('rate ?limit* | context'))],
-
-  // The request is too large.
-  ['context-limit', idea.WINDOW, idea.TOO_MUCH],
-  ['context-limit', provider, idea.WINDOW],
-  [
-    'context-limit',
-    anyOf('prompt | input | context | conversation'),
-    anyOf('too long | too large | too big | too many tokens'),
-    notThrottled,
-  ],
-  [
-    'context-limit',
-    provider,
-    idea.INPUT,
-    idea.SIZE,
-    idea.TOO_MUCH,
-    notThrottled,
-    notOutage,
-    not(anyOf('messages?[.[]\\d+ | tools?[.[]\\d+ | at least | empty | api ?key | images?')),
-  ],
+  // "Quota" and "billing" turn up in per-minute limits too, so the window decides before they do.
+  ['quota', provider, is.QUOTA, 'limit: 0'],
+  ['rate-limit', is.SHORT_WINDOW, is.METERED, 'higher daily | raise your daily | increase your daily'],
+  ['quota', is.LONG_WINDOW, is.LIMIT, is.METERED],
+  ['quota', provider, is.LONG_WINDOW, 'limit* | caps?'],
+  ['context-limit', largerThanAllowance, 'tokens? | tpm'],
+  ['context-limit', is.SHORT_WINDOW, 'too large | too big', 'tokens? | tpm'],
   ['context-limit', status(413)],
-  [
-    'context-limit',
-    anyOf('request | payload | entity | body'),
-    anyOf('too large | too big | size limit | maximum size'),
-    notThrottled,
-    not(idea.PARAMETER),
-  ],
-  [
-    'context-limit',
-    anyOf('token limit | tokens? count | too many tokens | number of tokens | total tokens'),
-    idea.TOO_MUCH,
-    notThrottled,
-    not(idea.PARAMETER),
-    not(anyOf('wait')),
-  ],
+  ['rate-limit', is.SHORT_WINDOW, is.LIMIT, is.METERED],
+  ['rate-limit', status(429), is.SHORT_WINDOW],
+  ['quota', status(429), is.LONG_WINDOW],
 
-  [
-    'content-blocked',
-    provider,
-    idea.HARMFUL,
-    idea.STOPPED,
-    notThrottled,
-    not(anyOf('safety settings? | case sensitive')),
-    not(idea.SHUT),
-  ],
-  [
-    'content-blocked',
-    anyOf(
-      'content filter* | content polic* | content management | usage polic* | safety filters? | safety system | responsible ai',
-    ),
-    idea.STOPPED,
-    not(idea.SHUT),
-  ],
+  // Money and allowances.
+  ['quota', is.NO_MONEY],
+  ['quota', provider, is.MONEY, is.LACKING, unless(is.RATE_LIMIT, is.TOKEN_BUDGET)],
+  ['quota', provider, is.UNPAID, unless(is.THROTTLED)],
+  ['quota', '额度 | 配额 | 套餐 | 用量 | 使用上限 | 资源包', '不足 | 用尽 | 用完 | 耗尽 | 到期 | 过期 | 上限'],
+  ['rate-limit', status(429), is.QUOTA, toldToWait, unless('usage limits? | resets?')],
+  ['rate-limit', 'allocation quota | allocated quota', unless('free | hour*')],
+  ['rate-limit', 'resources?', 'exhausted', unless('billing | plan | resets? | capacity | usage limits?')],
+  ['quota', is.QUOTA, is.SPENT, unless(is.RATE_LIMIT, is.WINDOW)],
+  ['quota', 'usage limits? | current quota', is.SPENT],
+  ['quota', provider, is.FREE_USE, `${is.SPENT} | ended | over`, notThrottledInWords, unless(is.SIZE, is.MODEL)],
+  ['quota', provider, 'billing', `${is.SHUT} | ${is.NEEDED}`, notThrottledInWords, unless(is.PLACE)],
+  ['quota', provider, 'subscription | plan', `${is.NEEDED} | expired`, notThrottled, unless(is.KEY, is.MODEL)],
+  ['model-unavailable', is.MODEL, 'memory | vram | system resources', 'requires? | needs? | enough | insufficient'],
+  ['transient', provider, is.BUSY, unless('rate ?limit* | context | tokens')],
+  ['rate-limit', 'too many tokens', 'wait*'],
 
-  // Who is asking.
-  [
-    'auth',
-    anyOf('api ?keys? | api token | security token | subscription key | access token | auth credentials | 令牌 | 密钥'),
-    idea.REFUSED,
-    notThrottled,
-    notOutage,
-    not(idea.MODEL),
-  ],
-  ['auth', provider, idea.KEY, idea.REFUSED, notThrottled, notOutage, not(idea.MODEL)],
-  ['auth', provider, idea.ACCOUNT, idea.SHUT, not(idea.MODEL)],
-  ['auth', provider, idea.PLACE, idea.BARRED, not(idea.MODEL)],
-  [
-    'auth',
-    anyOf(
-      'no permissions | authentication error | authentication failed | failed to authenticate | unauthenticated | 鉴权 | 认证失败 | 身份验证',
-    ),
-  ],
+  // The request is too large, unless it is the size of the answer alone that is refused.
+  ['context-limit', is.ANSWER_SIZE, 'at least 1', 'got'],
+  ['bad-request', is.ANSWER_SIZE, is.TOO_MUCH, notThrottled, unless(is.PROMPT, 'requested \\d+ | context length')],
+  ['context-limit', is.WINDOW, is.TOO_MUCH],
+  ['context-limit', provider, is.WINDOW],
+  ['context-limit', 'prompt | input | context | conversation', is.TOO_BIG, notThrottled],
+  ['context-limit', provider, is.INPUT, is.SIZE, is.TOO_MUCH, aboutText],
+  ['context-limit', provider, is.INPUT, is.SIZE, is.LARGE_NUMBER, aboutText, unless(is.ANSWER_SIZE, is.KEY)],
+  ['context-limit', provider, is.INPUT, is.MODEL, 'more than | too much | exceed* | fits?', aboutText],
+  ['context-limit', provider, '\\d{4,8} tokens', aboutText, unless(is.PARAMETER)],
+  ['context-limit', is.REQUEST, `${is.TOO_BIG} | size`, is.TOO_MUCH, aboutText, unless(is.PARAMETER)],
+  ['context-limit', is.TOKEN_COUNT, is.TOO_MUCH, notThrottled, unless(is.ANSWER_SIZE)],
 
-  ['rate-limit', idea.THROTTLED],
+  // A gateway with no route may blame a "guardrail" or a "data policy", which is not about the content.
+  ['model-unavailable', provider, is.NO_ROUTE],
+  ['auth', provider, is.ACCOUNT, is.SHUT, notThrottledInWords, unless(is.MODEL)],
+  ['content-blocked', is.FILTER, is.STOPPED],
+  ['content-blocked', provider, is.HARMFUL, is.STOPPED, notThrottled, unless('settings? | case sensitive | unknown')],
+  ['content-blocked', 'response | prompt | output | reply', 'filtered | flagged'],
+  ['content-blocked', '敏感 | 不安全 | 违规内容 | 内容审核 | 不当内容'],
+
+  // Who asks. A gateway's 5xx that speaks of a token is about its own.
+  ['auth', is.API_KEY, is.REFUSED, aboutCaller, unless(is.MODEL)],
+  ['auth', is.API_KEY, 'missing | incorrect | expired | revoked | invalid', aboutCaller],
+  ['auth', provider, is.KEY, is.REFUSED, aboutCaller, unless(is.MODEL, is.PARAMETER)],
+  ['auth', 'token | session', 'expired | revoked', 'log* ?in | sign* in | refresh* | authenticat*', aboutCaller],
+  ['auth', provider, is.PLACE, is.BARRED],
+  ['auth', is.NOT_SIGNED_IN, notThrottled, unless(is.MODEL)],
+  ['auth', status(403), 'permission denied'],
+
+  ['rate-limit', is.THROTTLED],
   ['rate-limit', status(429)],
 
   // What is asked for.
-  [
-    'model-unavailable',
-    provider,
-    anyOf('no endpoints? | no allowed providers | no providers? | no healthy deployments'),
-    notOutage,
-  ],
-  [
-    'model-unavailable',
-    idea.MODEL,
-    anyOf('memory | vram'),
-    anyOf('requires? | needs? | enough | insufficient | out of | available'),
-  ],
-  [
-    'model-unavailable',
-    provider,
-    anyOf('tools | tool use | tool calling | function calling'),
-    anyOf('not support | no support | lacks support'),
-    not(anyOf('parameters? | tool choice')),
-  ],
-  [
-    'bad-request',
-    status(400, 422),
-    idea.PARAMETER,
-    not(anyOf('model id | model name | model identifier | not exist* | not found')),
-  ],
-  ['model-unavailable', provider, idea.MODEL, idea.ABSENT, notOutage, not(anyOf('unknown error'))],
-  [
-    'model-unavailable',
-    anyOf('model'),
-    anyOf('not found | not exist | decommissioned'),
-    noReply,
-    not(anyOf('file | property | table | module | class | column')),
-  ],
-  [
-    'model-unavailable',
-    provider,
-    idea.MODEL,
-    idea.BARRED,
-    notOutage,
-    not(anyOf('temporar* | try again | api ?key is')),
-    not(idea.PARAMETER),
-  ],
-  [
-    'model-unavailable',
-    provider,
-    anyOf(
-      'invalid model | model id | model identifier | model name | model is invalid | inference profile | load model | load the model',
-    ),
-    notOutage,
-  ],
+  ['model-unavailable', provider, is.TOOL_USE, 'not support | no support | no tool | lacks', unless('tool choice')],
+  ['model-unavailable', provider, is.MODEL_NAME, notOutage],
+  ['model-unavailable', is.MODEL, 'memory | vram', 'available'],
+  ['bad-request', status(400, 422), is.PARAMETER, unless('not exist* | no such model | invalid argument')],
+  ['model-unavailable', provider, is.MODEL, is.ABSENT, notOutage, unless('unknown error')],
+  ['model-unavailable', noStatus, 'model', 'not found | not exist | no model | decommissioned', unless(is.CODE)],
+  ['model-unavailable', provider, is.MODEL, is.BARRED, notOutage, unless(is.PASSING, is.PARAMETER)],
   ['auth', status(401, 403, 407, 451)],
+  ['auth', is.NOT_SIGNED_IN],
   ['model-unavailable', status(404, 410)],
 
-  // The way there.
-  [
-    'unreachable',
-    noReply,
-    anyOf(`
-    econnrefused | enotfound | eai again | ehostunreach | enetunreach | getaddrinfo | connect etimedout | connect timeout
-    name not resolved | no such host | name resolution | internet disconnected | no route to host | unreachable host
-    network is unreachable | self signed | altnames? | issuer cert* | leaf signature | first certificate | cert has expired
-    err cert | err ssl | err tls | eproto | err proxy | tunnel connection | tunneling socket | wrong version number
-  `),
-  ],
-  ['unreachable', noReply, anyOf('connect* | tcp'), anyOf('refus*')],
-  [
-    'unreachable',
-    noReply,
-    anyOf('certificates?'),
-    anyOf('expired | verif* | trust* | invalid | not valid | match* | unknown authority'),
-  ],
-  ['unreachable', noReply, anyOf('host* | dns | domain'), anyOf('resolv* | lookup | unreachable')],
-  [
-    'transient',
-    anyOf(`
-    econnreset | econnaborted | epipe | etimedout | esockettimedout | und err | socket hang up | hung up | other side closed
-    premature* clos* | net::err | err http2 | err stream | type error: terminated | timed out | timeout | deadline exceeded
-    bad gateway | service unavailable | internal server error | server error | overloaded error | temporarily unavailable
-  `),
-  ],
-  [
-    'transient',
-    anyOf('connection | socket | stream'),
-    anyOf('reset | closed | dropped | lost | aborted | interrupted | disconnected | ended | stalled | broke*'),
-  ],
-  [
-    'transient',
-    anyOf('servers? | service | provider | model | api | upstream'),
-    anyOf('overload* | high demand | at capacity | over capacity'),
-  ],
-  [
-    'unreachable',
-    noReply,
-    anyOf(
-      'fetch failed | failed to fetch | connection error | network error | cannot connect | not connect | unable to connect | failed to connect',
-    ),
-  ],
+  // The way there. With a status, a gateway was reached and it is the one that could not connect.
+  ['unreachable', noStatus, is.NO_WAY],
+  ['unreachable', noStatus, 'connect* | tcp', 'refus*'],
+  ['unreachable', noStatus, 'connecting | to connect | dial', is.TOO_SLOW],
+  ['unreachable', noStatus, 'certificates?', is.UNTRUSTED],
+  ['unreachable', noStatus, 'host* | dns | domain', 'resolv* | look ?up'],
+  ['transient', `${is.BROKEN_LINE} | ${is.TOO_SLOW} | ${is.SERVER_FAULT}`],
+  ['transient', 'connection | socket | stream | response', is.CUT],
+  ['unreachable', noStatus, is.NOT_CONNECTED, unless(is.CODE)],
+  ['unreachable', noStatus, is.NETWORK, is.FAILED, unless(is.CODE)],
 
-  ['transient', serverSide],
+  // Nothing is left but the status, or a hint in place of one.
+  ['transient', (evidence) => (evidence.status ?? 0) >= 500],
   ['transient', status(408, 409, 421, 424, 425, 498, 499)],
-  ['transient', provider, status(400), anyOf('try again later | temporar* | internal error occurred')],
+  ['transient', status(400), `${is.PASSING} | internal error occurred`],
   ['bad-request', (evidence) => (evidence.status ?? 0) >= 400],
-  [
-    'auth',
-    provider,
-    anyOf(
-      'unauthori[sz]ed | forbidden | permission denied | permission error | access denied | not authori[sz]ed | authenticat* | sign in | log in',
-    ),
-  ],
-  [
-    'bad-request',
-    provider,
-    anyOf(
-      'bad request | invalid argument | invalid param* | invalid request | validation exception | unsupported | not supported | 参数',
-    ),
-  ],
-  [
-    'transient',
-    provider,
-    anyOf(
-      'try again | retry | internal | unavailable | terminated | api error | upstream | loading | crash* | unexpected* | eof | 稍后 | 重试 | 超时',
-    ),
-  ],
-  ['transient', status(200), anyOf('errors? | fail*')],
+  ['rate-limit', provider, 'requests | calls', is.LIMIT, toldToWait],
+  ['auth', provider, is.DENIED],
+  ['bad-request', provider, is.BAD_REQUEST],
+  ['transient', provider, `${is.PASSING} | ${is.HICCUP}`],
+  ['transient', 'servers? | provider | upstream', 'error occurred | an error | went wrong | returned error'],
+  ['transient', status(200), 'errors? | fail*'],
 ];

@@ -2,13 +2,17 @@ export type HeaderReader = (name: string) => string | undefined;
 
 /** The wait that a provider asks for outright, in a header or in words. */
 export function askedWaitMs(header: HeaderReader, plain: string): number | undefined {
+  const spelt = plain.replace(
+    /\b(?:an?|one) (?=(?:second|minute|hour)\b)|\ba (\d+)-/gi,
+    (_, count = '1') => `${count} `,
+  );
   const milliseconds = header('retry-after-ms') ?? header('x-ms-retry-after-ms');
   return (
     (milliseconds && NUMBER.test(milliseconds) ? Math.ceil(Number(milliseconds)) : undefined) ??
     timeUntil(header('retry-after')) ??
     timeUntil(/retry[_-]?(?:delay|after)(?:_seconds)?["']?: ?["']?([\d.]+s?)(?!\w)/i.exec(plain)?.[1]) ??
-    durationAfter(/\b(?:again|retry\w*|wait\w*|back off)\b/gi, plain) ??
-    durationMs(/\b(?:in|after) (\d[^,;]{0,30}),? (?:please |you can )?(?:try|retry)/i.exec(plain)?.[1]) ??
+    durationAfter(/\b(?:again|retr(?:y|ied)\w*|wait\w*|back off|pause|cool ?down)\b/gi, spelt) ??
+    durationMs(/\b(?:in|after|for|take) (\d[^;]{0,60})\b(?:try|retry)/i.exec(spelt)?.[1]) ??
     durationMs(/(\d{1,6} ?(?:秒|分钟|小时))[钟之]?后/.exec(plain)?.[1])
   );
 }
