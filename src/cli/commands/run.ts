@@ -1,0 +1,57 @@
+import { basename } from 'node:path';
+import type { RepairMode } from '../../core/failure';
+import { type EachFile, eachFileRequest, fixTestsRequest, goalRequest } from '../../core/run/built-in';
+import { runFolder } from '../../core/run/history';
+import type { RunRequest } from '../../core/run/job';
+import { resumeRun, runPipeline } from '../../core/run/start';
+import type { Settings } from '../../core/settings';
+import { follow } from '../follow';
+import type { Outcome } from '../outcome';
+import type { Terminal } from '../terminal';
+
+export interface StartFlags extends Pick<RunRequest, 'check' | 'shard'> {
+  mode?: RepairMode;
+  model?: string[];
+  maxCost?: number;
+  maxTokens?: number;
+  report?: string[];
+  input?: Record<string, string>;
+  dryRun?: boolean;
+}
+
+export type GoalFlags = StartFlags & { after?: string | true };
+
+export type EachFlags = StartFlags & Pick<EachFile, 'saveAs' | 'concurrency'>;
+
+export function run(terminal: Terminal, pipeline: string, flags: StartFlags): Promise<Outcome> {
+  return start(terminal, { pipeline, inputs: flags.input, check: flags.check }, flags);
+}
+
+export function goal(terminal: Terminal, text: string, flags: GoalFlags): Promise<Outcome> {
+  const after = flags.after === true ? basename(runFolder(process.cwd())) : flags.after;
+  return start(terminal, goalRequest(text, { check: flags.check, after }), flags);
+}
+
+export function fix(terminal: Terminal, flags: StartFlags): Promise<Outcome> {
+  return start(terminal, fixTestsRequest(flags.check), flags);
+}
+
+export function each(terminal: Terminal, instruction: string, files: string[], flags: EachFlags): Promise<Outcome> {
+  const { check, saveAs, concurrency } = flags;
+  return start(terminal, eachFileRequest(process.cwd(), { instruction, files, check, saveAs, concurrency }), flags);
+}
+
+export function resume(terminal: Terminal, runId: string | undefined, flags: StartFlags): Promise<Outcome> {
+  const { mode, input: inputs, check } = flags;
+  const plan = { settings: settingsOf(flags), reports: flags.report };
+  return follow(terminal, plan, (host) => resumeRun({ ...host, runId, mode, inputs, check }));
+}
+
+async function start(terminal: Terminal, asked: RunRequest, flags: StartFlags): Promise<Outcome> {
+  const [request, settings] = [{ ...asked, mode: flags.mode, shard: flags.shard }, settingsOf(flags)];
+  return follow(terminal, { settings, reports: flags.report }, (host) => runPipeline({ ...request, ...host }));
+}
+
+function settingsOf({ model, maxCost, maxTokens }: StartFlags): Partial<Settings> {
+  return { models: model, maxCostUsd: maxCost, maxTokens };
+}

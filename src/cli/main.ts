@@ -1,0 +1,39 @@
+#!/usr/bin/env node
+import { ERROR_CODE_EXIT_MAP, SurfaceError, toErrorEnvelope } from '../core/errors';
+import type { Outcome } from './outcome';
+import { runProgram } from './program/program';
+import { Terminal } from './terminal';
+
+/** npm passes a Ctrl-C on to a child that has had it already, so two signals this close are one. */
+const ECHO_MS = 100;
+
+void main(process.argv.slice(2));
+
+async function main(args: string[]): Promise<void> {
+  const flags = args.includes('--') ? args.slice(0, args.indexOf('--')) : args;
+  const terminal = new Terminal(flags.includes('--json'), watchSignals());
+  const stray = new Promise<never>((_, reject) => process.on('uncaughtException', reject));
+  const outcome = await Promise.race([runProgram(args, terminal), stray]).catch(failed);
+  await terminal.finish(outcome);
+  // Idle connections and timers would keep the process for seconds.
+  process.exit(outcome.error ? ERROR_CODE_EXIT_MAP[outcome.error.code] : 0);
+}
+
+async function failed(error: unknown): Promise<Outcome> {
+  const { asSurfaceError } = await import('../core/unexpected');
+  return toErrorEnvelope(asSurfaceError(error));
+}
+
+/** The first signal asks for a clean stop. A second Ctrl-C does not wait for it. */
+function watchSignals(): AbortSignal {
+  const controller = new AbortController();
+  let firstAt = Infinity;
+  const stop = (name: NodeJS.Signals): void => {
+    if (name !== 'SIGHUP' && Date.now() - firstAt > ECHO_MS) process.exit(ERROR_CODE_EXIT_MAP.cancelled);
+    firstAt = Math.min(firstAt, Date.now());
+    const hint = 'Run the command again when you are ready.';
+    controller.abort(new SurfaceError('cancelled', 'The command was cancelled.', { hint, retryable: true }));
+  };
+  for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(name, stop);
+  return controller.signal;
+}

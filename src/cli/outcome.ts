@@ -1,0 +1,8 @@
+import type { ErrorEnvelope } from '../core/errors';
+import type { Line } from './style';
+
+/** How a command ended. `--json` prints `result` and `error`; a person gets `lines` and `error`. */
+export interface Outcome extends Partial<ErrorEnvelope> {
+  result?: object;
+  lines?: Line[];
+}

@@ -1,0 +1,44 @@
+import { type Command, InvalidArgumentError } from 'commander';
+import type { Outcome } from '../outcome';
+import type { Terminal } from '../terminal';
+
+/** Carries out the command that was chosen. */
+export type Act = (command: (terminal: Terminal) => Promise<Outcome>) => Promise<void>;
+
+export function define(parent: Command, usage: string, description: string, ...examples: string[]): Command {
+  const lines = examples.map((example) => `  darn ${example}`).join('\n');
+  return parent.command(usage).description(description).addHelpText('after', `\nExample:\n${lines}`);
+}
+
+/** For an option that may be given several times. */
+export function repeated(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
+export function namedValue(text: string, earlier: Record<string, string> = {}): Record<string, string> {
+  const at = text.indexOf('=');
+  if (at < 1) throw new InvalidArgumentError('Write it as name=value.');
+  return { ...earlier, [text.slice(0, at)]: text.slice(at + 1) };
+}
+
+export function wholeNumber(text: string): number {
+  if (!/^[1-9]\d{0,14}$/.test(text)) throw new InvalidArgumentError('Give a whole number above 0.');
+  return Number(text);
+}
+
+export function dollars(text: string): number {
+  const usd = Number(text.replace(/^\$/, ''));
+  if (!(usd > 0 && Number.isFinite(usd))) throw new InvalidArgumentError('Give an amount above 0, such as 2.50.');
+  return usd;
+}
+
+export function shard(text: string): { index: number; count: number } {
+  const [, index, count] = /^(\d+)\/(\d+)$/.exec(text) ?? [];
+  if (!count) throw new InvalidArgumentError('Write it as i/n, such as 2/4.');
+  return { index: Number(index), count: Number(count) };
+}
+
+export function filled(text: string): string {
+  if (!text.trim()) throw new InvalidArgumentError('It cannot be empty.');
+  return text;
+}

@@ -1,0 +1,55 @@
+import { readFileSync } from 'node:fs';
+import { Command, CommanderError } from 'commander';
+import { SurfaceError } from '../../core/errors';
+import { packagePath } from '../../core/paths';
+import type { Outcome } from '../outcome';
+import type { Terminal } from '../terminal';
+import type { Act } from './define';
+import { defineRunning } from './running';
+
+/** Reads the arguments and carries out their command. A command's code is loaded only when it is chosen. */
+export async function runProgram(args: string[], terminal: Terminal): Promise<Outcome> {
+  let outcome: Outcome = {};
+  let help = '';
+  const act: Act = async (command) => void (outcome = await command(terminal));
+  const keep = (text: string): void => void (help += text);
+  const program = new Command('darn')
+    .description('Agent pipelines that finish.')
+    .option('--json', 'print one JSON event a line; the last holds "result" or "error"')
+    .option('-V, --version', 'print the version')
+    .configureHelp({ showGlobalOptions: true })
+    .configureOutput({ writeOut: keep, writeErr: keep, outputError() {}, getOutHasColors: () => false })
+    .addHelpText('after', '\nExample:\n  darn init\n  darn run explain')
+    .on('option:version', () => {
+      throw new CommanderError(0, 'version', '');
+    });
+  program.exitOverride();
+  for (const define of [defineRunning]) define(program, act);
+
+  try {
+    await program.parseAsync(args.length > 0 ? args : ['--help'], { from: 'user' });
+    return outcome;
+  } catch (error) {
+    if (!(error instanceof CommanderError)) throw error;
+    if (error.code === 'version') return version();
+    if (error.exitCode === 0) return { result: { help }, lines: [help.trimEnd()] };
+    throw usageError(error, program, args);
+  }
+}
+
+function version(): Outcome {
+  const { version } = JSON.parse(readFileSync(packagePath('package.json'), 'utf8')) as { version: string };
+  return { result: { version }, lines: [version] };
+}
+
+function usageError({ code, message }: CommanderError, program: Command, args: string[]): SurfaceError {
+  const path = [program];
+  for (const word of args) path.push(...(path.at(-1)?.commands.filter((known) => known.name() === word) ?? []));
+  const [problem = '', suggestion] = message.replace(/^error: /, '').split(/\n\((?=Did you mean)|(?<=\?)\)$/);
+  const sentence = problem.charAt(0).toUpperCase() + problem.slice(1).replace(/\.?$/, '.');
+  return new SurfaceError(
+    'validation_error',
+    code === 'commander.help' ? 'Name a command.' : [sentence, suggestion].filter(Boolean).join(' '),
+    { hint: `See \`${path.map((command) => command.name()).join(' ')} --help\`.` },
+  );
+}

@@ -1,0 +1,70 @@
+import { type Command, Option } from 'commander';
+import type * as Running from '../commands/run';
+import { type Act, define, dollars, filled, namedValue, repeated, shard, wholeNumber } from './define';
+
+const load = (): Promise<typeof Running> => import('../commands/run');
+
+const INPUT = ['-i, --input <name=value>', 'a value for one of its inputs (repeatable)', namedValue] as const;
+const CHECK = ['--check <command>', "the command that judges the work (default: the project's tests)", filled] as const;
+const SHARD = ['--shard <i/n>', 'take one share of the files, such as 2/4', shard] as const;
+const DRY_RUN = ['--dry-run', 'list the units and the estimated cost, and do nothing'] as const;
+
+/** The commands that start, continue or take back a run. */
+export function defineRunning(program: Command, act: Act): void {
+  const running = (...definition: [usage: string, description: string, ...examples: string[]]): Command =>
+    define(program, ...definition)
+      .addOption(new Option('--mode <mode>', 'repair, ask first, or never repair').choices(['auto', 'prompt', 'off']))
+      .option('-m, --model <provider/model>', 'the model to use; repeat it to add fallbacks', repeated)
+      .option('--max-cost <usd>', 'stop, resumably, once the run has cost this much', dollars)
+      .option('--max-tokens <count>', 'stop, resumably, once the run has used this many', wholeNumber)
+      .option('--report <file>', 'write a report: .md for Markdown, .xml for JUnit (repeatable)', repeated);
+
+  running('run <pipeline>', 'Run a pipeline, given by name or path.', 'run explain --input topic="the build"')
+    .option(...INPUT)
+    .option(...CHECK)
+    .option(...SHARD)
+    .option(...DRY_RUN)
+    .action((pipeline: string, flags: Running.StartFlags) => act(async (t) => (await load()).run(t, pipeline, flags)));
+
+  running(
+    'goal',
+    'Plan, make, check and review a change.',
+    'goal "Add a --verbose flag" --check "npm test"',
+    'goal "Now document it" --after',
+  )
+    .argument('<goal>', 'what you want, in a sentence', filled)
+    .option('--after [run]', 'follow up an earlier run (default: the last)')
+    .option(...CHECK)
+    .option(...DRY_RUN)
+    .action((goal: string, flags: Running.GoalFlags) => act(async (t) => (await load()).goal(t, goal, flags)));
+
+  running('fix', 'Fix the failing tests.', 'fix --check "pytest -x" --mode prompt')
+    .option(...CHECK)
+    .option(...DRY_RUN)
+    .action((flags: Running.StartFlags) => act(async (t) => (await load()).fix(t, flags)));
+
+  running('each', 'Carry out one instruction on each file.', 'each "Add doc comments" "src/**/*.ts" --dry-run')
+    .argument('<instruction>', 'what to do with a file', filled)
+    .argument('<files...>', 'files, folders or globs')
+    .option('--check <command>', 'the command that judges a file; it may use {{file.path}}', filled)
+    .option('--save-as <path>', 'leave the files alone and save each answer, as in notes/{{file.path}}.md', filled)
+    .option('--concurrency <count>', 'how many files at once', wholeNumber)
+    .option(...SHARD)
+    .option(...DRY_RUN)
+    .action((instruction: string, files: string[], flags: Running.EachFlags) =>
+      act(async (t) => (await load()).each(t, instruction, files, flags)),
+    );
+
+  running('resume [run]', 'Do what a run (default: the last) has left.', 'resume --max-cost 10')
+    .option('-i, --input <name=value>', 'give an input again, if it held a secret (repeatable)', namedValue)
+    .option('--check <command>', "a new command for the project's tests", filled)
+    .action((id: string | undefined, flags: Running.StartFlags) =>
+      act(async (t) => (await load()).resume(t, id, flags)),
+    );
+
+  define(program, 'undo [run]', 'Put back the files that a run (default: the last) wrote.', 'undo --file src/sum.js')
+    .option('--file <path>', 'only this file (repeatable)', repeated)
+    .action((id: string | undefined, { file }: { file?: string[] }) =>
+      act(async () => (await import('../commands/undo')).undo(id, file)),
+    );
+}
