@@ -1,0 +1,61 @@
+import type { Failure, RepairStrategy } from '../failure';
+import { labelOf } from '../run/events';
+import { type RunState, standing, type UnitState, type WorkStatus } from '../run/state';
+import { netChanges } from '../workspace/changes';
+
+/** What went wrong in a unit, and what was done about it. */
+export interface Trouble {
+  label: string;
+  status: WorkStatus;
+  /** Why repairs ended. */
+  reason?: string;
+  incidents: Incident[];
+}
+
+export interface Incident {
+  failure: Failure;
+  /** The answer to it. Absent if there was none. */
+  strategy?: RepairStrategy;
+  /** The model that took over, if one did. */
+  nextModel?: string;
+}
+
+export interface ChangedFile {
+  path: string;
+  change: 'created' | 'changed' | 'deleted';
+}
+
+/** The units that met a failure: those that failed first, then those that got over it. */
+export function troublesOf({ steps }: RunState): Trouble[] {
+  const troubles = [...steps].flatMap(([step, { units }]) =>
+    [...units.values()].flatMap((unit) => {
+      const { name, status, reason } = unit;
+      const incidents = incidentsOf(unit);
+      return incidents.length > 0 ? [{ label: labelOf({ step, unit: name }), status, reason, incidents }] : [];
+    }),
+  );
+  return troubles.sort((a, b) => Number(b.status === 'failed') - Number(a.status === 'failed'));
+}
+
+/** In the order that they happened. */
+export function incidentsOf({ attempts, failure: last }: UnitState): Incident[] {
+  const incidents = attempts.flatMap(({ mends, failure, model }, index): Incident[] => {
+    const mended = mends.map((mend) => ({
+      failure: mend.failure,
+      strategy: mend.strategy,
+      nextModel: mend.strategy === 'switch-model' ? mend.to : undefined,
+    }));
+    const next = attempts[index + 1];
+    const nextModel = next?.strategy === 'switch-model' && next.model !== model ? next.model : undefined;
+    return failure ? [...mended, { failure, strategy: next?.strategy, nextModel }] : mended;
+  });
+  return last && incidents.at(-1)?.failure.message !== last.message ? [...incidents, { failure: last }] : incidents;
+}
+
+/** The net effect of the writes that still stand. */
+export function changedFiles({ changes }: RunState): ChangedFile[] {
+  return netChanges(standing(changes)).map(({ path, before, after }) => ({
+    path,
+    change: before === null ? 'created' : after === null ? 'deleted' : 'changed',
+  }));
+}

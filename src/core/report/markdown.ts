@@ -1,0 +1,93 @@
+import { formatUsage } from '../providers/ledger';
+import { describeTotals } from '../run/describe';
+import { outputOf, type RunState, type StepState } from '../run/state';
+import { clipMiddle, fenced, oneLine } from '../text';
+import { formatDuration } from '../time';
+import { changedFiles, type Incident, type Trouble, troublesOf } from './account';
+import { printable } from './printable';
+
+// Whatever a user, a model or a command wrote goes in a code span or block, where it can neither link nor mention.
+
+/** The characters that each part may take. Together they fit the 65,536 of a pull request's description. */
+const ROOM = { steps: 8000, troubles: 24_000, files: 8000, answers: 12_000, remarks: 2000 };
+const SHOWN_INCIDENTS = 6;
+
+/** A run as a page for a pull request. */
+export function markdownReport(state: RunState): string {
+  const { name, status, runId, error, undone, lessons, notices } = state;
+  const steps = [...state.steps.values()];
+  const bullet = (text: string): string => `- ${code(text)}`;
+  const passedOver = steps.flatMap((step) => step.passedOver);
+  const answered = steps.filter((step) => 'agent' in step.step && !step.step.forEach && outputOf(step));
+  const parts = [
+    `# ${code(name)}: ${status}${undone ? ', then undone' : ''}`,
+    `Darn run ${code(runId)}: ${describeTotals(state)}.`,
+    error && block(`${error.message} [${error.code}]\n${error.hint}`, 2000),
+    section('Steps', [STEP_COLUMNS, ...steps.map(stepRow)], (row) => row, ROOM.steps),
+    section('Failures and repairs', troublesOf(state), trouble, ROOM.troubles, '\n\n'),
+    section('Changed files', changedFiles(state), ({ path, change }) => `- ${code(path)}: ${change}`, ROOM.files),
+    section(
+      'Answers',
+      answered,
+      (step) => `### ${code(step.step.id)}\n\n${block(outputOf(step), 3000)}`,
+      ROOM.answers,
+      '\n\n',
+    ),
+    section('Passed over', passedOver, ({ path, reason }) => bullet(`${path} (${reason})`), ROOM.remarks),
+    section('Lessons given', [...lessons.values()], bullet, ROOM.remarks),
+    section('Notices', notices, bullet, ROOM.remarks),
+  ];
+  return `${parts.filter(Boolean).join('\n\n')}\n`;
+}
+
+const STEP_COLUMNS = '| Step | Status | Done | Failed | Skipped | Usage | Time |\n| - | - | -: | -: | -: | - | -: |';
+
+function stepRow({ step, status, done, failed, skipped, usage, startedAt, endedAt }: StepState): string {
+  const time = startedAt && endedAt ? formatDuration(endedAt - startedAt) : '';
+  const id = code(step.id.replaceAll('|', '¦'));
+  return `| ${[id, status, done, failed, skipped, usage.calls > 0 ? formatUsage(usage) : '', time].join(' | ')} |`;
+}
+
+function trouble({ label, status, reason, incidents }: Trouble): string {
+  const earlier = incidents.length - SHOWN_INCIDENTS;
+  const evidence = incidents.at(-1)?.failure.detail;
+  const parts = [
+    `### ${code(label)}: ${status === 'done' ? 'repaired' : status}`,
+    earlier > 0 && `The last ${SHOWN_INCIDENTS} of ${incidents.length} failures:`,
+    incidents.slice(-SHOWN_INCIDENTS).map(incident).join('\n'),
+    reason && code(reason),
+    evidence && block(evidence, 1500),
+  ];
+  return parts.filter(Boolean).join('\n\n');
+}
+
+function incident({ failure, strategy, nextModel }: Incident): string {
+  const answer = strategy ? ` → ${strategy}${nextModel ? ` to ${code(nextModel)}` : ''}` : '';
+  return `- ${failure.category}: ${code(failure.message)}${answer}`;
+}
+
+/** As many of the items as fit in `room`, and a count of the rest. */
+function section<T>(title: string, items: T[], write: (item: T) => string, room: number, between = '\n'): string {
+  const shown: string[] = [];
+  let left = room;
+  for (const item of items) {
+    const text = write(item);
+    left -= text.length + between.length;
+    if (left < 0) break;
+    shown.push(text);
+  }
+  const rest = items.length - shown.length;
+  const more = rest > 0 ? `\n\n… and ${rest.toLocaleString('en-US')} more.` : '';
+  return items.length > 0 ? `## ${title}\n\n${shown.join(between)}${more}` : '';
+}
+
+function code(text: string): string {
+  const line = oneLine(printable(text), 300) || ' ';
+  const runs = line.match(/`+/g);
+  const fence = '`'.repeat(1 + Math.max(0, ...(runs ?? []).map(({ length }) => length)));
+  return runs ? `${fence} ${line} ${fence}` : fence + line + fence;
+}
+
+function block(text: string, max: number): string {
+  return fenced(printable(clipMiddle(text, max)), 'text');
+}
