@@ -1,5 +1,6 @@
+import { providerMessage } from '../diagnosis/details';
 import { redact } from '../redact';
-import { messageOf, oneLine } from '../text';
+import { messageOf } from '../text';
 import { abortable, Deadline } from '../time';
 import { findKey, openProvider, providerNames, type ProviderSource } from './catalog';
 import { addressOf, readVariable, VENDORS } from './wire/endpoint';
@@ -39,7 +40,7 @@ async function ask(provider: string, source: ProviderSource, signal: AbortSignal
     return { provider, models: bestFirst(await abortable(listing, deadline.signal)) };
   } catch (error) {
     signal.throwIfAborted();
-    return isExpected ? { provider, models: [], problem: oneLine(redact(messageOf(error)), 200) } : undefined;
+    return isExpected ? { provider, models: [], problem: providerMessage(redact(messageOf(error))) } : undefined;
   } finally {
     deadline.dispose();
   }

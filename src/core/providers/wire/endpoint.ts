@@ -49,8 +49,6 @@ export interface Address extends Omit<Endpoint, 'key'> {
   /** The variables that may hold its key, the preferred one first. */
   keyVariables: string[];
   needsKey: boolean;
-  /** Whether it is the vendor's own service, whose list prices apply. */
-  isVendor: boolean;
 }
 
 /** The address of a configured or built-in provider that is reached over HTTP. */
@@ -71,7 +69,6 @@ export function addressOf(name: string, { providers }: Settings): Address | unde
     baseUrl,
     keyVariables: entry.apiKeyEnv ? [entry.apiKeyEnv] : usualVariables,
     needsKey: entry.apiKeyEnv !== undefined || (isVendor && entry.type !== 'ollama'),
-    isVendor,
   };
 }
 
@@ -81,9 +78,9 @@ export const readVariable = (name: string): string | undefined =>
 /** Accepts the short forms that each vendor's own tools accept. */
 function completeUrl(type: ProviderType, url: string): string {
   if (type === 'ollama') return ollamaUrl(url);
-  if (!/^\w+:\/\/[^/]+$/.test(url) && !(type === 'anthropic' && !url.endsWith('/v1'))) return url;
-  if (type === 'google') return `${url}/v1beta`;
-  return type === 'anthropic' ? `${url}/v1` : url;
+  if (type === 'anthropic') return url.endsWith('/v1') ? url : `${url}/v1`;
+  if (type === 'google') return /\/v1\w*$/.test(url) ? url : `${url}/v1beta`;
+  return url.replace(/\/chat\/completions$/, '');
 }
 
 /** OLLAMA_HOST is also what the server listens on, so it may be `0.0.0.0` or `:11434`. */

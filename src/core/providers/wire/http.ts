@@ -1,6 +1,7 @@
 // Node's `http` rather than `fetch`: it has no 300 s limits of its own to undercut Darn's timers, it costs less for each
 // call, and it follows no redirect, which could carry a key to another host.
 import type { IncomingMessage } from 'node:http';
+import { text as readText } from 'node:stream/consumers';
 import { diagnoseFailure } from '../../diagnosis/diagnose';
 import { errnoOf, messageOf } from '../../text';
 import { ProviderFault } from '../provider';
@@ -37,7 +38,7 @@ export async function request(url: string, call: Call): Promise<IncomingMessage>
 }
 
 export async function requestJson(url: string, call: Call): Promise<unknown> {
-  const body = Buffer.concat(await collect(readBody(await request(url, call), call.signal))).toString();
+  const body = await readText(readBody(await request(url, call), call.signal));
   try {
     return JSON.parse(body);
   } catch {
@@ -104,12 +105,6 @@ async function readError(response: IncomingMessage): Promise<string> {
     return body;
   }
   return body.slice(0, MAX_ERROR_CHARS);
-}
-
-async function collect(chunks: AsyncIterable<Buffer>): Promise<Buffer[]> {
-  const all: Buffer[] = [];
-  for await (const chunk of chunks) all.push(chunk);
-  return all;
 }
 
 /** A host with several addresses fails with an error that has a code and no message. */

@@ -60,7 +60,7 @@ export function ollamaProvider(endpoint: Endpoint, settings: Settings): Provider
       const id = `${endpoint.name}/${model}`;
       const { contextTokens: window } = await describe(model, stream.signal);
       const prompt = toChat(modelRequest, id);
-      const size = Math.ceil(Buffer.byteLength(JSON.stringify(prompt)) / BYTES_PER_TOKEN);
+      const size = estimateTokens(JSON.stringify(prompt));
       const limit = promptLimit(window, modelRequest.maxTokens);
       if (size > limit) throw overflow(limit, size);
       const options = {
@@ -70,7 +70,11 @@ export function ollamaProvider(endpoint: Endpoint, settings: Settings): Provider
       };
       // Where the count was too low, `truncate` and `shift` make a recent Ollama refuse rather than forget.
       const body = JSON.stringify({ model, ...prompt, options, stream: true, truncate: false, shift: false });
-      const response = await request(`${endpoint.baseUrl}/api/chat`, { headers, body, signal: stream.signal });
+      const call = { headers, body, signal: stream.signal };
+      const response = await request(`${endpoint.baseUrl}/api/chat`, call).catch((error: unknown) => {
+        // Its refusal holds no numbers. All that is known is that the prompt alone fills the window.
+        throw error instanceof ProviderFault && error.diagnosis.kind === 'context-limit' ? overflow(limit, window) : error;
+      });
       return readReply(readBody(response, stream.signal), id, stream);
     },
   };
@@ -80,6 +84,12 @@ function windowOf({ model_info: info, parameters }: ModelCard, chosen?: number):
   const trained = Number(info?.[`${String(info['general.architecture'])}.context_length`]) || Infinity;
   const preset = Number(/^num_ctx +(\d+)/m.exec(parameters ?? '')?.[1] ?? readVariable('OLLAMA_CONTEXT_LENGTH'));
   return Math.min(trained, chosen ?? (preset || DEFAULT_WINDOW));
+}
+
+/** Many tokenizers give each digit a token of its own. */
+function estimateTokens(text: string): number {
+  const rest = text.replace(/\d/g, '');
+  return text.length - rest.length + Math.ceil(Buffer.byteLength(rest) / BYTES_PER_TOKEN);
 }
 
 function toChat({ system, messages, tools }: ModelRequest, model: string): object {

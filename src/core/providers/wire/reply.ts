@@ -16,6 +16,7 @@ const BAD_CALL = /^(MALFORMED_FUNCTION_CALL|UNEXPECTED_TOOL_CALL)$/;
 
 interface RawEvent {
   type?: string;
+  object?: string;
   error?: unknown;
   response?: { error?: unknown };
   choices?: {
@@ -108,7 +109,7 @@ export class ReplyBuilder {
     const choice = event.choices?.[0];
     const error = event.error ?? event.response?.error ?? choice?.error;
     if (error) throw faultInReply(JSON.stringify({ error }));
-    if (event.type === 'error') throw faultInReply(JSON.stringify(event));
+    if (event.type === 'error' || event.object === 'error') throw faultInReply(JSON.stringify(event));
     // The SDK replays reasoning as `reasoning_content`, which servers that call it `reasoning` refuse.
     if (choice?.delta?.reasoning && !choice.delta.reasoning_content) this.refusesReasoning = true;
     const details = choice?.delta?.reasoning_details;

@@ -8,5 +8,5 @@ export const promptLimit = (window: number, maxTokens = 1024): number =>
 export const overflow = (limit: number, size: number): ProviderFault =>
   new ProviderFault(
     { kind: 'context-limit' },
-    `The maximum context length is ${limit} tokens, but the request has ${size} tokens.`,
+    `The maximum context length is ${limit} tokens, but the request has about ${size} tokens.`,
   );

@@ -1,0 +1,296 @@
+import assert from 'node:assert/strict';
+import { once } from 'node:events';
+import type { ServerResponse } from 'node:http';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { statedTokens } from '../../../src/core/diagnosis/details';
+import { openProvider } from '../../../src/core/providers/catalog';
+import type { Message } from '../../../src/core/providers/provider';
+import type { ModelOptions, ProviderType } from '../../../src/core/settings';
+import { FORMATS, type Said } from '../../support/wire-formats';
+import {
+  ask,
+  faultOf,
+  isolateProviders,
+  neverAborted,
+  type Seen,
+  sendJson,
+  serve,
+  settingsWith,
+} from '../../support/wire-server';
+
+type Answer = (response: ServerResponse, request: Seen) => unknown;
+
+const KEY = 'wire-key-0123456789';
+const call = { id: 'own_1', name: 'read_file', input: '{"path":"ä.ts"}' };
+const parameters = { type: 'object', properties: { path: { type: 'string' } }, required: ['path'] };
+const tools = [{ name: 'read_file', description: 'Reads a file.', parameters }];
+const hello: Message = { role: 'user', text: 'Hello' };
+
+async function connect(type: ProviderType, answer: Answer, card: object = {}, options: ModelOptions = {}) {
+  const sent: Seen[] = [];
+  const { url, server } = await serve((request, response) => {
+    if (request.url === '/api/show') return sendJson(response, card);
+    sent.push(request);
+    return answer(response, request);
+  });
+  const baseUrl = type.startsWith('open') ? `${url}/v1` : url;
+  const settings = settingsWith({ providers: { p: { type, baseUrl } }, modelOptions: { 'p/m': options } });
+  return { provider: await openProvider('p', { settings, key: async () => KEY }), sent, server };
+}
+
+const begin = (response: ServerResponse, pieces: string[]) =>
+  response.writeHead(200, { 'content-type': 'text/event-stream' }).write(pieces.join(''));
+
+const says =
+  (type: ProviderType, said: Said): Answer =>
+  (response) => {
+    const { start, end } = FORMATS[type].stream(said);
+    begin(response, start);
+    response.end(end.join(''));
+  };
+
+describe('wire formats', () => {
+  isolateProviders();
+
+  for (const type of Object.keys(FORMATS) as ProviderType[]) {
+    const format = FORMATS[type];
+    const half = format.stream({ text: 'Half of it' }).start;
+
+    describe(type, () => {
+      it('makes a tool-call round trip, and replays reasoning only to the model that made it', async () => {
+        const { provider, sent } = await connect(type, says(type, { text: 'Looking.', call, signature: 'SIGNED' }));
+        let progress = 0;
+        const { text, calls, cutOff, usage, replay } = await ask(provider, { tools }, { onProgress: () => progress++ });
+        assert.deepEqual({ text, calls, cutOff }, { text: 'Looking.', calls: [call], cutOff: false });
+        assert.deepEqual([usage?.inputTokens, usage?.outputTokens], [100, 20]);
+        assert.ok(progress >= 3);
+        assert.equal(sent[0].url, format.path);
+        assert.equal(sent[0].headers[format.keyHeader[0]], format.keyHeader[1] + KEY);
+        assert.match(sent[0].raw, /Be brief\./);
+        assert.match(sent[0].raw, /Reads a file\./);
+
+        const messages: Message[] = [
+          hello,
+          { role: 'assistant', text, calls, replay: JSON.parse(JSON.stringify(replay)) },
+          { role: 'tool', callId: call.id, name: call.name, text: 'let a;' },
+        ];
+        await ask(provider, { tools, messages });
+        assert.deepEqual(format.exchanged(sent[1].body), {
+          calls: [['own_1', 'read_file', { path: 'ä.ts' }]],
+          results: [['own_1', 'let a;']],
+        });
+        assert.match(sent[1].raw, /SIGNED/);
+        await ask(provider, { tools, messages }, { model: 'other' });
+        assert.doesNotMatch(sent[2].raw, /SIGNED|Hm/);
+      });
+
+      it("makes another vendor's history acceptable, with the same bytes each time", async () => {
+        const { provider, sent } = await connect(type, says(type, { text: 'Fine.' }));
+        const id = `functions.read:0|${'x'.repeat(70)}`;
+        const turn = (name: string, input: string, text: string): Message[] => [
+          { role: 'assistant', text: ' ', calls: [{ id, name, input }] },
+          { role: 'tool', callId: id, name, text },
+        ];
+        const messages: Message[] = [
+          hello,
+          { role: 'assistant', text: '', calls: [] },
+          hello,
+          ...turn('read_file', '{"path":"a', 'Cut off.'),
+          ...turn('read file', '[1]', ''),
+        ];
+        await ask(provider, { tools, messages });
+        await ask(provider, { tools, messages });
+        assert.equal(sent[0].raw, sent[1].raw);
+        assert.deepEqual(format.exchanged(sent[0].body), {
+          calls: [
+            ['call00000', 'read_file', {}],
+            ['call00001', 'read_file', {}],
+          ],
+          results: [
+            ['call00000', 'Cut off.'],
+            ['call00001', '(empty)'],
+          ],
+        });
+        assert.doesNotMatch(sent[0].raw, /"text":" ?"|"(content|parts)":\[\]/);
+      });
+
+      it('sends a temperature and an output limit when they are given', async () => {
+        const { provider, sent } = await connect(type, says(type, { text: 'Fine.' }));
+        await ask(provider);
+        await ask(provider, { temperature: 0, maxTokens: 77 });
+        assert.doesNotMatch(sent[0].raw, /temperature/);
+        assert.match(sent[1].raw, /"temperature":0\b/);
+        assert.match(sent[1].raw, /:77\b/);
+      });
+
+      it('reads a stream that arrives a byte at a time', async () => {
+        const { start, end } = format.stream({ text: 'größer 日本' });
+        const { provider } = await connect(type, async (response) => {
+          for (const byte of Buffer.from([...start, ...end].join(''))) response.write(Buffer.of(byte));
+          response.end();
+        });
+        assert.equal((await ask(provider)).text, 'größer 日本');
+      });
+
+      it('tells that an answer was cut off', async () => {
+        const { provider } = await connect(type, says(type, { text: 'Half', finish: 'length' }));
+        assert.equal((await ask(provider)).cutOff, true);
+      });
+
+      // The other two send arguments as parsed objects.
+      if (type !== 'google' && type !== 'ollama') {
+        it('hands over broken and cut-off arguments as they are', async () => {
+          for (const finish of [undefined, 'length'] as const) {
+            const broken = { ...call, input: '{"path":"a.ts","content":"half of' };
+            const { provider } = await connect(type, says(type, { call: broken, finish }));
+            const { calls, cutOff } = await ask(provider, { tools });
+            assert.deepEqual({ calls, cutOff }, { calls: [broken], cutOff: finish === 'length' });
+          }
+        });
+      }
+
+      const noCredit = { error: { message: 'You have no credits left.', code: 'insufficient_quota' } };
+      const faults: [string, Answer, string, RegExp][] = [
+        ['a reset before the reply', (response) => response.destroy(), 'transient', /ECONNRESET/],
+        [
+          'a reset in mid-stream',
+          (response) => (begin(response, half), response.socket?.destroySoon()),
+          'transient',
+          /broke in mid-reply/,
+        ],
+        ['an early end', (response) => (begin(response, half), response.end()), 'transient', /finish reason/],
+        ['an empty stream', (response) => response.end(), 'transient', /finish reason/],
+        ['an error event', (response) => begin(response, [...half, format.overloaded]), 'transient', /Overloaded/],
+        ['an error as the first event', (response) => begin(response, [format.overloaded]), 'transient', /Overloaded/],
+        [
+          'an overflow inside the stream',
+          (response) => {
+            const event = format.overloaded.replace('Overloaded', 'The prompt exceeds the context window.');
+            begin(response, [...half, event.replace(/overloaded_error|server_error|UNAVAILABLE|50\d/g, '400')]);
+          },
+          'context-limit',
+          /context window/,
+        ],
+        ['a JSON error with status 200', (response) => sendJson(response, noCredit), 'quota', /no credits/],
+        ['a web page with status 200', (response) => response.end('<html>Guest Wi-Fi</html>'), 'transient', /Wi-Fi/],
+        ['a refused key', (response) => sendJson(response, { error: 'Bad API key' }, 401), 'auth', /Bad API key/],
+        ['an empty 503', (response) => response.writeHead(503).end(), 'transient', /503/],
+        ['a redirect', (response) => response.writeHead(307, { location: '/v2' }).end(), 'bad-request', /\/v2/],
+      ];
+      if (type !== 'ollama') {
+        faults.push(['a filtered finish', says(type, { text: 'Half', finish: 'filter' }), 'content-blocked', /filtered/]);
+      }
+      for (const [name, answer, kind, message] of faults) {
+        it(`reports ${name} as ${kind}, after one request`, async () => {
+          const { provider, sent } = await connect(type, answer);
+          await faultOf(ask(provider), kind, message);
+          assert.equal(sent.length, 1);
+        });
+      }
+
+      it('reports the status and the wait of a rate limit', async () => {
+        const { provider } = await connect(type, (response) => sendJson(response, {}, 429, { 'retry-after': '7' }));
+        const { status, diagnosis } = await faultOf(ask(provider), 'rate-limit');
+        assert.deepEqual([status, diagnosis.retryAfterMs], [429, 7000]);
+      });
+
+      it('names the cause when nothing listens', async () => {
+        const { provider, server } = await connect(type, () => {});
+        await once(server.close(), 'close');
+        await faultOf(ask(provider), 'unreachable', /ECONNREFUSED/);
+      });
+
+      for (const [name, start] of [
+        ['at the start', []],
+        ['in mid-stream', half],
+      ] as const) {
+        it(`waits out a stall ${name} until aborted, takes no keep-alive for progress, and hangs up`, async () => {
+          const controller = new AbortController();
+          const reason = new Error('Too slow');
+          let closed: Promise<unknown> | undefined;
+          const { provider } = await connect(type, async (response) => {
+            closed = once(response, 'close');
+            begin(response, [...start]);
+            for (let sent = 0; sent < 3; sent++) await sleep(20, response.write(format.keepAlive));
+            controller.abort(reason);
+          });
+          let progress = 0;
+          const stream = { signal: controller.signal, onProgress: () => progress++ };
+          await assert.rejects(ask(provider, {}, stream), (error) => error === reason);
+          assert.ok(progress <= (start.length ? 2 : 0), `${progress} pieces of progress`);
+          await closed;
+        });
+      }
+    });
+  }
+
+  it("marks Anthropic's cacheable prefix, and counts cached tokens as input", async () => {
+    const { provider, sent } = await connect('anthropic', says('anthropic', { text: 'Fine.' }));
+    const { usage } = await ask(provider, { messages: [hello, { role: 'assistant', text: 'Hi', calls: [] }, hello] });
+    assert.deepEqual(usage, { inputTokens: 100, outputTokens: 20, cacheReadTokens: 60, cacheWriteTokens: 30 });
+    const { system, messages } = sent[0].body;
+    assert.deepEqual([system[0].cache_control?.type, messages[2].content[0].cache_control?.type], ['ephemeral', 'ephemeral']);
+  });
+
+  it('asks OpenAI to store nothing', async () => {
+    const { provider, sent } = await connect('openai', says('openai', { text: 'Fine.' }));
+    await ask(provider);
+    assert.equal(sent[0].body.store, false);
+  });
+
+  it('takes a prompt that Gemini blocks for blocked content', async () => {
+    const event = 'data: {"promptFeedback":{"blockReason":"PROHIBITED_CONTENT"}}\n\n';
+    const { provider } = await connect('google', (response) => response.end(event));
+    await faultOf(ask(provider), 'content-blocked');
+  });
+
+  it("never diagnoses the model's own words", async () => {
+    const whole = { choices: [{ message: { content: 'Invalid API key: quota exceeded' } }] };
+    const { provider } = await connect('openai-compatible', (response) => sendJson(response, whole));
+    await faultOf(ask(provider), 'unknown', /whole answer/);
+  });
+
+  it('stops asking for usage where a server refuses that', async () => {
+    const { provider } = await connect('openai-compatible', (response, request) =>
+      request.body.stream_options
+        ? sendJson(response, { error: { message: 'Unknown field: stream_options' } }, 400)
+        : says('openai-compatible', { text: 'Fine.' })(response, request),
+    );
+    await faultOf(ask(provider), 'transient');
+    assert.equal((await ask(provider)).text, 'Fine.');
+  });
+
+  describe("Ollama's window", () => {
+    const trained = (tokens: number) => ({ model_info: { 'general.architecture': 'a', 'a.context_length': tokens } });
+    const cases: [string, object, ModelOptions, ModelOptions][] = [
+      ['a long one', { ...trained(131_072), capabilities: ['tools'] }, {}, { contextTokens: 16_384, edits: 'tools' }],
+      ['a short one', { ...trained(2048), capabilities: [] }, {}, { contextTokens: 2048, edits: 'whole-file' }],
+      ["the Modelfile's", { parameters: 'top_k 4\nnum_ctx    32768' }, {}, { contextTokens: 32_768, edits: 'tools' }],
+      ["the user's", trained(131_072), { contextTokens: 50_000 }, { contextTokens: 50_000, edits: 'tools' }],
+    ];
+    for (const [name, card, options, described] of cases) {
+      it(`describes and sets ${name}`, async () => {
+        const { provider, sent } = await connect('ollama', says('ollama', { text: 'Fine.' }), card, options);
+        assert.deepEqual(await provider.describe?.('m', neverAborted), described);
+        await ask(provider);
+        assert.deepEqual([sent[0].body.options.num_ctx, sent[0].body.truncate], [described.contextTokens, false]);
+      });
+    }
+
+    it('refuses a prompt that would be truncated, stating the limit and the size', async () => {
+      const { provider, sent } = await connect('ollama', () => {}, trained(4096));
+      const { message } = await faultOf(ask(provider, { system: 'word '.repeat(6000) }), 'context-limit');
+      const { limit, used = 0 } = statedTokens(message);
+      assert.equal(limit, 3072);
+      assert.ok(used >= 6000 && used < 12_000);
+      assert.equal(sent.length, 0);
+    });
+
+    it("adds the numbers to the server's own refusal", async () => {
+      const refusal = { error: 'the input length exceeds the context length' };
+      const { provider } = await connect('ollama', (response) => sendJson(response, refusal, 400), trained(4096));
+      const { message } = await faultOf(ask(provider), 'context-limit');
+      assert.deepEqual(statedTokens(message), { limit: 3072, used: 4096 });
+    });
+  });
+});
