@@ -60,8 +60,8 @@ async function load(): Promise<Chat> {
   const gpu = process.platform === 'darwin' && process.arch === 'arm64' && 'metal';
   const llama = await runtime.getLlama({ gpu, build: 'never', progressLogs: false, logLevel: 'error' });
   const model = await llama.loadModel({ modelPath });
-  // Its own default is four threads at least, which is very slow on fewer cores.
-  const threads = Math.min(llama.cpuMathCores, availableParallelism());
+  // The threads spin while they wait for each other, so one that must share its processor slows all of them many times.
+  const threads = Math.max(1, Math.min(llama.cpuMathCores, availableParallelism() - 1));
   const context = await model.createContext({ contextSize: window, threads });
   return new runtime.LlamaChat({ contextSequence: context.getSequence() });
 }
