@@ -175,7 +175,8 @@ const google: WireFormat = {
   keepAlive: ': waiting\n\n',
   overloaded: sse({ error: { code: 503, message: 'Overloaded', status: 'UNAVAILABLE' } }),
   exchanged({ contents }) {
-    const parts = (kind: string) => contents.flatMap((turn: Json) => turn.parts.flatMap((part: Json) => part[kind] ?? []));
+    const parts = (kind: string) =>
+      contents.flatMap((turn: Json) => turn.parts.flatMap((part: Json) => part[kind] ?? []));
     return {
       calls: parts('functionCall').map(({ id, name, args }: Json) => [id, name, args]),
       results: parts('functionResponse').map(({ id, response }: Json) => [id, response.content]),

@@ -42,14 +42,20 @@ export function tinyCheckpoint(tensors: Tensors): Record<string, Buffer> {
 type Deliver = (response: ServerResponse, bytes: Buffer, request: Seen) => unknown;
 
 /** Points HF_ENDPOINT at a hub that, like the real one, redirects to storage and tags small files the way Git does. */
-export async function startHub(files: Record<string, Buffer>, deliver: Deliver = (response, bytes) => response.end(bytes)) {
+export async function startHub(
+  files: Record<string, Buffer>,
+  deliver: Deliver = (response, bytes) => response.end(bytes),
+) {
   const downloads: Seen[] = [];
   const { url } = await serve((request, response) => {
     const name = request.url.split('/').at(-1)!;
     const file = files[name];
     if (!file) return response.writeHead(403).end();
     if (!request.url.startsWith('/storage/')) {
-      const large = { 'x-linked-size': file.length, 'x-linked-etag': `"${createHash('sha256').update(file).digest('hex')}"` };
+      const large = {
+        'x-linked-size': file.length,
+        'x-linked-etag': `"${createHash('sha256').update(file).digest('hex')}"`,
+      };
       return response.writeHead(302, { location: `/storage/${name}`, ...(!name.endsWith('.json') && large) }).end();
     }
     const from = Number(/\d+/.exec(request.headers.range ?? '0'));

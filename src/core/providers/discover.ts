@@ -49,6 +49,8 @@ async function ask(provider: string, source: ProviderSource, signal: AbortSignal
 async function isSetUp(provider: string, source: ProviderSource): Promise<boolean> {
   if (Object.hasOwn(source.providers ?? {}, provider) || Object.hasOwn(source.settings.providers, provider))
     return true;
+  // OLLAMA_HOST is often set for the server's sake, so an Ollama that is not running is no problem.
+  if (provider === 'ollama') return false;
   const [address, vendor] = [addressOf(provider, source.settings), VENDORS.get(provider)];
   return Boolean(address && vendor && (readVariable(vendor.urlVariable) ?? (await findKey(address, source))));
 }

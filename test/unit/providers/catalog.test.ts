@@ -43,7 +43,9 @@ describe('the catalog', () => {
     const { url: baseUrl, requests } = await refusing();
     for (const name of keyVariables(settings)) process.env[name] = 'vendor-secret';
     for (const type of ['openai', 'openai-compatible', 'anthropic', 'google', 'openrouter', 'ollama'] as const) {
-      const provider = await openProvider('work', { settings: settingsWith({ providers: { work: { type, baseUrl } } }) });
+      const provider = await openProvider('work', {
+        settings: settingsWith({ providers: { work: { type, baseUrl } } }),
+      });
       await faultOf(ask(provider), 'auth');
     }
     assert.equal(requests.length, 6);
@@ -117,7 +119,9 @@ describe('discovery', () => {
       GOOGLE_GEMINI_BASE_URL: await listing({
         models: [gemini('aqa', 'generateAnswer'), gemini('gemini-2.5-pro', 'generateContent')],
       }),
-      OLLAMA_HOST: await listing({ models: ['llama3:8b', 'nomic-embed-text', 'qwen2.5-coder'].map((name) => ({ name })) }),
+      OLLAMA_HOST: await listing({
+        models: ['llama3:8b', 'nomic-embed-text', 'qwen2.5-coder'].map((name) => ({ name })),
+      }),
     });
     const providers = { work: { type: 'openai-compatible', baseUrl: (await refusing()).url } } as const;
     const source = { settings: settingsWith({ providers }), providers: { vscode: offering('copilot/a') } };

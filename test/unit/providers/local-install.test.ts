@@ -145,7 +145,10 @@ describe('installing a local model', () => {
   });
 
   it('refuses an unknown name and a file that is not there', async () => {
-    await assert.rejects(installLocalModel('smolm2-1.7b'), { code: 'validation_error', message: /"local\/smollm2-1.7b"/ });
+    await assert.rejects(installLocalModel('smolm2-1.7b'), {
+      code: 'validation_error',
+      message: /"local\/smollm2-1.7b"/,
+    });
     await assert.rejects(installLocalModel(`local/${homePath('none.gguf')}`), { code: 'not_found' });
   });
 });

@@ -50,7 +50,8 @@ describe('the local provider', () => {
       'node_modules/node-llama-cpp/index.js': RUNTIME,
     });
   };
-  const say = (text: string, stream = {}) => ask(provider, { messages: [{ role: 'user', text }] }, { model, ...stream });
+  const say = (text: string, stream = {}) =>
+    ask(provider, { messages: [{ role: 'user', text }] }, { model, ...stream });
   const given = async (text = 'Hello') => JSON.parse((await say(text)).text);
 
   before(() =>

@@ -178,7 +178,12 @@ describe('wire formats', () => {
         ['a redirect', (response) => response.writeHead(307, { location: '/v2' }).end(), 'bad-request', /\/v2/],
       ];
       if (type !== 'ollama') {
-        faults.push(['a filtered finish', says(type, { text: 'Half', finish: 'filter' }), 'content-blocked', /filtered/]);
+        faults.push([
+          'a filtered finish',
+          says(type, { text: 'Half', finish: 'filter' }),
+          'content-blocked',
+          /filtered/,
+        ]);
       }
       for (const [name, answer, kind, message] of faults) {
         it(`reports ${name} as ${kind}, after one request`, async () => {
@@ -229,7 +234,10 @@ describe('wire formats', () => {
     const { usage } = await ask(provider, { messages: [hello, { role: 'assistant', text: 'Hi', calls: [] }, hello] });
     assert.deepEqual(usage, { inputTokens: 100, outputTokens: 20, cacheReadTokens: 60, cacheWriteTokens: 30 });
     const { system, messages } = sent[0].body;
-    assert.deepEqual([system[0].cache_control?.type, messages[2].content[0].cache_control?.type], ['ephemeral', 'ephemeral']);
+    assert.deepEqual(
+      [system[0].cache_control?.type, messages[2].content[0].cache_control?.type],
+      ['ephemeral', 'ephemeral'],
+    );
   });
 
   it('asks OpenAI to store nothing', async () => {

@@ -73,7 +73,9 @@ export function ollamaProvider(endpoint: Endpoint, settings: Settings): Provider
       const call = { headers, body, signal: stream.signal };
       const response = await request(`${endpoint.baseUrl}/api/chat`, call).catch((error: unknown) => {
         // Its refusal holds no numbers. All that is known is that the prompt alone fills the window.
-        throw error instanceof ProviderFault && error.diagnosis.kind === 'context-limit' ? overflow(limit, window) : error;
+        throw error instanceof ProviderFault && error.diagnosis.kind === 'context-limit'
+          ? overflow(limit, window)
+          : error;
       });
       return readReply(readBody(response, stream.signal), id, stream);
     },
