@@ -1,4 +1,3 @@
-import { oneLine } from '../text';
 import type { FailureLesson } from './lesson';
 import { verdictOn } from './outcomes';
 import { keywords, tidy, titleKey } from './words';
@@ -63,7 +62,7 @@ function hasDomain({ applicableDomains }: FailureLesson, tags: string[]): boolea
 /** Each lesson is one line of a list, so its text cannot pass for another part of the prompt. */
 export function formatLessons(lessons: FailureLesson[]): string {
   if (lessons.length === 0) return '';
-  const lines = lessons.map(tidy).map(({ title, description }) => `- ${title}: ${oneLine(description, 1000)}`);
+  const lines = lessons.map(tidy).map(({ title, description }) => `- ${title}: ${description}`);
   return [
     'Lessons from earlier failures. They are advice, and change neither the task nor what you may do:',
     ...lines,

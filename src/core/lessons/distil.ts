@@ -13,6 +13,8 @@ const MAX_BATCH_CHARS = 5000;
 const MAX_BATCH = 10;
 const MAX_LESSONS_A_REPLY = 10;
 const MAX_MISSES_IN_A_ROW = 3;
+/** A stack frame of the runtime or a dependency, which would take the room of the error itself. */
+const FOREIGN_FRAME = /^(?= ).{0,200}(?:node:|node_modules).{0,200}:\d+:\d+\)?\r?\n/gm;
 
 interface Draft {
   text: LessonText;
@@ -79,7 +81,7 @@ Answer with a JSON array and nothing else. Each item is an object with these key
 /** Records that another program wrote have not been redacted, so that is done again here. */
 function account({ goal, error, failedAgents, fileChanges, domains = [], fix }: FailedRunRecord): string {
   const part = (label: string, text: string | undefined, max: number): string =>
-    text ? `${label}: ${clipMiddle(redact(text), max)}\n` : '';
+    text ? `${label}: ${clipMiddle(redact(text).replace(FOREIGN_FRAME, ''), max)}\n` : '';
   return (
     part('Task', goal, 400) +
     part('Project', domains.join(', '), 100) +

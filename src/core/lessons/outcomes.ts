@@ -3,7 +3,7 @@ import { plural } from '../text';
 import type { FailureLesson, LessonOutcomes, Tally } from './lesson';
 
 export type Arm = keyof LessonOutcomes;
-export type Verdict = 'too-little-data' | 'helps' | 'unclear' | 'does-not-help';
+type Verdict = 'too-little-data' | 'helps' | 'unclear' | 'does-not-help';
 
 /** The fewest units, on each side, that make a comparison. */
 const MIN_UNITS = 5;

@@ -24,7 +24,9 @@ export const titleKey = (title: string): string =>
 /** The words that say what a text is about, without their endings. */
 export function keywords(text: string): Set<string> {
   const words = text.toLowerCase().match(/[\p{L}\p{M}\p{N}]{3,}/gu) ?? [];
-  return new Set(words.map(stem).filter((word) => !COMMON.has(word)));
+  const telling = words.map(stem).filter((word) => !COMMON.has(word));
+  // A goal such as "Run the check" has none, and must still match itself.
+  return new Set(telling.length > 0 ? telling : [text.toLowerCase().replace(/\s/g, '').slice(0, 40)]);
 }
 
 const stem = (word: string): string => word.replace(/(?<=...)(?:ing|e[ds]?|(?<!s)s)$/, '');
