@@ -51,7 +51,7 @@ describe('FailureLessonStore', () => {
     plant({ failedRuns: [storedRun('r', { goal: secret })], lessons: [storedLesson('l', { description: secret })] });
     let prompts = store.formatAsPrompt();
     await store.extractLessons(async (prompt) => ((prompts += prompt), '[]'));
-    assert.match(prompts, /Title l[^]*Failure 1/);
+    assert.match(prompts, /Title l[^]*Task:/);
     assert.ok(!prompts.includes(secret));
   });
 
@@ -184,6 +184,16 @@ describe('distilling', () => {
     const [a, b] = store.getLessons();
     assert.deepEqual([a.id, a.usageCount, a.sourceCount, a.description, b.description], ['a', 4, 2, 'New', 'Advice b']);
     assert.deepEqual([ids(store.getSources(a)), ids(store.getSources(b))], [sources.slice(1), sources]);
+  });
+
+  it('asks about a failure with a fix alone', async () => {
+    const fix = { strategy: 're-prompt', diff: '+b' };
+    plant({ failedRuns: [storedRun('1'), storedRun('2'), storedRun('3', { fix }), storedRun('4')] });
+    const { prompts } = await distil(() => '[]');
+    assert.deepEqual(
+      prompts.map((prompt) => prompt.match(/Goal \d/g)?.join()),
+      ['Goal 4', 'Goal 3', 'Goal 1,Goal 2'],
+    );
   });
 
   it('never mixes workspaces', async () => {
