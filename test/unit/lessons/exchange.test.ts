@@ -1,5 +1,4 @@
 import assert from 'node:assert/strict';
-import { register } from 'tsx/esm/api';
 import { makeFolder, readFiles } from '../../support/folders';
 import { plant, store, storedLesson } from './support';
 
@@ -9,9 +8,6 @@ const texts = (workspace: string) =>
   store.getLessons(workspace).map((one) => [one.title, one.description, one.applicableDomains, one.signatures]);
 
 describe('exporting and importing lessons', () => {
-  // The store loads this part with `import()`, which the CommonJS hook does not see.
-  before(() => void register());
-
   it('moves the active lessons of one workspace to another, and to no third', async () => {
     const [from, to] = [makeFolder(), makeFolder()];
     const odd = { title: 'null', description: '- a: "b" # {{c}} *d', signatures: ['123456789e12'], workspace: from };
