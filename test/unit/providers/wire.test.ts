@@ -268,6 +268,23 @@ describe('wire formats', () => {
     assert.equal((await ask(provider)).text, 'Fine.');
   });
 
+  for (const [server, failures] of [
+    ['llama.cpp', 0],
+    ['another', 1],
+  ] as const) {
+    it(`stops reusing connections that are dropped after each reply (${server})`, async () => {
+      const used = new Set<unknown>();
+      const { provider } = await connect('openai-compatible', (response, request) => {
+        if (used.has(response.socket)) return response.destroy();
+        used.add(response.socket);
+        says('openai-compatible', { text: 'Fine.' })(response.setHeader('server', server), request);
+      });
+      let failed = 0;
+      for (let calls = 0; calls < 6; calls++) await ask(provider).catch(() => failed++);
+      assert.ok(failed <= failures, `${failed} calls failed`);
+    });
+  }
+
   describe("Ollama's window", () => {
     const trained = (tokens: number) => ({ model_info: { 'general.architecture': 'a', 'a.context_length': tokens } });
     const cases: [string, object, ModelOptions, ModelOptions][] = [

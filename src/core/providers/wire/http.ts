@@ -11,6 +11,9 @@ const MAX_REPLY_BYTES = 128 * 2 ** 20;
 export const MAX_ERROR_CHARS = 64_000;
 const RESET_CODES = new Set(['ECONNRESET', 'EPIPE', 'ECONNABORTED']);
 
+/** Servers that close a connection which they said they would keep, as llama.cpp does after each stream. */
+const closingOrigins = new Set<string>();
+
 interface Call {
   headers: Record<string, string>;
   /** With one the request is a POST. */
@@ -78,13 +81,22 @@ export const bearer = (key: string | undefined): Record<string, string> =>
 async function connect(url: string, { headers, body, signal }: Call): Promise<IncomingMessage> {
   const { default: http } = await (/^https:/i.test(url) ? import('node:https') : import('node:http'));
   signal.throwIfAborted();
+  const { origin } = new URL(url);
   return new Promise((resolve, reject) => {
     const options = {
       method: body === undefined ? 'GET' : 'POST',
       headers: { 'content-type': 'application/json', 'user-agent': 'darn', ...headers },
       signal,
+      ...(closingOrigins.has(origin) && { agent: false }),
     };
-    const outgoing = http.request(url, options, resolve).on('error', reject);
+    const outgoing = http.request(url, options, (response) => {
+      if (response.headers.server === 'llama.cpp') closingOrigins.add(origin);
+      resolve(response);
+    });
+    outgoing.on('error', (error) => {
+      if (outgoing.reusedSocket && !signal.aborted) closingOrigins.add(origin);
+      reject(error);
+    });
     outgoing.on('socket', (socket) => {
       if (!socket.connecting) return;
       const timer = setTimeout(() => outgoing.destroy(new Error('connect ETIMEDOUT')), CONNECT_TIMEOUT_MS);

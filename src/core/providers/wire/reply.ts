@@ -54,11 +54,7 @@ export class ReplyBuilder {
       case 'reasoning-start':
       case 'reasoning-delta':
       case 'reasoning-end': {
-        const slot = this.slot(
-          `reasoning ${part.id}`,
-          { type: 'reasoning', text: '' as string },
-          part.providerMetadata,
-        );
+        const slot = this.slot(`reasoning ${part.id}`, { type: 'reasoning', text: '' }, part.providerMetadata);
         if (part.type === 'reasoning-delta') slot.text += part.delta;
         break;
       }
@@ -74,6 +70,8 @@ export class ReplyBuilder {
       case 'tool-call':
         this.addCall({ id: part.toolCallId, name: part.toolName, input: part.input }, part.providerMetadata);
         return true;
+      default:
+        return false;
     }
     return 'delta' in part && part.delta !== '';
   }

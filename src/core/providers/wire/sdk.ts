@@ -1,62 +1,51 @@
 import type { LanguageModelV3, LanguageModelV3CallOptions } from '@ai-sdk/provider';
-import type { IncomingMessage } from 'node:http';
-import { messageOf } from '../../text';
-import { type ModelRequest, type Provider, ProviderFault, type Reply, type StreamControl } from '../provider';
+import { type ModelRequest, type Provider, ProviderFault } from '../provider';
 import type { Endpoint } from './endpoint';
-import { endedEarly, faultInReply, headersOf, MAX_ERROR_CHARS, readBody, request } from './http';
+import { Exchange } from './exchange';
 import { markForCache, toPrompt } from './prompt';
 import { ReplyBuilder } from './reply';
 
 /** A provider whose wire format the AI SDK knows. */
 export function sdkProvider(endpoint: Endpoint): Provider {
+  // A model builds its schemas anew, which costs more than a call does.
+  const models = new Map<string, LanguageModelV3>();
   let includeUsage = true;
   return {
     listModels: async (signal) => (await import('./models')).listModels(endpoint, signal),
-    async send(model, modelRequest, stream) {
-      const askedForUsage = includeUsage;
+    async send(name, request, { signal, onProgress }) {
+      const [id, askedForUsage] = [`${endpoint.name}/${name}`, includeUsage];
+      const key = `${askedForUsage} ${name}`;
+      const model = models.get(key) ?? (await loadModel(endpoint, name, askedForUsage));
+      models.set(key, model);
+      const exchange = new Exchange(signal);
       try {
-        return await send(endpoint, model, modelRequest, stream, includeUsage);
+        const { stream } = await model.doStream({ ...callOptions(endpoint, id, request), abortSignal: exchange.tag });
+        const reply = new ReplyBuilder();
+        for await (const part of stream) if (reply.add(part)) onProgress();
+        return reply.build(id);
       } catch (error) {
-        const refusesUsage = error instanceof ProviderFault && /stream_options|include_usage/.test(error.message);
-        if (!askedForUsage || !refusesUsage || error.diagnosis.kind !== 'bad-request') throw error;
+        signal.throwIfAborted();
+        const fault = exchange.explain(error);
+        if (!askedForUsage || !refusesUsage(fault)) throw fault;
         includeUsage = false;
-        throw new ProviderFault({ kind: 'transient', retryAfterMs: 0 }, error.message, error.status);
+        throw new ProviderFault({ kind: 'transient' }, fault.message, fault.status);
+      } finally {
+        exchange.close();
       }
     },
   };
 }
 
-async function send(
-  endpoint: Endpoint,
-  name: string,
-  modelRequest: ModelRequest,
-  { signal, onProgress }: StreamControl,
-  includeUsage: boolean,
-): Promise<Reply> {
-  const exchange = new Exchange(signal);
-  const model = await loadModel(endpoint, name, exchange.fetch, includeUsage);
-  const id = `${endpoint.name}/${name}`;
-  try {
-    const { stream } = await model.doStream(callOptions(endpoint, id, modelRequest));
-    const reply = new ReplyBuilder();
-    for await (const part of stream) if (reply.add(part)) onProgress();
-    return reply.build(id);
-  } catch (error) {
-    signal.throwIfAborted();
-    throw exchange.explain(error);
-  } finally {
-    exchange.close();
-  }
-}
+const refusesUsage = ({ diagnosis, message }: ProviderFault): boolean =>
+  diagnosis.kind === 'bad-request' && /stream_options|include_usage/.test(message);
 
 async function loadModel(
   { type, baseUrl: baseURL, key }: Endpoint,
   name: string,
-  fetch: typeof globalThis.fetch,
   includeUsage: boolean,
 ): Promise<LanguageModelV3> {
   // Given no key at all, an SDK would take the vendor's from the environment and send it to this server.
-  const options = { baseURL, apiKey: key ?? '', fetch };
+  const options = { baseURL, apiKey: key ?? '', fetch: Exchange.fetch };
   if (type === 'openai') return (await import('@ai-sdk/openai')).createOpenAI(options).responses(name);
   if (type === 'anthropic') return (await import('@ai-sdk/anthropic')).createAnthropic(options)(name);
   if (type === 'google') return (await import('@ai-sdk/google')).createGoogleGenerativeAI(options)(name);
@@ -89,54 +78,4 @@ function callOptions({ type }: Endpoint, model: string, modelRequest: ModelReque
     providerOptions: type === 'openai' ? { openai: { store: false } } : undefined,
     includeRawChunks: true,
   };
-}
-
-/** The one request of a send. It keeps what really happened, which the SDK's errors blur. */
-class Exchange {
-  private response?: IncomingMessage;
-  private start = '';
-  private fault?: ProviderFault;
-
-  constructor(private readonly signal: AbortSignal) {}
-
-  readonly fetch: typeof globalThis.fetch = async (url, init) => {
-    const call = { headers: init?.headers as Record<string, string>, body: init?.body as string, signal: this.signal };
-    const response = (this.response = await request(url as string, call));
-    const chunks = readBody(response, this.signal);
-    const body = new ReadableStream<Uint8Array>({
-      pull: async (controller) => {
-        // A break ends the stream quietly, so that an error event that came just before it is still read.
-        const chunk = await chunks.next().then(
-          ({ value }) => value,
-          (error: ProviderFault) => void (this.fault = error),
-        );
-        if (!chunk) return controller.close();
-        if (this.start.length < MAX_ERROR_CHARS) this.start += chunk.toString();
-        controller.enqueue(chunk);
-      },
-    });
-    const headers = Object.entries(headersOf(response));
-    return { ok: true, status: response.statusCode, headers, body } as unknown as Response;
-  };
-
-  explain(error: unknown): ProviderFault {
-    if (!this.response) {
-      return error instanceof ProviderFault ? error : new ProviderFault({ kind: 'bad-request' }, messageOf(error));
-    }
-    if (/^\s*[<{[]/.test(this.start)) return notAStream(this.start.slice(0, MAX_ERROR_CHARS));
-    const { responseBody } = (error ?? {}) as { responseBody?: string };
-    if (responseBody) return faultInReply(responseBody);
-    if (error instanceof ProviderFault && error.message !== endedEarly().message) return error;
-    // What is left is the SDK's own complaint. It may quote the model's text, so it is never diagnosed.
-    return this.fault ?? new ProviderFault({ kind: 'transient' }, messageOf(error));
-  }
-
-  close(): void {
-    if (!this.response?.readableEnded) this.response?.destroy();
-  }
-}
-
-function notAStream(body: string): ProviderFault {
-  if (!/"(choices|candidates|content|output)"\s*:\s*\[\s*\{/.test(body)) return faultInReply(body);
-  return new ProviderFault({ kind: 'unknown' }, 'The server sent a whole answer where a stream was asked for.');
 }

@@ -1,0 +1,61 @@
+import type { IncomingMessage } from 'node:http';
+import { messageOf } from '../../text';
+import { ProviderFault } from '../provider';
+import { endedEarly, faultInReply, headersOf, MAX_ERROR_CHARS, readBody, request } from './http';
+
+/** The one request of a send. It keeps what really happened, which the SDK's errors blur. */
+export class Exchange {
+  private static readonly byTag = new WeakMap<AbortSignal, Exchange>();
+  /** Given to the SDK as the call's signal, since nothing else of a call reaches `fetch`. It never aborts. */
+  readonly tag = new AbortController().signal;
+  private response?: IncomingMessage;
+  private start = '';
+  private fault?: ProviderFault;
+
+  constructor(private readonly signal: AbortSignal) {
+    Exchange.byTag.set(this.tag, this);
+  }
+
+  static readonly fetch: typeof fetch = (url, init) => Exchange.byTag.get(init!.signal!)!.fetch(url as string, init!);
+
+  private async fetch(url: string, init: RequestInit): Promise<Response> {
+    const call = { headers: init.headers as Record<string, string>, body: init.body as string, signal: this.signal };
+    const response = (this.response = await request(url, call));
+    const chunks = readBody(response, this.signal);
+    const body = new ReadableStream<Uint8Array>({
+      pull: async (controller) => {
+        // A break ends the stream quietly, so that an error event that came just before it is still read.
+        const chunk = await chunks.next().then(
+          ({ value }) => value,
+          (error: ProviderFault) => void (this.fault = error),
+        );
+        if (!chunk) return controller.close();
+        if (this.start.length < MAX_ERROR_CHARS) this.start += chunk.toString();
+        controller.enqueue(chunk);
+      },
+    });
+    const headers = Object.entries(headersOf(response));
+    return { ok: true, status: response.statusCode, headers, body } as unknown as Response;
+  }
+
+  explain(error: unknown): ProviderFault {
+    if (!this.response) {
+      return error instanceof ProviderFault ? error : new ProviderFault({ kind: 'bad-request' }, messageOf(error));
+    }
+    if (/^\s*[<{[]/.test(this.start)) return notAStream(this.start.slice(0, MAX_ERROR_CHARS));
+    const { responseBody } = (error ?? {}) as { responseBody?: string };
+    if (responseBody) return faultInReply(responseBody);
+    if (error instanceof ProviderFault && error.message !== endedEarly().message) return error;
+    // What is left is the SDK's own complaint. It may quote the model's text, so it is never diagnosed.
+    return this.fault ?? new ProviderFault({ kind: 'transient' }, messageOf(error));
+  }
+
+  close(): void {
+    if (!this.response?.readableEnded) this.response?.destroy();
+  }
+}
+
+function notAStream(body: string): ProviderFault {
+  if (!/"(choices|candidates|content|output)"\s*:\s*\[\s*\{/.test(body)) return faultInReply(body);
+  return new ProviderFault({ kind: 'unknown' }, 'The server sent a whole answer where a stream was asked for.');
+}
