@@ -6,7 +6,7 @@ import { homePath } from './paths';
 import { DEFAULT_SETTINGS, type Settings } from './settings';
 import { checkSettings } from './settings-schema';
 import { invalidValue, quote, type Issue } from './shape';
-import { invalidFile, locate, readUserFile, type Span } from './user-file';
+import { invalidFile, locate, MAX_PROBLEMS, readUserFile, type Span } from './user-file';
 
 /** The defaults, then `config.json`, then those of `overrides` that are defined. */
 export function loadSettings(overrides: Partial<Settings> = {}): Settings {
@@ -45,7 +45,7 @@ function parseConfig(path: string, text: string): Partial<Settings> {
   }
   if (!tree) return {};
   const { data, issues } = checkSettings(getNodeValue(tree));
-  const spans = [...duplicateKeys(tree), ...issues.slice(0, 100).map((issue) => spanOf(tree, issue))];
+  const spans = [...duplicateKeys(tree), ...issues.slice(0, MAX_PROBLEMS).map((issue) => spanOf(tree, issue))];
   if (!data || spans.length > 0) throw invalidFile(path, locate(text, spans));
   return data;
 }

@@ -2,6 +2,7 @@
 import * as z from 'zod';
 import { SurfaceError } from './errors';
 import { didYouMean, oneLine } from './text';
+import { MAX_PROBLEMS } from './user-file';
 
 export type Path = (string | number)[];
 
@@ -29,13 +30,17 @@ export function fields<Shape extends z.ZodRawShape>(
   advice: Record<string, string> = {},
 ): z.ZodType<z.output<z.ZodObject<Shape, z.core.$strict>>> {
   const known = Object.keys(shape);
+  const names = known.filter((name) => name !== '$schema').join(', ');
   const adviceFor = new Map(Object.entries(advice).map(([key, text]) => [key.toLowerCase(), ` ${text}`]));
   const explain = (key: string): string => {
     const help = adviceFor.get(key.toLowerCase().replace(/[_-]/g, '')) ?? didYouMean(key.slice(0, 60), known);
-    return `Unknown key ${quote(key)}.${help || ` The keys here are ${known.filter((name) => name !== '$schema').join(', ')}.`}`;
+    return `Unknown key ${quote(key)}.${help || ` The keys here are ${names}.`}`;
   };
   const object = z.strictObject(shape, {
-    error: (issue) => (issue.code === 'unrecognized_keys' ? issue.keys.map(explain).join('\n') : undefined),
+    error(issue) {
+      if (issue.code === 'unrecognized_keys') return issue.keys.slice(0, MAX_PROBLEMS).map(explain).join('\n');
+      return issue.input === undefined ? undefined : `must be a set of keys and values. The keys here are ${names}`;
+    },
   });
   const withoutEmpty = (value: unknown): unknown =>
     isRecord(value) ? Object.fromEntries(Object.entries(value).filter(([, item]) => (item ?? null) !== null)) : value;
@@ -56,7 +61,7 @@ export function checkShape<Data>(schema: z.ZodType<Data>, value: unknown): { dat
     const path = issue.path as Path;
     if (issue.code === 'unrecognized_keys') {
       const messages = issue.message.split('\n');
-      return issue.keys.map((key, index) => ({ path: [...path, key], message: messages[index] ?? '', atKey: true }));
+      return messages.map((message, index) => ({ path: [...path, issue.keys[index] ?? ''], message, atKey: true }));
     }
     const key = path.findLast((part) => typeof part === 'string');
     const subject = key === undefined ? 'The top level' : quote(key);

@@ -21,7 +21,7 @@ export interface Span {
 
 export const MAX_FILE_BYTES = 1024 * 1024;
 export const MAX_NESTING = 64;
-const MAX_PROBLEMS = 100;
+export const MAX_PROBLEMS = 100;
 
 /** The text of a pipeline or a configuration file, without its BOM; undefined if there is no such file. */
 export function readUserFile(path: string): string | undefined {

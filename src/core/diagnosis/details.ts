@@ -65,7 +65,9 @@ export function statedTokens(body: unknown): { limit?: number; used?: number } {
   }));
   const large = counts.filter(({ value }) => value >= LEAST_TOKENS);
   const limit = (
-    large.find(({ before }) => LIMIT_BEFORE.test(before)) ?? large.find(({ after }) => LIMIT_AFTER.test(after))
+    large.find(({ before }) => /(?:<=?|>) ?$/.test(before)) ??
+    large.find(({ before }) => LIMIT_BEFORE.test(before)) ??
+    large.find(({ after }) => LIMIT_AFTER.test(after))
   )?.value;
   const others = large.map(({ value }) => value).filter((value) => value !== limit);
   const largest = Math.max(0, ...others);
@@ -74,7 +76,7 @@ export function statedTokens(body: unknown): { limit?: number; used?: number } {
 }
 
 const LIMIT_BEFORE =
-  /(?:\b(?:limit|maximum|context (?:length|window|size)|model length|max size|at most|up to|allowed|n_ctx)\b(?:[ :(]|\b(?:is|of|only|for|this|the|model|tokens|length|number|prompt|input)\b)*|<=? ?|> ?|\[\d, ?)$/i;
+  /(?:\b(?:limit|maximum|context (?:length|window|size)|model length|max size|at most|up to|allowed|n_ctx)\b(?:[ :(]|\b(?:is|of|only|for|this|the|model|tokens|length|number|prompt|input)\b)*|\[\d, ?)$/i;
 const LIMIT_AFTER = /^[ -](?:tokens? )?(?:limit|maximum|context)/i;
 
 /** The optional parameter that a bad request objects to, if it is one that can be left out. */

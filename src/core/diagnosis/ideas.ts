@@ -127,7 +127,7 @@ export const ACCOUNT = 'account | organi[sz]ation | org | project | workspace | 
 export const SHUT = `
   suspen* | deactivated | disabled | banned | terminated | locked | restricted | inactive | not active | 封禁 | 锁定 | 禁用`;
 
-export const PLACE = 'country | countries | territory | territories | user location | your location | your region';
+export const PLACE = 'country | countries | territor* | user location | your location | your region';
 
 export const MODEL = 'models? | deployment | engine | 模型';
 
@@ -139,6 +139,10 @@ export const ABSENT = `
 export const BARRED = `
   access* | not work | not allowed | not permitted | not authori[sz]ed | not enabled | not available | unavailable | not supported
   unsupported | not support | not a valid | not valid | not serve* | not offered | gated | verified | disabled | 无权 | 不支持`;
+
+export const NEGATION = 'no | not | cannot | none | never';
+
+export const SERVED = 'support* | available | be used | use it | serve* | offer* | listed | host* | enabled | found';
 
 export const MODEL_NAME = `
   invalid model | model id | model identifier | model name | model is invalid | inference profile | load model | load the model`;
@@ -157,7 +161,7 @@ export const NO_ROUTE = `
 
 export const PARAMETER = `
   ${ANSWER_SIZE} | temperature | top [pk] | output tokens | completion tokens | stream options | response format | json mode
-  tool choice | reasoning | thinking | penalty | parameters? | arguments? | fields? | propert* | schema | roles? | tool
+  tool choice | reasoning | thinking | penalty | parameters? | options? | arguments? | fields? | propert* | schema | roles? | tool
   image* | signature | instructions? | prefill | system messages? | system prompt`;
 
 // The way there
@@ -170,7 +174,7 @@ export const NO_WAY = `
   tunneling socket | wrong version number | before secure tls | before a secure tls`;
 
 export const NETWORK =
-  'connect | connecting | connection | fetch | dns | tls | ssl | handshake | proxy | network | listening';
+  'connect | connecting | connection | fetch* | dns | tls | ssl | handshake | proxy | network | listening';
 
 export const FAILED = 'fail* | errors? | not | cannot | unable | no | nothing | never | problem';
 
@@ -184,7 +188,7 @@ export const NOT_CONNECTED = `
 
 export const BROKEN_LINE = `
   econnreset | econnaborted | epipe | etimedout | esockettimedout | und err | hang up | hung up | other side closed
-  premature* clos* | net::err | err http2 | err stream | type error: terminated | unexpected eof | chunked read`;
+  premature* clos* | net::err | err http2 | err stream | type error: terminated | unexpected eof | chunked`;
 
 export const TOO_SLOW = `
   timed out | times? out | deadline exceeded | timeout error | timeout exceeded | timeout of | timeout after | timeout reached

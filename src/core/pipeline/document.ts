@@ -6,6 +6,7 @@ import { quote, type Issue } from '../shape';
 import { MAX_NESTING, type Span } from '../user-file';
 
 const MAX_ALIASES = 1000;
+const MAX_ALIASED_CHARS = 4 * 1024 * 1024;
 
 export interface Source {
   mistakes: Span[];
@@ -30,16 +31,13 @@ export function readSource(original: string): Source {
     mistakes.push(at(second.range[0], 'A file holds one pipeline. Move what follows --- to a file of its own.'));
   const errors = [...document.errors, ...document.warnings.filter(({ code }) => code === 'TAG_RESOLVE_FAILED')];
   if (errors.length > 0) return { mistakes: syntaxMistakes(errors, text) };
+  const badAlias = aliasMistake(document);
+  if (badAlias) return { mistakes: [...mistakes, badAlias] };
   try {
-    const value: unknown = document.toJS({ maxAliasCount: MAX_ALIASES + 1 });
+    const value: unknown = document.toJS({ maxAliasCount: -1 });
     return { mistakes, content: { value, spanOf: (issue) => spanOf(document, text, issue) } };
   } catch {
-    return {
-      mistakes:
-        mistakes.length > 0
-          ? mistakes
-          : [at(0, `Aliases expand more than ${MAX_ALIASES} times, or << merges what is not a set of keys.`)],
-    };
+    return { mistakes: [...mistakes, at(Math.max(0, text.indexOf('<<')), 'After <<, put an alias of a set of keys.')] };
   }
 }
 
@@ -50,7 +48,10 @@ function at(start: number, message: string): Span {
 /** Stops at the limits, before anything recurses. */
 function tokenize(text: string): CST.Token[] | Span {
   const [parser, tokens] = [new Parser(), [] as CST.Token[]];
+  let aliases = 0;
   for (const lexeme of new Lexer().lex(text)) {
+    if (lexeme.startsWith('*') && ++aliases > MAX_ALIASES)
+      return at(parser.offset, `A file has at most ${MAX_ALIASES} aliases.`);
     tokens.push(...parser.next(lexeme));
     if (parser.stack.length > MAX_NESTING) return at(parser.offset, `Values are nested more than ${MAX_NESTING} deep.`);
   }
@@ -62,12 +63,11 @@ const ALWAYS_TEXT = new Set<unknown>(['name', 'description', 'default', 'id', 'n
 /** Finds what YAML accepts but nobody means, and keeps a name or a default such as 1.10 as it was typed. */
 function tidy(document: Document, text: string): Span[] {
   const mistakes: Span[] = [];
-  const anchors = new Set<string>();
   const report = (node: unknown, message: string): void => void mistakes.push({ ...rangeOf(node), message });
   visit(document, {
     Node(_, node, parents) {
-      if (node.anchor) anchors.add(node.anchor);
-      if (isAlias(node) && !anchors.has(node.source)) report(node, STAR);
+      // YAML drops the ! of `check: ! grep x`, which would turn the check round.
+      if (node.tag === '!') report(node, BANG);
       if (isScalar(node) && node.value !== null && node.source !== undefined) {
         const keys = parents.filter(isPair).map(({ key }) => (isScalar(key) ? key.value : undefined));
         if (ALWAYS_TEXT.has(keys.at(-1)) && !(keys[0] === 'steps' && keys.includes('schema'))) node.value = node.source;
@@ -91,7 +91,28 @@ function tidy(document: Document, text: string): Span[] {
   return mistakes;
 }
 
+/** An alias that names no anchor, or the one at which a small file grows huge. */
+function aliasMistake(document: Document): Span | undefined {
+  const [anchors, sizes] = [new Map<string, unknown>(), new Map<unknown, number>()];
+  let mistake: Span | undefined;
+  visit(document, {
+    Node(_, node, parents) {
+      const { start, end } = rangeOf(node);
+      if (node.anchor) anchors.set(node.anchor, node);
+      if (node.anchor) sizes.set(node, end - start);
+      if (!isAlias(node)) return undefined;
+      const size = sizes.get(anchors.get(node.source));
+      for (const parent of parents) sizes.set(parent, (sizes.get(parent) ?? 0) + (size ?? 0));
+      if (size !== undefined && (sizes.get(document) ?? 0) <= MAX_ALIASED_CHARS) return undefined;
+      mistake = { start, end, message: size === undefined ? STAR : 'The aliases stand for more than 4 MiB of text.' };
+      return visit.BREAK;
+    },
+  });
+  return mistake;
+}
+
 const BRACES = 'A value that starts with {{ must be in quotes.';
+const BANG = 'A value that starts with ! must be in quotes.';
 const STAR = 'A value that starts with * must be in quotes, unless it is an alias of an earlier &anchor.';
 const COLON = 'Check the indentation here, and put text that holds ": " in quotes.';
 
@@ -100,7 +121,7 @@ const FIXES: Partial<Record<YAMLError['code'], string>> = {
   BLOCK_AS_IMPLICIT_KEY: COLON,
   MULTILINE_IMPLICIT_KEY: 'Check the indentation here, and that each key is followed by ": ".',
   BAD_DQ_ESCAPE: 'In double quotes a backslash starts an escape. Use single quotes, or write \\\\.',
-  TAG_RESOLVE_FAILED: 'A value that starts with ! must be in quotes.',
+  TAG_RESOLVE_FAILED: BANG,
 };
 
 /** One slip makes the parser stumble several times, so each line is reported once. */

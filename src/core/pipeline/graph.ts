@@ -1,5 +1,6 @@
 import { quote } from '../shape';
 import { didYouMean } from '../text';
+import { MAX_PROBLEMS } from '../user-file';
 
 interface GraphStep {
   id: string;
@@ -14,9 +15,6 @@ export interface GraphProblem {
   message: string;
 }
 
-/** Each suggestion is a comparison with every id, so a flood of mistakes gets them only at first. */
-const MAX_SUGGESTIONS = 100;
-
 /** Repeated ids, needs that name no step, and cycles. */
 export function graphProblems(steps: readonly GraphStep[]): GraphProblem[] {
   const ids = steps.map(({ id }) => id);
@@ -26,16 +24,10 @@ export function graphProblems(steps: readonly GraphStep[]): GraphProblem[] {
     if (seen.has(id)) problems.push({ index, message: `Two steps have the id ${quote(id)}. Rename one.` });
     seen.add(id);
     needs.forEach((name, need) => {
-      if (known.has(name)) return;
-      const help =
-        problems.length < MAX_SUGGESTIONS
-          ? didYouMean(
-              name.slice(0, 100),
-              ids.filter((other) => other !== id),
-            )
-          : '';
-      const asList = name.includes(',') ? ' Write several as a list: [a, b].' : help;
-      problems.push({ index, need, message: `Step ${quote(id)} needs ${quote(name)}, which is not a step.${asList}` });
+      if (known.has(name) || problems.length >= MAX_PROBLEMS) return;
+      const others = ids.filter((other) => other !== id);
+      const help = name.includes(',') ? ' Write several as a list: [a, b].' : didYouMean(name.slice(0, 100), others);
+      problems.push({ index, need, message: `Step ${quote(id)} needs ${quote(name)}, which is not a step.${help}` });
     });
   });
   return [...problems, ...walk(steps).cycles];

@@ -1,5 +1,5 @@
 import { checkShape, invalidValue, isRecord, type Issue } from '../shape';
-import { locate, MAX_FILE_BYTES, MAX_NESTING, type Problem } from '../user-file';
+import { locate, MAX_FILE_BYTES, MAX_NESTING, MAX_PROBLEMS, type Problem } from '../user-file';
 import { readSource } from './document';
 import type { Pipeline, Step } from './pipeline';
 import { ruleIssues } from './rules';
@@ -10,7 +10,6 @@ export type { PipelineDefinition } from './pipeline';
 
 const UNNAMED = 'Pipeline';
 const MAX_VALUES = 100_000;
-const MAX_ISSUES = 100;
 
 /** Reads a pipeline file's text. There is a pipeline only if there are no problems. */
 export function parsePipeline(text: string, fallbackName = UNNAMED): { pipeline?: Pipeline; problems: Problem[] } {
@@ -36,7 +35,7 @@ function check(value: unknown, fallbackName: string): { pipeline?: Pipeline; iss
   const refusal = isRecord(value) ? excess(value) : 'A pipeline needs "steps:", followed by a list of steps.';
   if (refusal) return { issues: [{ path: [], message: refusal }] };
   const { data, issues: shapeIssues } = checkShape(pipelineSchema, value);
-  const issues = [...shapeIssues, ...ruleIssues(value)].slice(0, MAX_ISSUES);
+  const issues = [...shapeIssues, ...ruleIssues(value)].slice(0, MAX_PROBLEMS);
   if (!data || issues.length > 0) return { issues };
   const { name = fallbackName, description, inputs = {} } = data;
   const steps = data.steps.map((step) => ({ ...step, needs: [...new Set(step.needs)] }) as Step);
@@ -48,14 +47,10 @@ function excess(pipeline: Record<string, unknown>): string | undefined {
   if (Array.isArray(pipeline.steps) && pipeline.steps.length > MAX_STEPS)
     return `A pipeline has at most ${MAX_STEPS} steps.`;
   const pending: [unknown, number][] = [[pipeline, 0]];
-  let characters = 0;
   for (const [value, depth] of pending) {
     if (depth > MAX_NESTING) return `Values are nested more than ${MAX_NESTING} deep.`;
-    if (typeof value === 'string') characters += value.length;
     if (typeof value === 'object' && value) Object.values(value).forEach((item) => pending.push([item, depth + 1]));
-    if (pending.length > MAX_VALUES || characters > 16 * MAX_FILE_BYTES) {
-      return 'With its aliases written out, a pipeline holds at most 100,000 values and 16 MiB of text.';
-    }
+    if (pending.length > MAX_VALUES) return 'A pipeline holds at most 100,000 values.';
   }
   return undefined;
 }

@@ -1,4 +1,5 @@
 // Each function weaves `values` between `texts`, the parts of a command that its author wrote.
+import { MAX_NESTING } from '../user-file';
 
 /** Which value has no safe spelling, and why. */
 export interface Refusal {
@@ -30,6 +31,7 @@ const SH_TOKEN = /\\[^]|\$\$|\$\{[^{}'"`\\(]*\}|`[^`'"\\]*`|\$\(\([^()'"`\\]*\)\
 function follow(text: string, isStart: boolean, open: string[]): string | undefined {
   let previous = isStart ? ' ' : 'value';
   for (let at = 0; at < text.length;) {
+    if (open.length > MAX_NESTING) return `brackets are nested more than ${MAX_NESTING} deep`;
     const inside = open.at(-1);
     if (inside === "'" || inside === '#') {
       at = text.indexOf(inside === '#' ? '\n' : "'", at) + 1;
@@ -42,13 +44,8 @@ function follow(text: string, isStart: boolean, open: string[]): string | undefi
     const token = SH_TOKEN.exec(text)?.[0] ?? '';
     at += token.length;
     if (at === text.length && (token === '\\' || token === '$')) return `it follows a ${token}`;
-    if (
-      token === '\\\n' &&
-      !/^[ \t\n]$/.test(previous) &&
-      !/^[ \t]/.test(text.slice(at, at + 1)) &&
-      /^[$<(]/.test(previous)
-    )
-      return 'it follows an operator split across lines';
+    if (token === '\\\n' && /\S/.test(previous) && /\S/.test(text[at] ?? 'value'))
+      return 'it comes after a word split across lines';
     if (['`', '${', '$[', '$(('].includes(token)) return `it is inside or after a complex ${token} expansion`;
     if (token === '$(') open.push(token);
     else if (inside === '"') {
@@ -68,31 +65,34 @@ function follow(text: string, isStart: boolean, open: string[]): string | undefi
 
 /** For cmd.exe, and the program behind it that splits its arguments by Microsoft's rules. */
 export function joinForCmd(texts: string[], values: string[]): string | Refusal {
-  let [command, isQuoted, isInVariable] = ['', false, false];
-  // Single quotes mean nothing to cmd.exe, so a pair around a value is dropped and the command works on every platform.
-  let dropsQuote = false;
-  for (const [index, value] of values.entries()) {
-    let text = (texts[index] ?? '').slice(dropsQuote ? 1 : 0);
-    const next = texts[index + 1] ?? '';
-    let isEscaped = false;
+  let [command, text, value, isQuoted] = ['', texts[0] ?? '', '', false];
+  for (const [index, part] of values.entries()) {
+    if (/["%\r\n\0]/.test(part)) return { index, reason: 'cmd.exe cannot pass a double quote, a % or a line break' };
+    let next = texts[index + 1] ?? '';
+    value += part;
+    if (next === '' && index + 1 < values.length) continue;
+
+    let [isEscaped, isInVariable, endsInQuote] = [false, false, false];
     for (const char of text) {
-      if (char === '"' && !isEscaped) isQuoted = !isQuoted;
+      endsInQuote = char === '"' && !isEscaped;
+      if (endsInQuote) isQuoted = !isQuoted;
       isEscaped = char === '^' && !isQuoted && !isEscaped;
       isInVariable = char === '%' ? !isInVariable : isInVariable && char !== ' ';
     }
-    if (/["%\r\n\0]/.test(value)) return { index, reason: 'cmd.exe cannot pass a double quote, a % or a line break' };
     if (isEscaped || isInVariable) return { index, reason: `it follows a ${isEscaped ? '^' : '%'}` };
-    dropsQuote = !isQuoted && text.endsWith("'") && next.startsWith("'");
-    if (dropsQuote) text = text.slice(0, -1);
-    if (isQuoted) command += next.startsWith('"') ? beforeQuote(text + value) : text + value;
-    else {
-      // Two quotes in a row would read as a literal one, so a quoted neighbour is joined instead.
-      const opened = command + text;
-      command = opened.endsWith('"') && text === '' ? opened.slice(0, -1) : `${command}${beforeQuote(text)}"`;
-      command += `${beforeQuote(value)}"`;
+
+    if (!isQuoted) {
+      // Single quotes mean nothing here, so a pair around a value gives way and the command works on every platform.
+      if (text.endsWith("'") && next.startsWith("'")) [text, next] = [text.slice(0, -1), next.slice(1)];
+      // Two quotes in a row would read as a literal one, so the value joins a quoted neighbour.
+      text = endsInQuote ? text.slice(0, -1) : `${beforeQuote(text)}"`;
+      next = next.startsWith('"') ? next.slice(1) : `"${next}`;
+      isQuoted = true;
     }
+    command += next.startsWith('"') ? beforeQuote(text + value) : text + value;
+    [text, value] = [next, ''];
   }
-  return command + (texts.at(-1) ?? '').slice(dropsQuote ? 1 : 0);
+  return command + text;
 }
 
 /** Backslashes are doubled where a quote follows them. */

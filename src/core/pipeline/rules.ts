@@ -3,6 +3,7 @@
 import { isSurfaceError } from '../errors';
 import { isRecord, quote, type Issue } from '../shape';
 import { didYouMean } from '../text';
+import { MAX_PROBLEMS } from '../user-file';
 import { schemaIssues } from './answer-schema';
 import { ancestorsOf, graphProblems } from './graph';
 import { renderCommand, valuesUsed } from './template';
@@ -20,20 +21,17 @@ export function ruleIssues(pipeline: unknown): Issue[] {
     const keys = isRecord(step) ? step : {};
     return { id: typeof keys.id === 'string' ? keys.id : `#${index + 1}`, needs: textsOf(keys.needs), keys };
   });
-  const graph = graphProblems(steps).map(({ index, need, message }) => ({
+  const issues: Issue[] = graphProblems(steps).map(({ index, need, message }) => ({
     path: ['steps', index, ...(need === undefined ? ['id'] : ['needs', need])],
     message,
   }));
-  const own = steps.flatMap((step, index) =>
-    (isRecord((pipeline.steps as unknown[])[index])
-      ? [...optionIssues(step), ...valueIssues(step, steps, inputs)]
-      : []
-    ).map((issue) => ({
-      ...issue,
-      path: ['steps', index, ...issue.path],
-    })),
-  );
-  return [...graph, ...own];
+  for (const [index, step] of steps.entries()) {
+    if (issues.length >= MAX_PROBLEMS || !isRecord(pipeline.steps[index])) continue;
+    for (const issue of [...optionIssues(step), ...valueIssues(step, steps, inputs)]) {
+      issues.push({ ...issue, path: ['steps', index, ...issue.path] });
+    }
+  }
+  return issues;
 }
 
 const AGENT_KEYS = ['prompt', 'checkFirst', 'models', 'allow', 'protect', 'schema'];
@@ -87,7 +85,6 @@ function optionIssues({ id, keys }: WrittenStep): Issue[] {
 
 const TEMPLATE_KEYS = ['prompt', 'run', 'check', 'saveAs', 'forEach'];
 const PLAIN_KEYS = ['models', 'allow', 'protect'];
-const MAX_WRONG_VALUES = 10;
 
 function valueIssues(step: WrittenStep, steps: WrittenStep[], inputs: string[]): Issue[] {
   let ancestors: Set<string> | undefined;
@@ -115,7 +112,7 @@ function valueIssues(step: WrittenStep, steps: WrittenStep[], inputs: string[]):
   for (const key of [...TEMPLATE_KEYS, ...PLAIN_KEYS]) {
     textsOf(step.keys[key]).forEach((template, index) => {
       for (const name of valuesUsed(template)) {
-        const problem = issues.length < MAX_WRONG_VALUES && problemWith(name.slice(0, 200), key);
+        const problem = issues.length < MAX_PROBLEMS && problemWith(name.slice(0, 200), key);
         if (problem) issues.push({ path: [key, index], near: name, message: `{{${name.slice(0, 200)}}} ${problem}` });
       }
       const unsafe = key === 'run' || key === 'check' ? unsafePlace(template) : undefined;

@@ -40,7 +40,15 @@ export const REPLIES: Record<Exclude<FaultKind, 'unknown'>, string> = {
     403 This authentication method has insufficient permissions to call Inference Providers for the user
     403 unauthorized: not licensed to use Copilot
     401 token expired or incorrect
-    The token has expired. Run aws sso login to refresh the SSO session.`,
+    The token has expired. Run aws sso login to refresh the SSO session.
+    401 {"error":{"message":"No API key came with the request. Send it in an Authorization header using Bearer auth.","type":"invalid_request_error","param":null,"code":null}}
+    401 {"message":"Unauthorized","request_id":"abc"}
+    403 Requests from referer <empty> are blocked.
+    401 The principal lacks the data action Microsoft.CognitiveServices/accounts/OpenAI/deployments/chat/completions/action needed for this operation. PermissionDenied
+    403 {"error":{"code":"AuthenticationTypeDisabled","message":"This resource has key based authentication turned off."}}
+    400 {"code":"Client specified an invalid argument","error":"The API key given is wrong"}
+    Sign in to GitHub before using Copilot.
+    401 {"error":{"message":"Authentication Error, the proxy server token passed is not valid. Unable to find it in cache or the table","type":"token_not_found_in_db"}}`,
   quota: String.raw`
     429 Limit of requests per day (RPD) reached on gpt-4o-mini: Limit 200, Used 200, Requested 1. Try again in 7m12s.
     429 You are over the tokens per day limit. Limit 100000, Used 99000, Requested 4000
@@ -86,7 +94,17 @@ export const REPLIES: Record<Exclude<FaultKind, 'unknown'>, string> = {
     429 {"error":{"message":"Rate limit exceeded: free-models-per-day-high-balance.","code":429}}
     403 {"error":{"message":"token quota is not enough, token remain quota: $0.01, need quota: $0.2","code":"pre_consume_token_quota_failed"}}
     429 You are out of extra usage. Add more to keep going.
-    429 Long context requests need extra usage.`,
+    429 Long context requests need extra usage.
+    402 {"error":{"message":"The balance is not sufficient","type":"unknown_error"}}
+    429 {"error":{"message":"The daily token allowance is used up","type":"too_many_tokens_error","param":"quota","code":"token_quota_exceeded"}}
+    429 You have gone past your current quota; look at your plan and billing details.
+    429 This plan's five-hour window is full. It opens again at 18:00.
+    403 The key's spending cap was hit.
+    429 Your project has gone over its monthly spending cap. RESOURCE_EXHAUSTED
+    There is no quota left for you.
+    400 Billing hard limit was reached
+    429 Quota exceeded on metric 'Requests' and limit 'Requests per day per user per tier'
+    429 The trial has run out.`,
   'rate-limit': String.raw`
     429 {"error":{"code":429,"message":"A resource is exhausted (check the quota, for example).","status":"RESOURCE_EXHAUSTED"}}
     429 Resources are exhausted; try again later.
@@ -123,7 +141,14 @@ export const REPLIES: Record<Exclude<FaultKind, 'unknown'>, string> = {
     429 Your input tokens per minute limit of 30,000 would be exceeded. Make the prompt shorter.
     429 该模型每分钟请求数已达上限
     429 您已达到总请求数限制：1分钟内最多请求5次
-    429 Your usage is over the Copilot token rate limit. Review our Terms of Service.`,
+    429 Your usage is over the Copilot token rate limit. Review our Terms of Service.
+    429 {"error":{"message":"Request rate is over the limit, slow down","code":"limit_requests"}}
+    429 Too many requests; wait, then try again. ThrottlingException
+    429 {"type":"error","error":{"type":"rate_limit_error","message":"Usage rose faster than your organization's acceleration limit allows for input tokens."}}
+    200 data: {"type":"error","error":{"type":"tokens","code":"rate_limit_exceeded","message":"TPM: Limit 500000, Used 480000, Requested 40000. Try again in 2.4s."}}
+    429 High concurrency on this API; lower it or ask support for higher limits
+    The upstream provider is limiting our request rate
+    429 Your current quota is exceeded; check plan and billing. Metric: generate_content_paid_tier_input_token_count, limit: 1000000. Retry in 41.2s.`,
   'context-limit': String.raw`
     400 {"error":{"message":"Shorten the messages.","code":"context_length_exceeded"}}
     400 The maximum number of tokens allowed (1048576) is below the input token count (1200000).
@@ -157,7 +182,15 @@ export const REPLIES: Record<Exclude<FaultKind, 'unknown'>, string> = {
     400 Request payload size exceeds the limit: 20971520 bytes.
     The prompt is bigger than the model can take
     400 {"error":{"message":"Provider returned error","metadata":{"raw":"{\"message\":\"prompt is too long: 250000 tokens > 200000 maximum\"}"}}}
-    400 'max_tokens' is too large: 32000. The model's maximum context length is 32768 and the request has 2000 input tokens.`,
+    400 'max_tokens' is too large: 32000. The model's maximum context length is 32768 and the request has 2000 input tokens.
+    400 This model accepts no more than 128000 tokens of context, but the messages add up to 130511.
+    400 Your input does not fit in this model's context window.
+    The initial prompt has more tokens to keep than the context length allows. Load the model with a larger one.
+    400 ValidationException: The requested model cannot take an input this long.
+    400 {"error":{"message":"prompt too long; max context length exceeded by 120 tokens"}}
+    413 The request body is too large for gpt-4o. Max size: 8000 tokens.
+    The message goes over the token limit.
+    400 {"error":"When the context overflows we try to keep the first 5000 tokens, but the model is loaded with only 4096"}`,
   'content-blocked': String.raw`
     400 {"type":"error","error":{"type":"invalid_request_error","message":"Our content filtering policy blocked the output"}}
     400 A risk exists in this content
@@ -178,7 +211,12 @@ export const REPLIES: Record<Exclude<FaultKind, 'unknown'>, string> = {
     400 This request appears to violate our Usage Policy, so Claude cannot respond.
     400 {"error":{"message":"Content Exists Risk","type":"invalid_request_error"}}
     Generation stopped with finish reason SAFETY
-    403 {"error":{"code":403,"message":"Moderation is required for gpt-4o on OpenAI, and your input was flagged for \"violence\". No credits were charged."}}`,
+    403 {"error":{"code":403,"message":"Moderation is required for gpt-4o on OpenAI, and your input was flagged for \"violence\". No credits were charged."}}
+    400 {"error":{"code":"content_filter","message":"Blocked"}}
+    400 Output data might hold inappropriate content.
+    200 {"choices":[{"finish_reason":"content_filter"}]}
+    Sorry, our Responsible AI Service would not allow this prompt.
+    400 {"error":{"type":"invalid_request_error","code":"invalid_prompt","message":"For safety reasons access to this content is limited."}}`,
   'model-unavailable': String.raw`
     404 {"type":"error","error":{"type":"not_found_error","message":"model: claude-2"}}
     404 {"error":{"code":"DeploymentNotFound","message":"If you made it in the last 5 minutes, wait and try again."}}
@@ -211,7 +249,14 @@ export const REPLIES: Record<Exclude<FaultKind, 'unknown'>, string> = {
     No model named llama3 could be found
     The selected model is no longer available
     500 Failed to load the model: CUDA out of memory
-    400 Failed to load model "x". Not enough system resources: loading would overload your system.`,
+    400 Failed to load model "x". Not enough system resources: loading would overload your system.
+    400 The requested model isn't one we support.
+    404 This model version has reached its end of life.
+    400 No provider you enabled supports the requested model 'x'.
+    400 {"error":{"message":"/chat/completions: the model name passed in is not valid, model=foo. Call /v1/models"}}
+    403 This model can't be used in your region.
+    The model gpt-9 isn't in the list of available models
+    400 You must verify your organization to stream this model. param: stream, code: unsupported_value`,
   'bad-request': String.raw`
     400 {"error":{"message":"This model takes max_completion_tokens; max_tokens is not supported.","code":"unsupported_parameter"}}
     400 max_tokens: 100000 > 64000, the most output tokens allowed for this model
@@ -246,7 +291,14 @@ export const REPLIES: Record<Exclude<FaultKind, 'unknown'>, string> = {
     400 The long context beta is not yet available for this subscription.
     400 "auto" tool choice needs --enable-auto-tool-choice to be set
     400 Invalid value: 'developer'. This model takes 'system' and 'user' only.
-    400 Unsupported parameter: 'stop' is not supported with this model.`,
+    400 Unsupported parameter: 'stop' is not supported with this model.
+    400 {"error":{"message":"Invalid schema for function 'x': required must list every key in properties","param":"tools[0].function.parameters"}}
+    400 A function response turn has to come straight after a function call turn. INVALID_ARGUMENT
+    400 At most 4 blocks may carry cache_control; found 5.
+    400 The final assistant content can't end in whitespace
+    400 Conversation roles must alternate user/assistant
+    400 The value for max_tokens, 65536, is above what the model permits (16384).
+    400 This model does not accept the 'store' option`,
   transient: String.raw`
     500 {"error":{"message":"The server had an error. You can retry.","type":"server_error"}}
     500 {"error":"llama runner process has terminated: exit status 2"}
@@ -288,7 +340,15 @@ export const REPLIES: Record<Exclude<FaultKind, 'unknown'>, string> = {
     The response ended early
     500 failed to refresh the access token for upstream
     Headers did not arrive in time (UND_ERR_HEADERS_TIMEOUT)
-    503 auth_unavailable: no auth available`,
+    503 auth_unavailable: no auth available
+    500 {"type":"error","error":{"type":"api_error","message":"An internal server error happened"}}
+    520 Web server is returning an unknown error
+    The connection was reset by the peer
+    Sorry, your request failed. Try again. Request id: abc. Reason: Server error: 502
+    The request took too long and was abandoned.
+    503 Not enough capacity is available for this model on the server. MODEL_CAPACITY_EXHAUSTED
+    200 {"error":{"message":"The generation failed partway","type":"server_error"}}
+    TypeError: network error while reading the body (ERR_INCOMPLETE_CHUNKED_ENCODING)`,
   unreachable: String.raw`
     connect ECONNREFUSED 127.0.0.1:11434
     getaddrinfo ENOTFOUND api.example.com
@@ -313,5 +373,11 @@ export const REPLIES: Record<Exclude<FaultKind, 'unknown'>, string> = {
     The TLS handshake failed
     There was an error connecting to the API.
     All attempts to connect failed
-    The network socket disconnected before a secure TLS connection was established`,
+    The network socket disconnected before a secure TLS connection was established
+    request to https://api.example.com/v1 failed, reason: connect ECONNREFUSED ::1:11434
+    A connection error happened.
+    The name could not be resolved (ENOTFOUND)
+    CERT_HAS_EXPIRED
+    Fetching failed
+    net::ERR_CONNECTION_REFUSED`,
 };
