@@ -82,7 +82,7 @@ const PROGRAM_MARKS = [
   /\bTS\d{4,5}\b|\berror\[E\d+\]|\b(?:Reference|Syntax|Name|Attribute|Import|Key)Error\b/,
   /is not (?:defined|a function)|cannot (?:read propert|find (?:name|module))|never (?:used|read)/i,
   /\bassert(?:ion)?(?:Error)?\b|\bexpect\(|\bexpected\b.{0,200}\b(?:to|but|got|received|actual|items)\b/i,
-  /^ *(?:Expected:|Received:|not ok |(?:--- )?FAIL(?:ED)?:? |[✗✕✖×●] )/m,
+  /^ *(?:Expected:|Received:|not ok |(?:--- )?FAIL(?:ED)?:? |[✗✕✖×●] )|\.\.\. FAIL/m,
   /\b\d+ (?:failing|failed\b(?! to))|\btests? fail|\bfail(?:ed|ing) tests?\b/i,
   /\bE(?:NOENT|ACCES|PERM|NOSPC|DQUOT)\b|[dD]isk quota/,
 ];

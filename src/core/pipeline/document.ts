@@ -131,10 +131,11 @@ function syntaxMistakes(errors: YAMLError[], text: string): Span[] {
     const lineStart = text.lastIndexOf('\n', Math.max(0, pos[0] - 1)) + 1;
     const line = text.slice(lineStart, lineStart + 500).split('\n', 1)[0] ?? '';
     const fix =
+      (line.includes('\u00A0') && 'This line has a no-break space. Use an ordinary one.') ||
       (/^ *\t/.test(line) && !/^\s*[{/]/.test(text) && FIXES.TAB_AS_INDENT) ||
       (/(?:: +|- +|\[)\{\{|\[[^"'\]]*\{\{/.test(line) && BRACES) ||
       (/(?:: +|- +|\[)\*/.test(line) && STAR) ||
-      (FIXES[code] ?? `${message.replace(/: .*/s, '')}.`);
+      (FIXES[code] ?? `${message.replace(/(?<=\w): .*/s, '')}.`);
     if (!byLine.has(lineStart)) byLine.set(lineStart, { start: pos[0], end: pos[1], message: fix });
   }
   return [...byLine.values()];

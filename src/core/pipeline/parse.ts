@@ -16,7 +16,7 @@ export function parsePipeline(text: string, fallbackName = UNNAMED): { pipeline?
   if (Buffer.byteLength(text) > MAX_FILE_BYTES) {
     return { problems: locate('', [{ start: 0, end: 1, message: 'The file is larger than 1 MiB.' }]) };
   }
-  const source = text.replace(/^\uFEFF/, '');
+  const source = text.replace(/^\uFEFF/, '').replace(/\r(?!\n)/g, '\n');
   const { mistakes, content } = readSource(source);
   if (!content) return { problems: locate(source, mistakes) };
   const { pipeline, issues } = check(content.value, fallbackName);

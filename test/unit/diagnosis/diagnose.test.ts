@@ -160,6 +160,7 @@ describe('classifyError', () => {
       Expected 401 Unauthorized but got 200
       FAIL rejects an invalid API key
       ✗ retries after a rate limit
+      backs off when rate limited ... FAILED
       TypeError: Cannot read properties of undefined (reading 'timeout')
       ReferenceError: rateLimit is not defined
       'rateLimiter' is assigned a value but never used

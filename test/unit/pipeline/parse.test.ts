@@ -49,6 +49,7 @@ describe('parsePipeline', () => {
     clean: CLEAN,
     'a BOM and CRLF': `\uFEFF${CLEAN.replaceAll('\n', '\r\n')}`,
     'comments and document marks': `# About\n---\n${CLEAN}\n# End\n---\n`,
+    'CR alone': CLEAN.replaceAll('\n', '\r'),
     JSON: json,
     'JSON with comments and trailing commas': `// About\n${json.replace(/\n}$/, ', /* end */\n}')}`,
   };
@@ -64,6 +65,8 @@ describe('parsePipeline', () => {
   const mistakes: [string, number, RegExp][] = [
     ['', 1, /needs "steps:"/],
     ['name: x', 1, /"steps" is missing/],
+    [`name:\u00A0x\n${ask()}`, 1, /no-break space/],
+    ['{ "name": "x"\n"steps": [] }', 2, /Missing , between/],
     ['steps: []', 1, /"steps" must not be empty/],
     ['steps:\n  - npm test', 2, /Each item of "steps" must be a set of keys/],
     ['steps:\n  - run: x', 2, /"id" is missing/],
