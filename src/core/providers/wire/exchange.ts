@@ -7,7 +7,7 @@ import { endedEarly, faultInReply, headersOf, MAX_ERROR_CHARS, readBody, request
 export class Exchange {
   private static readonly byTag = new WeakMap<AbortSignal, Exchange>();
   /** Given to the SDK as the call's signal, since nothing else of a call reaches `fetch`. It never aborts. */
-  readonly tag = new AbortController().signal;
+  readonly tag: AbortSignal = new AbortController().signal;
   private response?: IncomingMessage;
   private start = '';
   private fault?: ProviderFault;
