@@ -1,24 +1,45 @@
-import { describeEvent } from '../core/run/describe';
 import type { HostOptions } from '../core/run/host';
+import { readRun } from '../core/run/history';
 import type { RunResult } from '../core/run/result';
+import type { RunState } from '../core/run/state';
 import type { Settings } from '../core/settings';
+import { closingOf, withWayOn } from './closing';
+import { distilLater } from './distil-later';
 import type { Outcome } from './outcome';
 import type { Terminal } from './terminal';
+import { openView } from './view';
 
-/** Is a run's host from its start to its end. */
+/** Is a run's host from its start to its end. `settings` are those that the flags override. */
 export async function follow(
   terminal: Terminal,
-  { settings }: { settings: Partial<Settings>; reports?: string[] },
+  { settings, reports }: { settings: Partial<Settings>; reports?: string[] },
   begin: (host: HostOptions) => Promise<RunResult>,
 ): Promise<Outcome> {
+  const report = reports && (await import('./reports')).prepareReports(terminal, reports);
+  const view = await openView(terminal);
+  const asking: HostOptions = {
+    approve: (request, signal) =>
+      view.aside(async () => (await import('./approve')).approve(terminal, request, signal)),
+    chooseModels: async () => (await import('./choose-models')).chooseModels(terminal),
+  };
+  let seen: RunState | undefined;
+  let hasFailed = false;
   const { error, ...result } = await begin({
+    ...(terminal.canAsk && asking),
     settings,
     signal: terminal.signal,
     onEvent(event, state) {
-      if (terminal.isJson) return terminal.emit(event);
-      const line = describeEvent(event, state);
-      if (line) terminal.say(line);
+      seen = state;
+      hasFailed ||= event.type === 'attempt-ended' && event.failure !== undefined;
+      view.show(event, state);
     },
-  });
-  return { result, error };
+  }).finally(() => view.close());
+
+  if (!seen) terminal.say(`Run ${result.runId} has nothing left to do.`);
+  const state = seen ?? readRun(process.cwd(), result.runId);
+  if (hasFailed && !terminal.signal.aborted) await distilLater(state, settings);
+  const { answers, remarks } = terminal.isJson ? { answers: [], remarks: [] } : closingOf(state);
+  terminal.say(...remarks);
+  const unwritten = report?.(state);
+  return { result, error: error ? withWayOn(error, state, settings) : unwritten, lines: answers };
 }

@@ -31,6 +31,12 @@ export class Terminal {
     if (this.isJson) process.stdout.write(`${escapeSteering(JSON.stringify(event))}\n`);
   }
 
+  /** Tells either of something that did not stop the command. */
+  warn(text: string): void {
+    this.emit({ type: 'notice', text, at: Date.now() });
+    this.say(paint('yellow', text));
+  }
+
   /** Resolves once the last byte has been taken, however slow the reader. */
   async finish({ result, error, lines = [] }: Outcome): Promise<void> {
     if (result ?? error) this.emit({ type: 'end', result, error });

@@ -4,16 +4,13 @@ import { type EachFile, eachFileRequest, fixTestsRequest, goalRequest } from '..
 import { runFolder } from '../../core/run/history';
 import type { RunRequest } from '../../core/run/job';
 import { resumeRun, runPipeline } from '../../core/run/start';
-import type { Settings } from '../../core/settings';
 import { follow } from '../follow';
+import { type ModelFlags, settingsOf } from '../model-flags';
 import type { Outcome } from '../outcome';
 import type { Terminal } from '../terminal';
 
-export interface StartFlags extends Pick<RunRequest, 'check' | 'shard'> {
+export interface StartFlags extends ModelFlags, Pick<RunRequest, 'check' | 'shard'> {
   mode?: RepairMode;
-  model?: string[];
-  maxCost?: number;
-  maxTokens?: number;
   report?: string[];
   input?: Record<string, string>;
   dryRun?: boolean;
@@ -49,9 +46,6 @@ export function resume(terminal: Terminal, runId: string | undefined, flags: Sta
 
 async function start(terminal: Terminal, asked: RunRequest, flags: StartFlags): Promise<Outcome> {
   const [request, settings] = [{ ...asked, mode: flags.mode, shard: flags.shard }, settingsOf(flags)];
+  if (flags.dryRun) return (await import('./dry-run')).dryRun({ ...request, settings });
   return follow(terminal, { settings, reports: flags.report }, (host) => runPipeline({ ...request, ...host }));
-}
-
-function settingsOf({ model, maxCost, maxTokens }: StartFlags): Partial<Settings> {
-  return { models: model, maxCostUsd: maxCost, maxTokens };
 }

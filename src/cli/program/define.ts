@@ -10,6 +10,19 @@ export function define(parent: Command, usage: string, description: string, ...e
   return parent.command(usage).description(description).addHelpText('after', `\nExample:\n${lines}`);
 }
 
+export const REPORT = [
+  '--report <file>',
+  'write a report: .md for Markdown, .xml for JUnit (repeatable)',
+  repeated,
+] as const;
+
+export function withModelFlags(command: Command): Command {
+  return command
+    .option('-m, --model <provider/model>', 'the model to use; repeat it to add fallbacks', repeated)
+    .option('--max-cost <usd>', 'stop, resumably, once the run has cost this much', dollars)
+    .option('--max-tokens <count>', 'stop, resumably, once the run has used this many', wholeNumber);
+}
+
 /** For an option that may be given several times. */
 export function repeated(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
@@ -26,7 +39,7 @@ export function wholeNumber(text: string): number {
   return Number(text);
 }
 
-export function dollars(text: string): number {
+function dollars(text: string): number {
   const usd = Number(text.replace(/^\$/, ''));
   if (!(usd > 0 && Number.isFinite(usd))) throw new InvalidArgumentError('Give an amount above 0, such as 2.50.');
   return usd;

@@ -5,7 +5,10 @@ import { packagePath } from '../../core/paths';
 import type { Outcome } from '../outcome';
 import type { Terminal } from '../terminal';
 import type { Act } from './define';
+import { defineLessons } from './lessons';
+import { defineLooking } from './looking';
 import { defineRunning } from './running';
+import { defineSetUp } from './set-up';
 
 /** Reads the arguments and carries out their command. A command's code is loaded only when it is chosen. */
 export async function runProgram(args: string[], terminal: Terminal): Promise<Outcome> {
@@ -19,15 +22,15 @@ export async function runProgram(args: string[], terminal: Terminal): Promise<Ou
     .option('-V, --version', 'print the version')
     .configureHelp({ showGlobalOptions: true })
     .configureOutput({ writeOut: keep, writeErr: keep, outputError() {}, getOutHasColors: () => false })
-    .addHelpText('after', '\nExample:\n  darn init\n  darn run explain')
+    .addHelpText('after', '\nExample:\n  darn init\n  darn run change --input task="Handle an empty list"')
     .on('option:version', () => {
       throw new CommanderError(0, 'version', '');
     });
   program.exitOverride();
-  for (const define of [defineRunning]) define(program, act);
+  for (const define of [defineRunning, defineLooking, defineLessons, defineSetUp]) define(program, act);
 
   try {
-    await program.parseAsync(args.length > 0 ? args : ['--help'], { from: 'user' });
+    await program.parseAsync(withDefault(args, program), { from: 'user' });
     return outcome;
   } catch (error) {
     if (!(error instanceof CommanderError)) throw error;
@@ -35,6 +38,15 @@ export async function runProgram(args: string[], terminal: Terminal): Promise<Ou
     if (error.exitCode === 0) return { result: { help }, lines: [help.trimEnd()] };
     throw usageError(error, program, args);
   }
+}
+
+/** `darn` alone is its help, and a group such as `darn gate` is its first command. A mistyped one stays an error. */
+function withDefault(args: string[], program: Command): string[] {
+  const [name, next] = args.filter((word) => word !== '--json');
+  if (name === undefined) return [...args, '--help'];
+  const first = program.commands.find((command) => command.name() === name)?.commands[0];
+  const isBare = next === undefined || (next.startsWith('-') && next !== '--help' && next !== '-h');
+  return first && isBare ? args.toSpliced(args.indexOf(name) + 1, 0, first.name()) : args;
 }
 
 function version(): Outcome {

@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
 import type * as Running from '../commands/run';
-import { type Act, define, dollars, filled, namedValue, repeated, shard, wholeNumber } from './define';
+import { type Act, define, filled, namedValue, repeated, REPORT, shard, wholeNumber, withModelFlags } from './define';
 
 const load = (): Promise<typeof Running> => import('../commands/run');
 
@@ -12,14 +12,11 @@ const DRY_RUN = ['--dry-run', 'list the units and the estimated cost, and do not
 /** The commands that start, continue or take back a run. */
 export function defineRunning(program: Command, act: Act): void {
   const running = (...definition: [usage: string, description: string, ...examples: string[]]): Command =>
-    define(program, ...definition)
+    withModelFlags(define(program, ...definition))
       .addOption(new Option('--mode <mode>', 'repair, ask first, or never repair').choices(['auto', 'prompt', 'off']))
-      .option('-m, --model <provider/model>', 'the model to use; repeat it to add fallbacks', repeated)
-      .option('--max-cost <usd>', 'stop, resumably, once the run has cost this much', dollars)
-      .option('--max-tokens <count>', 'stop, resumably, once the run has used this many', wholeNumber)
-      .option('--report <file>', 'write a report: .md for Markdown, .xml for JUnit (repeatable)', repeated);
+      .option(...REPORT);
 
-  running('run <pipeline>', 'Run a pipeline, given by name or path.', 'run explain --input topic="the build"')
+  running('run <pipeline>', 'Run a pipeline, given by name or path.', 'run review-changes --input base=main')
     .option(...INPUT)
     .option(...CHECK)
     .option(...SHARD)

@@ -1,0 +1,73 @@
+import { loadSettings, saveSetting } from '../core/config';
+import { isSurfaceError } from '../core/errors';
+import { homePath } from '../core/paths';
+import { openProvider } from '../core/providers/catalog';
+import { discoverModels } from '../core/providers/discover';
+import { isLocalModelReady, LOCAL_MODELS } from '../core/providers/local/install';
+import { splitModel } from '../core/settings';
+import { ask } from './ask';
+import { agreesToInstall, install } from './install-model';
+import { paint, table } from './style';
+import type { Terminal } from './terminal';
+
+const SHOWN_PER_PROVIDER = 5;
+
+/** Offers the models that are there, and failing those a local one. The choice is saved. */
+export async function chooseModels(terminal: Terminal): Promise<string[] | undefined> {
+  terminal.say('Looking for models…');
+  const found = await discoverModels({ settings: loadSettings() }, terminal.signal);
+  for (const { provider, problem } of found) if (problem) terminal.say(paint('yellow', `${provider}: ${problem}`));
+  const offered = [
+    ...found.flatMap(({ provider, models }) =>
+      models.slice(0, SHOWN_PER_PROVIDER).map((name) => `${provider}/${name}`),
+    ),
+    ...LOCAL_MODELS.map(({ id }) => id).filter(isLocalModelReady),
+  ];
+  const chosen = await (offered.length > 0 ? pickFrom(terminal, offered) : offerLocal(terminal));
+  if (!chosen) return undefined;
+  saveSetting('models', chosen);
+  terminal.say(`Saved in ${homePath('config.json')}. \`darn models choose\` changes it.`);
+  return chosen;
+}
+
+/** Refuses a name that is not `provider/model` of a known provider. It makes no request. */
+export async function checkModels(models: string[]): Promise<void> {
+  const settings = loadSettings({ models });
+  for (const model of models) await openProvider(splitModel(model).provider, { settings });
+}
+
+async function pickFrom(terminal: Terminal, offered: string[]): Promise<string[] | undefined> {
+  terminal.say(...table(offered.map((model, index) => [paint('cyan', `  ${index + 1}`), model])));
+  for (;;) {
+    const typed = await ask(
+      'Which model? Give numbers or provider/model; any after the first are fallbacks. [1]',
+      terminal.signal,
+    );
+    if (typed === undefined) return undefined;
+    const words = typed.match(/[^\s,]+/g) ?? ['1'];
+    const chosen = [...new Set(words.map((word) => offered[Number(word) - 1] ?? word))];
+    const odd = chosen.find((word) => !word.includes('/'));
+    try {
+      if (odd === undefined) return await checkModels(chosen).then(() => chosen);
+      terminal.say(paint('yellow', `"${odd}" is neither a number from 1 to ${offered.length} nor a provider/model.`));
+    } catch (error) {
+      if (!isSurfaceError(error)) throw error;
+      terminal.say(paint('yellow', error.message));
+    }
+  }
+}
+
+/** The default first, and the next whenever one cannot be fetched. */
+async function offerLocal(terminal: Terminal): Promise<string[] | undefined> {
+  terminal.say('Found no provider with a key, and no running Ollama. A small open model can run on this machine.');
+  for (const { id } of LOCAL_MODELS) {
+    if (!(await agreesToInstall(terminal, id))) return undefined;
+    try {
+      await install(terminal, id);
+      return [id];
+    } catch (error) {
+      if (!isSurfaceError(error) || terminal.signal.aborted || id === LOCAL_MODELS.at(-1)?.id) throw error;
+      terminal.say(paint('yellow', error.message), error.hint);
+    }
+  }
+}

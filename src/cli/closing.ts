@@ -1,0 +1,59 @@
+import { changedFiles, troublesOf } from '../core/report/account';
+import { printable } from '../core/report/printable';
+import type { RunError } from '../core/run/events';
+import { outputOf, type RunState, type StepState } from '../core/run/state';
+import type { Settings } from '../core/settings';
+import { clipMiddle, plural } from '../core/text';
+import { indent, type Line, paint } from './style';
+
+const EVIDENCE_CHARS = 1200;
+
+/** What a person is shown when a run ends: the answers that it was run for, and remarks on how it went. */
+export function closingOf(state: RunState): { answers: Line[]; remarks: Line[] } {
+  const steps = [...state.steps.values()];
+  const needed = new Set(steps.flatMap(({ needs }) => needs));
+  const last = steps.filter((step) => !needed.has(step.step.id) && isAnswer(step));
+  const answers = last.flatMap((step) => [
+    ...(last.length > 1 ? [paint('bold', `${step.step.id}:`)] : []),
+    printable(outputOf(step)).trimEnd(),
+  ]);
+
+  const remarks: Line[] = [];
+  const failed = troublesOf(state).find(({ status }) => status === 'failed');
+  const evidence = failed?.incidents.at(-1)?.failure.detail;
+  if (failed && evidence) {
+    remarks.push(`The last failure of ${failed.label}:`);
+    remarks.push(paint('dim', indent(clipMiddle(printable(evidence), EVIDENCE_CHARS), '  │ ')));
+  }
+  const changed = changedFiles(state).length;
+  if (changed > 0) {
+    remarks.push(`Changed ${plural(changed, 'file')}. See how with \`darn show --diff\`; go back with \`darn undo\`.`);
+  }
+  return { answers, remarks };
+}
+
+/** A saved answer, or a writer's note on each of many files, is not worth the screen. */
+function isAnswer(state: StepState): boolean {
+  const { step } = state;
+  const isNoise = step.forEach !== undefined && !('agent' in step && step.agent !== 'writer');
+  return !step.saveAs && !isNoise && outputOf(state).trim() !== '';
+}
+
+/** Adds the command that carries the run on. It repeats the flags, since a run does not keep its settings. */
+export function withWayOn(error: RunError, { runId, resumeAt }: RunState, given: Partial<Settings>): RunError {
+  if (error.code === 'guardrail_blocked' || error.code === 'internal_error') return error;
+  const raised = (cap: 'maxCostUsd' | 'maxTokens'): boolean =>
+    error.code === 'budget_exhausted' && error.message.includes(cap);
+  const cost = raised('maxCostUsd') ? '<usd>' : given.maxCostUsd;
+  const tokens = raised('maxTokens') ? '<count>' : given.maxTokens;
+  const flags = [
+    ...(given.models ?? []).map((model) => `--model ${/^[\w./:@-]+$/.test(model) ? model : JSON.stringify(model)}`),
+    cost && `--max-cost ${cost}`,
+    tokens && `--max-tokens ${tokens}`,
+  ].filter(Boolean);
+  const command = `\`${['darn resume', runId, ...flags].join(' ')}\``;
+  const named = /`darn resume[^`]*`/;
+  if (named.test(error.hint)) return { ...error, hint: error.hint.replace(named, () => command) };
+  const when = resumeAt ? ` after ${new Date(resumeAt).toLocaleString()}` : '';
+  return { ...error, hint: `${error.hint} To carry on${when}: ${command}` };
+}

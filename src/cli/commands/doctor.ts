@@ -1,0 +1,149 @@
+import { existsSync } from 'node:fs';
+import { loadSettings } from '../../core/config';
+import { type ErrorCode, isSurfaceError } from '../../core/errors';
+import { getFailureLessonStore } from '../../core/lessons/store';
+import { homePath } from '../../core/paths';
+import { listPipelines } from '../../core/pipeline/catalog';
+import { findKey, openProvider } from '../../core/providers/catalog';
+import { readGates } from '../../core/providers/gate-state';
+import { isLocalModelReady } from '../../core/providers/local/install';
+import { addressOf } from '../../core/providers/wire/endpoint';
+import { redact } from '../../core/redact';
+import { type Settings, splitModel } from '../../core/settings';
+import { didYouMean, messageOf, oneLine, plural } from '../../core/text';
+import { abortable, Deadline } from '../../core/time';
+import { findCheckCommand } from '../../core/workspace/project';
+import type { Outcome } from '../outcome';
+import { paintStatus, table } from '../style';
+import { isWritable } from '../writable';
+import { describeGate } from './gate';
+
+/** `code` is set where a run could not work. */
+interface Finding {
+  status: 'ok' | 'warning' | 'failed';
+  detail: string;
+  code?: ErrorCode;
+}
+
+const LISTING_TIMEOUT_MS = 4000;
+
+const ok = (detail: string): Finding => ({ status: 'ok', detail });
+const warning = (detail: string): Finding => ({ status: 'warning', detail });
+const failed = (code: ErrorCode, detail: string): Finding => ({ status: 'failed', detail, code });
+
+/** Looks at all that a run depends on. It spends nothing: providers are only asked for their lists of models. */
+export async function doctor(signal: AbortSignal): Promise<Outcome> {
+  const examinations: Record<string, () => Finding[] | Promise<Finding[]>> = {
+    node,
+    config,
+    pipelines,
+    models: () => models(signal),
+    gate,
+    tests,
+    lessons,
+  };
+  const checks = [];
+  for (const [name, examine] of Object.entries(examinations)) {
+    checks.push(...(await findingsOf(examine)).map((finding) => ({ name, ...finding })));
+  }
+  signal.throwIfAborted();
+  const faults = checks.filter(({ code }) => code);
+  const message = `Something is wrong with: ${[...new Set(faults.map(({ name }) => name))].join(', ')}.`;
+  return {
+    result: { checks },
+    lines: table(checks.map(({ name, status, detail }) => [paintStatus(status), name, detail])),
+    error: faults[0]?.code && { code: faults[0].code, message, hint: faults[0].detail, retryable: false },
+  };
+}
+
+async function findingsOf(examine: () => Finding[] | Promise<Finding[]>): Promise<Finding[]> {
+  try {
+    return await examine();
+  } catch (error) {
+    if (!isSurfaceError(error)) throw error;
+    return [failed(error.code, oneLine(`${error.message} ${error.hint}`, 600))];
+  }
+}
+
+function node(): Finding[] {
+  const [major = 0, minor = 0] = process.versions.node.split('.').map(Number);
+  const isRecent = major > 20 || (major === 20 && minor >= 19);
+  return [
+    isRecent
+      ? ok(process.version)
+      : failed('dependency_missing', `${process.version} is too old. Install 20.19 or later.`),
+  ];
+}
+
+function config(): Finding[] {
+  const [path, { mode }] = [homePath('config.json'), loadSettings()];
+  if (!isWritable(homePath('runs'), 'folder')) {
+    return [
+      failed('path_not_allowed', `Runs cannot be recorded in ${homePath()}. Make it writable, or set DARN_HOME.`),
+    ];
+  }
+  return [ok(`${existsSync(path) ? path : `The defaults, as there is no ${path}`}; ${mode} mode`)];
+}
+
+function pipelines(): Finding[] {
+  const own = listPipelines(process.cwd()).filter(({ builtIn }) => !builtIn);
+  const broken = own.filter(({ problems }) => problems.length > 0).map(({ id }) => id);
+  if (broken.length > 0)
+    return [failed('validation_error', `Not valid: ${broken.join(', ')}. \`darn validate\` says why.`)];
+  return [ok(own.length > 0 ? `${own.length} valid` : 'Only the built-in ones. `darn init` writes your first.')];
+}
+
+async function models(signal: AbortSignal): Promise<Finding[]> {
+  const settings = loadSettings();
+  if (settings.models.length === 0)
+    return [failed('provider_unavailable', 'None is chosen. Run `darn models choose`.')];
+  const findings = await Promise.all(
+    settings.models.map((id) => findingsOf(async () => [await model(id, settings, signal)])),
+  );
+  return findings.flat();
+}
+
+async function model(id: string, settings: Settings, signal: AbortSignal): Promise<Finding> {
+  const { provider, name } = splitModel(id);
+  const [opened, address] = [await openProvider(provider, { settings }), addressOf(provider, settings)];
+  if (!address && provider === 'vscode') return warning(`${id} works only in the editor.`);
+  if (!address) {
+    return isLocalModelReady(id)
+      ? ok(`${id} is installed.`)
+      : failed('dependency_missing', `Run \`darn models install ${id}\`.`);
+  }
+  if (address.needsKey && !(await findKey(address, { settings }))) {
+    return failed('provider_unavailable', `${id} has no key. Set ${address.keyVariables[0]}.`);
+  }
+  const deadline = new Deadline(LISTING_TIMEOUT_MS, signal);
+  try {
+    const listed = await abortable(opened.listModels(deadline.signal), deadline.signal);
+    if (listed.includes(name) || listed.includes(`${name}:latest`)) return ok(`${id} is offered by its provider.`);
+    return warning(`${id} is not on its provider's list.${didYouMean(name, listed)} Try \`darn models test\`.`);
+  } catch (error) {
+    return warning(`${id}: ${oneLine(redact(messageOf(error)), 200)} Try \`darn models test\`.`);
+  } finally {
+    deadline.dispose();
+  }
+}
+
+function gate(): Finding[] {
+  const held = readGates().filter(({ state }) => state !== 'healthy');
+  if (held.length === 0) return [ok('No provider is stopped.')];
+  return held.map((one) => warning(`${one.provider} is ${one.state}: ${describeGate(one)}. See \`darn gate\`.`));
+}
+
+function tests(): Finding[] {
+  const command = findCheckCommand(process.cwd());
+  return [command ? ok(command) : warning('No test command was found. Give one with --check.')];
+}
+
+function lessons(): Finding[] {
+  const store = getFailureLessonStore();
+  const { totalLessons } = store.getStats(process.cwd());
+  const notices = store.takeNotices();
+  if (!isWritable(store.path, 'file')) notices.push(`${store.path} cannot be written, so nothing new is learnt.`);
+  return notices.length > 0
+    ? notices.map(warning)
+    : [ok(`${plural(totalLessons, 'lesson')} for this folder, in ${store.path}`)];
+}

@@ -1,0 +1,63 @@
+import { loadSettings } from '../../core/config';
+import { SurfaceError } from '../../core/errors';
+import { endWait, type GateState, readGates, resetGate } from '../../core/providers/gate-state';
+import { splitModel } from '../../core/settings';
+import { didYouMean, oneLine } from '../../core/text';
+import { formatDuration } from '../../core/time';
+import type { Outcome } from '../outcome';
+import { type Line, paint, paintStatus, table } from '../style';
+import type { Terminal } from '../terminal';
+
+export function status(): Outcome {
+  const gates = allGates();
+  const rows = gates.map((gate) => [gate.provider, paintStatus(gate.state), describeGate(gate)]);
+  const advice = gates.flatMap(({ provider, state, detail }): Line[] => [
+    ...(state !== 'healthy' && detail ? [paint('dim', `${provider} said: ${oneLine(detail, 300)}`)] : []),
+    ...(state === 'stopped' ? [`Once that is mended: darn gate retry ${provider}`] : []),
+  ]);
+  return {
+    result: { gates },
+    lines: gates.length > 0 ? [...table(rows), ...advice] : ['No provider has been used yet.'],
+  };
+}
+
+/** Ends a wait, or sends a stopped provider one probe. The default is every provider that is not healthy. */
+export async function retry(terminal: Terminal, provider: string | undefined): Promise<Outcome> {
+  const gates = chosen(provider).filter(({ state }) => provider !== undefined || state !== 'healthy');
+  const probes = gates.flatMap((gate) => (gate.state === 'waiting' ? (endWait(gate.provider), []) : [modelOf(gate)]));
+  const { error } = probes.length > 0 ? await (await import('./models')).test(terminal, probes) : {};
+  return { ...status(), error };
+}
+
+export function reset(provider: string | undefined): Outcome {
+  for (const gate of chosen(provider)) resetGate(gate.provider);
+  return status();
+}
+
+export function describeGate({ state, reason, until = 0, failed, skipped }: GateState): string {
+  if (state === 'healthy') return '';
+  const wait = until > Date.now() && `try again in ${formatDuration(until - Date.now())}`;
+  return [reason, wait, failed + skipped > 0 && `${failed} failed, ${skipped} skipped`].filter(Boolean).join('; ');
+}
+
+function allGates(): GateState[] {
+  return readGates(loadSettings().models.map((model) => splitModel(model).provider));
+}
+
+function chosen(provider: string | undefined): GateState[] {
+  const gates = allGates();
+  const names = gates.map((gate) => gate.provider);
+  if (provider === undefined || names.includes(provider))
+    return gates.filter((gate) => (provider ?? gate.provider) === gate.provider);
+  throw new SurfaceError('not_found', `The gate knows no provider "${provider}".${didYouMean(provider, names)}`, {
+    hint: '`darn gate` lists them.',
+  });
+}
+
+function modelOf({ provider }: GateState): string {
+  const model = loadSettings().models.find((id) => splitModel(id).provider === provider);
+  if (model) return model;
+  throw new SurfaceError('not_found', `No model of ${provider} is configured, so there is none to try.`, {
+    hint: `Use \`darn models test ${provider}/<model>\`, or \`darn gate reset ${provider}\`.`,
+  });
+}

@@ -1,0 +1,113 @@
+import { resolve } from 'node:path';
+import { loadSettings, saveSetting } from '../../core/config';
+import { SurfaceError, toErrorEnvelope } from '../../core/errors';
+import { discoverModels } from '../../core/providers/discover';
+import { installLocalModel, isLocalModelReady, LOCAL_MODELS } from '../../core/providers/local/install';
+import { findHubModel, modelFile } from '../../core/providers/local/models';
+import { testModel } from '../../core/run/errands';
+import { oneLine } from '../../core/text';
+import { formatDuration } from '../../core/time';
+import { notAgreed } from '../ask';
+import { checkModels, chooseModels } from '../choose-models';
+import { agreesToInstall, formatBytes, install as fetchModel } from '../install-model';
+import type { Outcome } from '../outcome';
+import { type Line, paint, paintStatus, table } from '../style';
+import type { Terminal } from '../terminal';
+
+const SHOWN_PER_PROVIDER = 10;
+
+export async function list(terminal: Terminal): Promise<Outcome> {
+  const settings = loadSettings();
+  const found = await discoverModels({ settings }, terminal.signal);
+  const local = LOCAL_MODELS.map(({ id, title, downloadBytes, licence }) => {
+    return { id, title, downloadBytes, licence, installed: isLocalModelReady(id) };
+  });
+  const offers = found.flatMap(({ provider, models, problem }): Line[] => [
+    ...(problem ? [paint('yellow', `  ${provider}: ${problem}`)] : []),
+    ...models.slice(0, SHOWN_PER_PROVIDER).map((name) => `  ${provider}/${name}`),
+    ...(models.length > SHOWN_PER_PROVIDER
+      ? [paint('dim', `  … and ${models.length - SHOWN_PER_PROVIDER} more (--json lists all)`)]
+      : []),
+  ]);
+  const lines = [
+    describeChoice(settings.models),
+    ...(offers.length > 0 ? ['', paint('bold', 'Found'), ...offers] : []),
+    '',
+    paint('bold', 'Local (darn models install <name>)'),
+    ...table(
+      local.map((model) => [
+        `  ${model.id}`,
+        model.installed ? 'installed' : `${formatBytes(model.downloadBytes)} to download`,
+      ]),
+    ),
+  ];
+  return { result: { models: settings.models, found, local }, lines };
+}
+
+export async function choose(terminal: Terminal, named: string[]): Promise<Outcome> {
+  if (named.length > 0) return checkModels(named).then(() => select(named));
+  const models = terminal.canAsk ? await chooseModels(terminal) : undefined;
+  if (models) return { result: { models }, lines: [describeChoice(models)] };
+  throw new SurfaceError('validation_error', 'No model was chosen.', {
+    hint: 'Name it, as in `darn models choose ollama/qwen2.5-coder`. `darn models` lists them.',
+  });
+}
+
+export async function test(terminal: Terminal, named: string[]): Promise<Outcome> {
+  const models = named.length > 0 ? named : loadSettings().models;
+  if (models.length === 0) {
+    throw new SurfaceError('provider_unavailable', 'No model is configured.', { hint: 'Run `darn models choose`.' });
+  }
+  await checkModels(models);
+  const tests = [];
+  for (const model of models) {
+    const startedAt = Date.now();
+    const failure = await testModel(model, { signal: terminal.signal });
+    tests.push({ model, ok: !failure, durationMs: Date.now() - startedAt, failure });
+  }
+  const rows = tests.map(({ model, durationMs, failure }) => [
+    paintStatus(failure ? 'failed' : 'ok'),
+    model,
+    failure ? oneLine(failure.detail || failure.message, 300) : formatDuration(durationMs),
+  ]);
+  const failed = tests.flatMap(({ model, failure }) => (failure ? [{ model, ...failure }] : []));
+  const error = new SurfaceError(
+    'provider_unavailable',
+    failed.map(({ model, message }) => `${model}: ${message}`).join(' '),
+    {
+      hint: 'Check the name, the key and the address. `darn doctor` shows what is set.',
+      retryable: failed.every(({ kind = '' }) => ['transient', 'rate-limit', 'unreachable'].includes(kind)),
+    },
+  );
+  return { result: { tests }, lines: table(rows), ...(failed.length > 0 && toErrorEnvelope(error)) };
+}
+
+/** The model goes first, and those chosen before become its fallbacks. */
+export async function install(terminal: Terminal, name: string | undefined, agreed = false): Promise<Outcome> {
+  const { models } = loadSettings();
+  const given = name ?? LOCAL_MODELS[0]?.id ?? '';
+  // A name that is no model at all is refused before anything is asked.
+  if (!modelFile(given)) await installLocalModel(given);
+  const id =
+    findHubModel(given)?.id ?? `local/${given.startsWith('local/') ? given.slice('local/'.length) : resolve(given)}`;
+  if (!isLocalModelReady(id)) {
+    if (!agreed && !(await agreesToInstall(terminal, id))) throw notAgreed(`Downloading ${id}`);
+    await fetchModel(terminal, id);
+  }
+  return select([id, ...models]);
+}
+
+function select(chosen: string[]): Outcome {
+  const models = [...new Set(chosen)];
+  saveSetting('models', models);
+  return { result: { models }, lines: [describeChoice(models)] };
+}
+
+function describeChoice([first, ...fallbacks]: string[]): Line {
+  if (!first) return 'No model is chosen. Run `darn models choose`.';
+  return [
+    'Using ',
+    paint('bold', first),
+    fallbacks.length > 0 ? `, and if it fails ${fallbacks.join(', then ')}.` : '.',
+  ];
+}

@@ -1,0 +1,107 @@
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { basename, dirname, extname, join, relative } from 'node:path';
+import { loadSettings } from '../../core/config';
+import { isSurfaceError, SurfaceError, toErrorEnvelope } from '../../core/errors';
+import { listPipelines, loadPipeline } from '../../core/pipeline/catalog';
+import { errnoOf, oneLine, plural } from '../../core/text';
+import type { Outcome } from '../outcome';
+import { paint, paintStatus, table } from '../style';
+
+const STARTER = `# Run it with: darn run NAME --input task="what you want done"
+name: NAME
+description: Make a change that the project's tests accept, then draft its commit message.
+inputs:
+  task:
+    description: What to change
+    default: Add a test for one function that has none.
+steps:
+  - id: change
+    agent: writer # or ask (no tools), reviewer, planner
+    prompt: '{{inputs.task}}'
+    check: auto # the project's tests, or a command of your own; a failure goes back to the agent
+    # forEach: src/**/*.ts # once for each file, which the prompt names as {{file.path}}
+    # allow: [npx eslint] # commands that the agent may run
+  - id: message
+    needs: [change]
+    agent: ask
+    prompt: |
+      Write a short commit message for this change, and nothing else.
+
+      The task: {{inputs.task}}
+      What was done: {{steps.change.output}}
+    # saveAs: notes/commit.txt
+`;
+
+export function init(given: string | undefined, from: string | undefined): Outcome {
+  const source = from === undefined ? undefined : loadPipeline(process.cwd(), from).path;
+  const name = given?.replace(/\.(ya?ml|json)$/i, '') ?? (source ? basename(source, extname(source)) : 'change');
+  if (!/^[\p{L}\p{N}][\p{L}\p{M}\p{N}._-]{0,99}$/u.test(name)) {
+    throw new SurfaceError('validation_error', `"${oneLine(name)}" cannot be the name of a pipeline's file.`, {
+      hint: 'Use letters, digits and hyphens.',
+    });
+  }
+  const twin = listPipelines(process.cwd()).find(
+    ({ id, builtIn }) => !builtIn && id.toLowerCase() === name.toLowerCase(),
+  );
+  const path = twin ? relative('.', twin.path) : join('.darn', 'pipelines', `${name}.yaml`);
+  const text = source
+    ? readFileSync(source)
+    : STARTER.replace('name: NAME', `name: '${name}'`).replace('NAME ', `${name} `);
+  try {
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(path, text, { flag: 'wx' });
+  } catch (error) {
+    if (twin)
+      throw new SurfaceError('output_exists', `${path} exists already.`, {
+        hint: 'Give another name: darn init <name>.',
+      });
+    throw new SurfaceError('path_not_allowed', `${path} cannot be written (${errnoOf(error)}).`, {
+      hint: 'Check that .darn/pipelines can be a folder that you may write to.',
+    });
+  }
+  return { result: { name, path }, lines: [`Wrote ${path}. Read it, then: darn run ${name}`] };
+}
+
+export function list(): Outcome {
+  const pipelines = listPipelines(process.cwd()).map(({ pipeline, ...entry }) => ({
+    ...entry,
+    inputs: pipeline?.inputs,
+  }));
+  const rows = pipelines.map(({ id, name, description, builtIn, problems }) => [
+    id,
+    paint('dim', builtIn ? 'built in' : 'workspace'),
+    problems.length > 0
+      ? paint('red', `${plural(problems.length, 'problem')}: see darn validate`)
+      : oneLine(description ?? name),
+  ]);
+  return { result: { pipelines }, lines: table(rows) };
+}
+
+/** Checks the configuration, and the named pipelines or else all of the workspace's. */
+export function validate(named: string[]): Outcome {
+  const own = (): string[] =>
+    listPipelines(process.cwd()).flatMap(({ path, builtIn }) => (builtIn ? [] : [relative('.', path)]));
+  const verdicts = (named.length > 0 ? named : own()).map((name) => ({
+    name,
+    problem: problemOf(() => loadPipeline(process.cwd(), name)),
+  }));
+  const problems = [problemOf(loadSettings), ...verdicts.map(({ problem }) => problem)].filter(
+    (found) => found !== undefined,
+  );
+  const message = problems.map((problem) => problem.message).join('\n');
+  const lines = table(verdicts.map(({ name, problem }) => [paintStatus(problem ? 'failed' : 'ok'), name]));
+  return {
+    result: { pipelines: verdicts.map(({ name, problem }) => ({ name, valid: !problem })) },
+    lines: lines.length > 0 ? lines : ['There is no pipeline in .darn/pipelines. `darn init` writes one.'],
+    error: problems[0] && { ...toErrorEnvelope(problems[0]).error, message },
+  };
+}
+
+function problemOf(check: () => unknown): SurfaceError | undefined {
+  try {
+    return void check();
+  } catch (error) {
+    if (isSurfaceError(error)) return error;
+    throw error;
+  }
+}

@@ -1,0 +1,112 @@
+import { formatUsage } from '../../core/providers/ledger';
+import { changedFiles, type Incident, type Trouble, troublesOf } from '../../core/report/account';
+import { printable } from '../../core/report/printable';
+import { describeTotals } from '../../core/run/describe';
+import { labelOf } from '../../core/run/events';
+import { readRun, runFolder } from '../../core/run/history';
+import { blobsIn } from '../../core/run/journal';
+import { resultOf } from '../../core/run/result';
+import { isResumable, outputOf, type RunState, standing } from '../../core/run/state';
+import { clipMiddle } from '../../core/text';
+import { type FileChange, netChanges } from '../../core/workspace/changes';
+import { diffOf } from '../../core/workspace/diff';
+import type { Outcome } from '../outcome';
+import { prepareReports } from '../reports';
+import { indent, type Line, paint, paintDiff, paintStatus, table } from '../style';
+import type { Terminal } from '../terminal';
+
+export interface ShowFlags {
+  diff?: boolean;
+  full?: boolean;
+  report?: string[];
+}
+
+const BRIEF = { items: 20, chars: 1200 };
+const FULL = { items: Infinity, chars: Infinity };
+
+export async function show(terminal: Terminal, runId: string | undefined, flags: ShowFlags): Promise<Outcome> {
+  const report = prepareReports(terminal, flags.report ?? []);
+  const state = readRun(process.cwd(), runId);
+  const { items, chars } = flags.full ? FULL : BRIEF;
+  const [failures, files, steps] = [troublesOf(state), changedFiles(state), [...state.steps.values()]];
+  const diffs = flags.diff ? await diffsOf(state) : undefined;
+  const section = <T>(title: string, all: T[], write: (item: T) => Line[]): Line[] => {
+    const more = all.length > items ? [paint('dim', `  … and ${all.length - items} more (--full shows all)`)] : [];
+    return all.length > 0 ? ['', paint('bold', title), ...all.slice(0, items).flatMap(write), ...more] : [];
+  };
+  const answered = steps.filter((step) => outputOf(step).trim());
+  const passedOver = steps.flatMap((step) => step.passedOver);
+  const lines = [
+    ...overview(state),
+    ...section('Failures and repairs', failures, (trouble) => troubleLines(trouble, chars)),
+    ...section('Output', answered, (step) => [`  ${step.step.id}`, quoted(outputOf(step), chars, '    │ ')]),
+    ...section('Changed files', files, ({ path, change }) => [`  ${change}  ${path}`]),
+    ...section('Passed over', passedOver, ({ path, reason }) => [`  ${path} (${reason})`]),
+    ...section('Lessons given', [...state.lessons.values()], (title) => [indent(title)]),
+    ...section('Notices', state.notices, (notice) => [indent(notice)]),
+    ...(diffs?.diff ? ['', ...paintDiff(diffs.diff)] : []),
+    ...(diffs?.putBack ?? []).flatMap(({ label, diff }) => [
+      '',
+      paint('bold', `Put back: ${label}`),
+      ...paintDiff(diff),
+    ]),
+    ...(isResumable(state) ? ['', `To carry on: darn resume ${state.runId}`] : []),
+  ];
+  const { name, undone } = state;
+  return { result: { ...resultOf(state), name, undone, failures, files, ...diffs }, lines, error: report(state) };
+}
+
+function overview(state: RunState): Line[] {
+  const { name, status, undone, runId, startedAt, job, error } = state;
+  const rows = [...state.steps.values()].map(({ step, status, done, units, usage, reason }) => [
+    `  ${step.id}`,
+    paintStatus(status),
+    step.forEach ? `${done}/${units.size}` : '',
+    reason ?? (usage.calls > 0 ? formatUsage(usage) : ''),
+  ]);
+  return [
+    [paint('bold', name), ': ', paintStatus(status), undone ? ', then undone' : ''],
+    `Run ${runId}, started ${new Date(startedAt).toLocaleString()} in ${job.mode} mode`,
+    describeTotals(state),
+    ...(error ? [[paint('red', error.message), paint('dim', ` [${error.code}]`)]] : []),
+    '',
+    paint('bold', 'Steps'),
+    ...table(rows),
+  ];
+}
+
+function troubleLines({ label, status, reason, incidents }: Trouble, chars: number): Line[] {
+  const told = ({ failure, strategy, nextModel }: Incident, index: number): Line[] => {
+    const isRepeat = failure.detail === incidents[index - 1]?.failure.detail;
+    return [
+      [`    ${index + 1}. ${failure.message} `, paint('dim', `[${failure.category}]`)],
+      ...(failure.detail?.trim() ? [quoted(isRepeat ? '(as before)' : failure.detail, chars, '       │ ')] : []),
+      ...(strategy ? [paint('cyan', `       → ${strategy}${nextModel ? ` to ${nextModel}` : ''}`)] : []),
+    ];
+  };
+  const heading = [`  ${label}: `, paintStatus(status, status === 'done' ? 'repaired' : status)];
+  return [heading, ...incidents.flatMap(told), ...(reason ? [`    ${reason}`] : [])];
+}
+
+function quoted(text: string, chars: number, prefix: string): Line {
+  return paint('dim', indent(clipMiddle(printable(text), chars), prefix));
+}
+
+/** The changes that stand, and unit by unit those that were put back. */
+async function diffsOf(state: RunState): Promise<{ diff: string; putBack: { label: string; diff: string }[] }> {
+  const blobs = blobsIn(runFolder(state.workspace, state.runId));
+  const diffOfAll = async (changes: FileChange[]): Promise<string> => {
+    let diff = '';
+    // File by file, since `diffOf` keeps its whole answer short.
+    for (const change of netChanges(changes)) diff += await diffOf(blobs, [change]);
+    return diff;
+  };
+  const putBack = [];
+  for (const [step, { units }] of state.steps) {
+    for (const { name, changes } of units.values()) {
+      const diff = await diffOfAll(changes.filter(({ reverted }) => reverted));
+      if (diff) putBack.push({ label: labelOf({ step, unit: name }), diff });
+    }
+  }
+  return { diff: await diffOfAll(standing(state.changes)), putBack };
+}

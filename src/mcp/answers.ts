@@ -1,0 +1,38 @@
+import { isInputRequiredResult } from '@modelcontextprotocol/server';
+import type * as z from 'zod';
+import { changedFiles, troublesOf } from '../core/report/account';
+import { resultOf, type RunResult } from '../core/run/result';
+import type { RunState } from '../core/run/state';
+import { clipMiddle } from '../core/text';
+import type { Attended } from './attend';
+import type { accountShape } from './schemas';
+
+// An answer lands in another agent's context, so its size does not grow with the run.
+const LIMITS = { outputs: 60_000, leastOutput: 500, failures: 20, evidence: 1500, files: 1000 };
+
+export function brief(attended: Attended): Attended {
+  return isInputRequiredResult(attended) ? attended : briefResult(attended);
+}
+
+export function accountOf(state: RunState): z.output<z.ZodObject<typeof accountShape>> {
+  const troubles = troublesOf(state).slice(0, LIMITS.failures);
+  const failures = troubles.flatMap(({ label: unit, status, incidents }) =>
+    incidents.slice(-1).map(({ failure: { category, message, detail } }) => {
+      const repairs = incidents.flatMap(({ strategy }) => strategy ?? []);
+      return { unit, status, category, message, evidence: detail && clipMiddle(detail, LIMITS.evidence), repairs };
+    }),
+  );
+  return { ...briefResult(resultOf(state)), failures, files: changedFiles(state).slice(0, LIMITS.files) };
+}
+
+function briefResult({ steps, error, ...result }: RunResult): RunResult {
+  const share = Math.max(LIMITS.leastOutput, LIMITS.outputs / steps.length);
+  const hint = error?.hint.replace(/`darn (show|resume)[^`]*`/g, (_, verb) =>
+    verb === 'show' ? 'get_run' : 'resume_run',
+  );
+  return {
+    ...result,
+    steps: steps.map((step) => ({ ...step, output: clipMiddle(step.output, share) })),
+    ...(error && hint && { error: { ...error, hint } }),
+  };
+}

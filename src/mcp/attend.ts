@@ -1,0 +1,118 @@
+import {
+  CLIENT_CAPABILITIES_META_KEY,
+  type ClientCapabilities,
+  inputRequired,
+  type InputRequiredResult,
+  type McpServer,
+  type ServerContext,
+} from '@modelcontextprotocol/server';
+import { SurfaceError } from '../core/errors';
+import { printable } from '../core/report/printable';
+import { describeEvent } from '../core/run/describe';
+import { labelOf, type RunEvent } from '../core/run/events';
+import { resultOf, type RunResult } from '../core/run/result';
+import { progressOf, type RunState } from '../core/run/state';
+import { oneLine } from '../core/text';
+import { answerIn, formFor } from './approval';
+import type { LiveRun, Question } from './live-run';
+import type { Runs } from './runs';
+
+/** Clients commonly give up on a call after a minute. */
+export const LONGEST_WAIT_MS = 30_000;
+const ANSWER_TIMEOUT_MS = 24 * 3600_000;
+
+/** One call of a tool. On a `modern` connection a server cannot send requests: it returns them, and is called again. */
+export interface Call {
+  server: McpServer;
+  era: 'legacy' | 'modern';
+  request: ServerContext['mcpReq'];
+  runs: Runs;
+}
+
+export type Attended = RunResult | InputRequiredResult;
+
+/** Starts a run and stays with it, unless the call is a return with an answer. Cancelling the call cancels the run. */
+export async function startAndAttend(call: Call, start: () => LiveRun): Promise<Attended> {
+  const { signal } = call.request;
+  signal.throwIfAborted();
+  let run = answered(call);
+  if (!run) {
+    run = start();
+    if (call.era === 'legacy' || !canAsk(call)) run.on('question', (question) => void push(call, question));
+  }
+  signal.addEventListener('abort', run.cancel);
+  return attend(call, run, LONGEST_WAIT_MS).finally(() => signal.removeEventListener('abort', run.cancel));
+}
+
+/** The run that a call comes back to, with the answer that it brings passed on. */
+export function answered({ request, runs }: Call): LiveRun | undefined {
+  const token = request.requestState<string>();
+  if (token === undefined) return undefined;
+  const run = runs.asking(token);
+  if (!run) {
+    throw new SurfaceError('session_unavailable', 'The run that asked is no longer under way.', {
+      hint: 'See how it ended with get_run, and carry on with resume_run.',
+    });
+  }
+  const reply = run.question && request.inputResponses?.[run.question.request.id];
+  if (reply) run.question?.answer(answerIn(reply));
+  return run;
+}
+
+/** Reports progress until the run ends, the time is up, or a question must go back to the client. */
+export async function attend(call: Call, run: LiveRun, waitMs: number): Promise<Attended> {
+  const mustReturn = (): boolean => call.era === 'modern' && run.question !== undefined && canAsk(call);
+  const report = progressReporter(call);
+  let wake = (): void => {};
+  const woken = new Promise<void>((resolve) => (wake = resolve));
+  const onQuestion = (): void => void (mustReturn() && wake());
+  const timer = setTimeout(wake, waitMs);
+  run.on('event', report).on('question', onQuestion);
+  try {
+    onQuestion();
+    const result = await Promise.race([run.result, woken]);
+    if (result) return result;
+    if (!run.question || !mustReturn()) return run.state ? resultOf(run.state) : await run.result;
+    const { request } = run.question;
+    return inputRequired({
+      inputRequests: { [request.id]: inputRequired.elicit(formFor(request)) },
+      requestState: run.token,
+    });
+  } finally {
+    clearTimeout(timer);
+    run.off('event', report).off('question', onQuestion);
+  }
+}
+
+/** Asks on the connection, so that the question may outlast the call. With nobody to ask, it is denied. */
+async function push(call: Call, question: Question): Promise<void> {
+  const options = { signal: question.signal, timeout: ANSWER_TIMEOUT_MS };
+  const asking = canAsk(call) ? call.server.server.elicitInput(formFor(question.request), options) : undefined;
+  question.answer(answerIn(await asking?.catch(() => undefined)));
+}
+
+function canAsk({ server, era, request }: Call): boolean {
+  const envelope = request.envelope as Record<string, ClientCapabilities | undefined> | undefined;
+  const declared = era === 'modern' ? envelope?.[CLIENT_CAPABILITIES_META_KEY] : server.server.getClientCapabilities();
+  const { elicitation } = declared ?? {};
+  return elicitation !== undefined && (elicitation.form !== undefined || elicitation.url === undefined);
+}
+
+function progressReporter({ request }: Call): (event: RunEvent, state: RunState) => void {
+  const progressToken = request._meta?.progressToken;
+  let [last, told] = [-1, 0];
+  return (event, state) => {
+    if (progressToken === undefined) return;
+    const line = event.type === 'unit-ended' ? `${labelOf(event)}: ${event.status}` : describeEvent(event, state);
+    if (!line) return;
+    const { total, done, failed, skipped } = progressOf(state);
+    const over = done + failed + skipped;
+    // Progress must rise with each message, so those between two units creep towards the next.
+    told = over > last ? 0 : told + 1;
+    const progress = Math.min(total, over + told / (told + 10));
+    if (progress <= last) return;
+    last = progress;
+    const params = { progressToken, progress, total, message: oneLine(printable(line), 300) };
+    request.notify({ method: 'notifications/progress', params }).catch(() => {});
+  };
+}

@@ -1,0 +1,102 @@
+import * as z from 'zod';
+import { ERROR_CODES } from '../core/errors';
+
+export const errorSchema = z.object({
+  code: z.enum(ERROR_CODES),
+  message: z.string(),
+  hint: z.string(),
+  retryable: z.boolean(),
+});
+
+export const runId = z.string().max(100).optional().describe("The default is the workspace's last run.");
+
+export const inputs = z.record(z.string(), z.string()).optional();
+
+export const runShape = {
+  runId: z.string(),
+  status: z
+    .enum(['running', 'succeeded', 'failed', 'stopped', 'cancelled', 'interrupted'])
+    .describe('While it is "running", call get_run. All but that and "succeeded" can be resumed.'),
+  usage: z.object({
+    calls: z.number(),
+    inputTokens: z.number(),
+    outputTokens: z.number(),
+    costUsd: z.number().nullable().describe('Null if a price is unknown.'),
+    knownCostUsd: z.number(),
+  }),
+  steps: z.array(
+    z.object({
+      id: z.string(),
+      status: z.enum(['pending', 'running', 'done', 'failed', 'skipped']),
+      output: z.string(),
+      done: z.number(),
+      failed: z.number(),
+      skipped: z.number(),
+    }),
+  ),
+};
+
+export const accountShape = {
+  ...runShape,
+  failures: z
+    .array(
+      z.object({
+        unit: z.string(),
+        status: z.string(),
+        category: z.string(),
+        message: z.string(),
+        evidence: z.string().optional(),
+        repairs: z.array(z.string()),
+      }),
+    )
+    .describe('The last failure of each unit that had one, failed units first; at most 20.'),
+  files: z
+    .array(z.object({ path: z.string(), change: z.enum(['created', 'changed', 'deleted']) }))
+    .describe('At most 1,000.'),
+};
+
+export const pipelinesShape = {
+  pipelines: z.array(
+    z.object({
+      id: z.string().describe('What run_pipeline takes.'),
+      name: z.string(),
+      description: z.string().optional(),
+      builtIn: z.boolean(),
+      inputs: z
+        .record(z.string(), z.object({ description: z.string().optional(), default: z.string().optional() }))
+        .describe('An input with no default is required.'),
+      problems: z.array(z.string()).describe('A pipeline that has any cannot be run.'),
+    }),
+  ),
+};
+
+export const undoShape = {
+  runId: z.string(),
+  restored: z.array(z.string()),
+  skipped: z.array(z.string()).describe('Changed since the run, and so left as they are.'),
+};
+
+export const lessonsShape = {
+  lessons: z.array(
+    z.object({
+      id: z.string(),
+      title: z.string(),
+      description: z.string(),
+      domains: z.array(z.string()),
+      record: z.string().describe('Whether it has been seen to help.'),
+    }),
+  ),
+};
+
+export const gatesShape = {
+  gates: z.array(
+    z.object({
+      provider: z.string(),
+      state: z.enum(['healthy', 'waiting', 'stopped']),
+      reason: z.string().optional(),
+      until: z.number().optional().describe('Milliseconds since 1970.'),
+      failed: z.number(),
+      skipped: z.number(),
+    }),
+  ),
+};

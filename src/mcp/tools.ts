@@ -1,0 +1,172 @@
+import { isInputRequiredResult, type McpServer } from '@modelcontextprotocol/server';
+import * as z from 'zod';
+import { loadSettings } from '../core/config';
+import { SurfaceError } from '../core/errors';
+import { isActive } from '../core/lessons/lesson';
+import { getFailureLessonStore } from '../core/lessons/store';
+import { readGates } from '../core/providers/gate-state';
+import { readRun } from '../core/run/history';
+import { resumeRun, runPipeline } from '../core/run/start';
+import { undoRun } from '../core/run/undo';
+import { splitModel } from '../core/settings';
+import { filledText } from '../core/shape';
+import { accountOf, brief } from './answers';
+import { answered, attend, type Call, LONGEST_WAIT_MS, startAndAttend } from './attend';
+import { assertConfined, confinedPipelines } from './confine';
+import type { Runs } from './runs';
+import { accountShape, gatesShape, inputs, lessonsShape, pipelinesShape, runId, runShape, undoShape } from './schemas';
+import { register } from './tool';
+
+type Connection = Omit<Call, 'request'>;
+
+const READS = { readOnlyHint: true, openWorldHint: false };
+const RUNS = { readOnlyHint: false, destructiveHint: true, idempotentHint: false, openWorldHint: true };
+const TAKES_BACK = { readOnlyHint: false, destructiveHint: true, idempotentHint: true, openWorldHint: false };
+const WAITS = 'If it ends within 30 s you get its result; otherwise its status is "running", and get_run follows it.';
+const MOST_LESSONS = 20;
+
+export function registerTools(server: McpServer, runs: Runs, era: Call['era']): void {
+  for (const group of [startingTools, followingTools, lookingTools]) group({ server, runs, era }, runs.workspace);
+}
+
+function startingTools(connection: Connection, workspace: string): void {
+  const { runs } = connection;
+  register(connection, {
+    name: 'list_pipelines',
+    title: 'List pipelines',
+    description: 'Lists the pipelines that can be run in this workspace, with their inputs.',
+    annotations: READS,
+    input: {},
+    output: pipelinesShape,
+    answer: () => ({
+      pipelines: confinedPipelines(workspace).map(({ id, name, description, builtIn, pipeline, problems }) => {
+        const told = problems.map(({ line, message }) => `line ${line}: ${message}`);
+        return { id, name, description, builtIn, inputs: pipeline?.inputs ?? {}, problems: told };
+      }),
+    }),
+  });
+  register(connection, {
+    name: 'run_pipeline',
+    title: 'Run a pipeline',
+    description: `Runs a pipeline, which may change files, run commands and spend money. ${WAITS}`,
+    annotations: RUNS,
+    input: {
+      pipeline: filledText.max(1000).describe('An id from list_pipelines, or a path in the workspace.'),
+      inputs,
+    },
+    output: runShape,
+    failsWithRun: true,
+    answer: ({ pipeline, inputs }, call) => {
+      assertConfined(workspace, pipeline);
+      return startAndAttend(call, () => runs.start((host) => runPipeline({ ...host, pipeline, inputs }))).then(brief);
+    },
+  });
+  register(connection, {
+    name: 'resume_run',
+    title: 'Resume a run',
+    description: `Does what a failed, stopped or cancelled run has left, and repeats nothing that is done. ${WAITS}`,
+    annotations: RUNS,
+    input: { runId },
+    output: runShape,
+    failsWithRun: true,
+    answer: ({ runId }, call) => {
+      // A run keeps its own mode under the loosest setting, and takes the setting otherwise.
+      const setting = loadSettings().mode;
+      const mode = setting === 'auto' ? undefined : setting;
+      return startAndAttend(call, () => runs.start((host) => resumeRun({ ...host, runId, mode }))).then(brief);
+    },
+  });
+}
+
+function followingTools(connection: Connection, workspace: string): void {
+  const { runs } = connection;
+  register(connection, {
+    name: 'get_run',
+    title: 'Get a run',
+    description: "Gives a run's status, outputs, failures and changed files.",
+    annotations: READS,
+    input: {
+      runId,
+      wait: z.boolean().optional().describe('Wait up to 30 s for a run that this server started to end.'),
+    },
+    output: accountShape,
+    async answer({ runId, wait }, call) {
+      const run = answered(call) ?? runs.find(runId);
+      const attended = run && (await attend(call, run, wait ? LONGEST_WAIT_MS : 0));
+      return isInputRequiredResult(attended) ? attended : accountOf(run?.state ?? readRun(workspace, runId));
+    },
+  });
+  register(connection, {
+    name: 'cancel_run',
+    title: 'Cancel a run',
+    description: 'Stops a run that this server started. Finished units stay, and resume_run carries on.',
+    annotations: { ...TAKES_BACK, destructiveHint: false },
+    input: { runId },
+    output: accountShape,
+    async answer({ runId }) {
+      const run = runs.find(runId);
+      run?.cancel();
+      await run?.ended;
+      const state = run?.state ?? readRun(workspace, runId);
+      if (state.status !== 'running') return accountOf(state);
+      throw new SurfaceError('session_unavailable', 'The run belongs to another process or window.', {
+        hint: 'Stop it there.',
+      });
+    },
+  });
+  register(connection, {
+    name: 'undo_run',
+    title: 'Undo a run',
+    description: 'Puts back the files that a run wrote, sparing any changed since. What its commands did stays.',
+    annotations: TAKES_BACK,
+    input: { runId, files: z.array(filledText).min(1).optional().describe('Only these. The default is all.') },
+    output: undoShape,
+    answer: ({ runId, files }) => undoRun({ workspace, runId, paths: files }),
+  });
+}
+
+function lookingTools(connection: Connection, workspace: string): void {
+  register(connection, {
+    name: 'search_lessons',
+    title: 'Search lessons',
+    description: `Finds up to ${MOST_LESSONS} lessons that Darn has learnt from failures in this workspace.`,
+    annotations: READS,
+    input: {
+      query: z.string().max(2000).optional().describe('Words, or an error message. The default is the newest.'),
+    },
+    output: lessonsShape,
+    answer({ query }) {
+      const store = getFailureLessonStore();
+      const found = query?.trim() ? store.searchLessons(query, workspace) : store.getLessons(workspace).toReversed();
+      const lessons = found
+        .filter(isActive)
+        .slice(0, MOST_LESSONS)
+        .map((lesson) => {
+          const { id, title, description, applicableDomains: domains } = lesson;
+          return { id, title, description, domains, record: store.describeRecord(lesson).label };
+        });
+      return { lessons };
+    },
+  });
+  register(connection, {
+    name: 'gate_status',
+    title: 'Gate status',
+    description: 'Tells for each model provider whether it may be called, and if not, why and until when.',
+    annotations: READS,
+    input: {},
+    output: gatesShape,
+    answer() {
+      const gates = readGates(loadSettings().models.map((model) => splitModel(model).provider));
+      return {
+        gates: gates.map(({ provider, state, reason, until, failed, skipped }) => ({
+          provider,
+          state,
+          reason,
+          until,
+          failed,
+          skipped,
+        })),
+      };
+    },
+  });
+}
