@@ -1,0 +1,96 @@
+import { formatUsage } from '../../core/providers/ledger';
+import { changedFiles } from '../../core/report/account';
+import { describeApproval } from '../../core/run/describe';
+import { labelOf } from '../../core/run/events';
+import { progressOf, type RunState } from '../../core/run/state';
+import { plural } from '../../core/text';
+import { formatDuration } from '../../core/time';
+import { drawGraph } from './graph';
+import { andMore, icon, type Part, part, present, section } from './parts';
+import { drawRepairs, type Texts } from './repairs';
+import { drawTimeline } from './timeline';
+import { chooseUnits, metFailure, type Viewing } from './units';
+
+export interface Page {
+  parts: Part[];
+  texts: Texts;
+}
+
+const MAX_LINES = 50;
+
+/** The whole report. Its size does not grow with the run's. */
+export function drawReport(run: RunState, viewing: Viewing, now: number): Page {
+  const end = run.status === 'running' ? now : run.updatedAt;
+  const { shown, hidden } = chooseUnits(run, viewing);
+  const troubled = shown.filter(({ unit }) => metFailure(unit));
+  const texts: Texts = new Map();
+  const passedOver = [...run.steps.values()].flatMap((step) => step.passedOver);
+  const parts = present([
+    header(run, end),
+    banners(run),
+    section('Steps', drawGraph(run, viewing.step), viewing.step !== undefined && filterNote(viewing.step)),
+    shown.length > 0 && section('Timeline', drawTimeline(run, shown, end), hidden > 0 && moreNote(hidden)),
+    troubled.length > 0 && section('Failures and repairs', drawRepairs(run, troubled, texts)),
+    list('Lessons given', [...run.lessons.values()], (title) => [title]),
+    list('Changed files', changedFiles(run), ({ path, change }) => [path, change]),
+    list('Passed over', passedOver, ({ path, reason }) => [path, reason]),
+    list('Notices', run.notices, (notice) => [notice]),
+  ]);
+  return { parts, texts };
+}
+
+function header(run: RunState, end: number): Part {
+  const { total, done, failed, skipped } = progressOf(run);
+  const count = (number: number, what: string): string => `${number.toLocaleString('en-US')} ${what}`;
+  const facts = [
+    count(done, `of ${plural(total, 'unit')} done`),
+    failed > 0 && count(failed, 'failed'),
+    skipped > 0 && count(skipped, 'skipped'),
+    formatDuration(end - run.startedAt),
+    run.usage.calls > 0 && formatUsage(run.usage),
+  ];
+  const status = part(`strong.status.${run.status}`, { role: 'status' }, run.status, run.undone && ', then undone');
+  const started = new Date(run.startedAt).toLocaleString(undefined, { dateStyle: 'medium', timeStyle: 'short' });
+  return part(
+    'header',
+    { 'data-key': 'header' },
+    part('h1', {}, icon(run.status), part('span', {}, run.name)),
+    part('button.secondary', { 'data-action': 'export' }, 'Export as Markdown'),
+    part('p', {}, status, ` · ${facts.filter(Boolean).join(' · ')}`),
+    part('p.muted', {}, `${started} · ${run.job.mode} mode · run ${run.runId}`),
+  );
+}
+
+function banners({ error, approvals, gates, status }: RunState): Part {
+  const banner = (kind: string, message: string, more?: string): Part =>
+    part(`div.banner.${kind}`, {}, part('p', {}, message), more && part('p.muted', {}, more));
+  const [asked] = status === 'running' ? approvals.values() : [];
+  return part(
+    'div',
+    { 'data-key': 'banners' },
+    error && banner(status, error.message, error.hint),
+    asked && banner('running', `${labelOf(asked)} is waiting for approval.`, describeApproval(asked).question),
+    [...gates.values()].map(
+      ({ provider, state, reason, detail }) =>
+        state !== 'healthy' && banner('stopped', `${provider} is ${state}${reason ? `: ${reason}` : ''}`, detail),
+    ),
+  );
+}
+
+function filterNote(step: string): Part {
+  const clear = part('button.link', { 'data-action': 'filter', 'data-key': step }, 'Show All Steps');
+  return part('p.muted', {}, `Showing only ${step}. `, clear);
+}
+
+function moreNote(hidden: number): Part {
+  const more = part('button.link', { 'data-action': 'more' }, 'Show More');
+  return part('p.muted', {}, `${plural(hidden, 'more unit')}. Failed and repaired ones are shown first. `, more);
+}
+
+function list<T>(title: string, items: T[], describe: (item: T) => [text: string, remark?: string]): Part | false {
+  const lines = items
+    .slice(0, MAX_LINES)
+    .map(describe)
+    .map(([text, remark]) => part('li', {}, text, remark && part('span.remark', {}, remark)));
+  return items.length > 0 && section(title, part('ul', {}, lines), andMore(items.length - MAX_LINES));
+}

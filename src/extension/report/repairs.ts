@@ -1,0 +1,104 @@
+import type { Failure } from '../../core/failure';
+import { formatUsage } from '../../core/providers/ledger';
+import { runFolder } from '../../core/run/history';
+import { blobsIn } from '../../core/run/journal';
+import type { AttemptState, RunState, UnitState } from '../../core/run/state';
+import { messageOf, plural } from '../../core/text';
+import { formatDuration } from '../../core/time';
+import { attemptName, attemptStatus, describeMend, MAX_ATTEMPTS, MAX_MENDS } from './attempts';
+import { icon, type Part, part, shownStatus } from './parts';
+import type { ShownUnit } from './units';
+
+/** Long texts by key. One is read and sent only when the reader opens it. */
+export type Texts = Map<string, () => string>;
+
+const OPEN_AT_FIRST = 3;
+const EVIDENCE: Record<NonNullable<Failure['source']>, string> = {
+  check: 'Check output',
+  command: 'Command output',
+  provider: 'Provider’s reply',
+  verdict: 'Verdict',
+  answer: 'Details',
+  guard: 'Details',
+};
+
+/** Each unit's attempts in order, so that a repair follows the failure that it answers. Fills in `texts`. */
+export function drawRepairs(run: RunState, units: ShownUnit[], texts: Texts): Part[] {
+  return units.map(({ label, unit }, index) => {
+    const { attempts, failure, reason, lessons } = unit;
+    const earlier = Math.max(0, attempts.length - MAX_ATTEMPTS);
+    const drawn = attempts.slice(earlier).map((attempt, offset) => {
+      const key = `${earlier + offset} ${label}`;
+      return drawAttempt(run, unit, attempt, (title, read, number = 0) => {
+        const textKey = `${title} ${number} ${key}`;
+        texts.set(textKey, read);
+        const text = part('pre', { tabindex: 0, role: 'region', 'aria-label': title });
+        return part('details.text', { 'data-key': textKey }, part('summary', {}, title), text);
+      });
+    });
+    return part(
+      'details.unit',
+      { 'data-key': label, open: index < OPEN_AT_FIRST ? '' : undefined },
+      part('summary', {}, icon(shownStatus(run, unit.status)), label, part('span.remark', {}, outcomeOf(unit))),
+      earlier > 0 && part('p.muted', {}, `${plural(earlier, 'earlier attempt')} left out.`),
+      part('ol.attempts', { 'data-key': 'attempts' }, drawn),
+      failure && failure.message !== attempts.at(-1)?.failure?.message && drawFailure(failure),
+      reason && reason !== failure?.message && part('p', {}, reason),
+      lessons.map(({ title }) => part('p.muted', {}, `Lesson given: ${title}`)),
+    );
+  });
+}
+
+type Fold = (title: string, read: () => string, number?: number) => Part;
+
+function drawAttempt(run: RunState, unit: UnitState, attempt: AttemptState, fold: Fold): Part {
+  const { failure, mends, transcript, model, usage, startedAt, endedAt } = attempt;
+  const status = attemptStatus(run, unit, attempt);
+  const facts = [
+    status === 'done' ? 'succeeded' : status,
+    model,
+    startedAt && endedAt && formatDuration(endedAt - startedAt),
+    usage.calls > 0 && formatUsage(usage),
+  ];
+  const evidence = ({ detail, source = 'answer' }: Failure, number: number): Part | undefined =>
+    detail ? fold(EVIDENCE[source], () => detail, number) : undefined;
+  const earlier = Math.max(0, mends.length - MAX_MENDS);
+  return part(
+    'li',
+    {},
+    part('h3', {}, icon(status), attemptName(attempt), part('span.remark', {}, facts.filter(Boolean).join(' · '))),
+    earlier > 0 && part('p.muted', {}, `${plural(earlier, 'earlier fault')} left out.`),
+    mends
+      .slice(earlier)
+      .map((mend, offset) => [
+        drawFailure(mend.failure, `${mend.strategy}: ${describeMend(mend)}`),
+        evidence(mend.failure, earlier + offset),
+      ]),
+    failure && [drawFailure(failure), evidence(failure, mends.length)],
+    transcript && fold('Conversation', () => readTranscript(run, transcript)),
+  );
+}
+
+function drawFailure({ category, message }: Failure, answer?: string): Part {
+  return part('p.failure', {}, part('span.badge', {}, category), message, answer && part('span.remark', {}, answer));
+}
+
+function outcomeOf({ status, attempts, usage }: UnitState): string {
+  const repairs = attempts.filter(({ strategy }) => strategy).length;
+  const mends = attempts.reduce((count, attempt) => count + attempt.mends.length, 0);
+  const facts = [
+    status === 'done' && 'repaired',
+    repairs > 0 && plural(repairs, 'repair'),
+    mends > 0 && plural(mends, 'provider fault'),
+    usage.calls > 0 && formatUsage(usage),
+  ];
+  return facts.filter(Boolean).join(' · ');
+}
+
+function readTranscript({ workspace, runId }: RunState, blob: string): string {
+  try {
+    return blobsIn(runFolder(workspace, runId)).get(blob).toString();
+  } catch (error) {
+    return `The conversation can no longer be read. ${messageOf(error)}`;
+  }
+}
