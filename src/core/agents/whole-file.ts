@@ -6,6 +6,7 @@ import { clipMiddle, fenced } from '../text';
 import { projectFiles } from '../workspace/find';
 import { Refusal } from '../workspace/refusal';
 import { type Assignment, badAnswer, type Workbench } from './assignment';
+import { condense } from './condense';
 import { answer } from './converse';
 import { fileBlocks } from './file-blocks';
 import { WHOLE_FILE_WRITER, withInstructions } from './prompts';
@@ -28,9 +29,9 @@ const LEAST_SHARE_KEPT = 0.5;
 export async function rewriteFiles(assignment: Assignment, { contextTokens }: ModelOptions): Promise<string> {
   const { bench, prompt, instructions } = assignment;
   const system = withInstructions(WHOLE_FILE_WRITER, instructions);
-  const task = clipMiddle(prompt, TASK_CHARS);
+  const task = clipMiddle(condense(prompt), TASK_CHARS);
   const room = sizeToFit(Infinity, { limit: contextTokens ?? DEFAULT_WINDOW_TOKENS }) - system.length - task.length;
-  const shown = await chooseFiles(assignment, room);
+  const shown = await chooseFiles(assignment, task, room);
   // A file that was pruned on its way to the model would come back with its middle missing.
   const reply = await answer(system, request(task, shown), assignment, false);
 
@@ -42,7 +43,7 @@ export async function rewriteFiles(assignment: Assignment, { contextTokens }: Mo
   return results.join('\n');
 }
 
-async function chooseFiles({ bench, prompt, ownFile }: Assignment, room: number): Promise<Shown[]> {
+async function chooseFiles({ bench, ownFile }: Assignment, task: string, room: number): Promise<Shown[]> {
   const read = (path: string): string | undefined => {
     try {
       return bench.files.readWhole(path);
@@ -51,7 +52,7 @@ async function chooseFiles({ bench, prompt, ownFile }: Assignment, room: number)
       throw error;
     }
   };
-  const paths = ownFile ? [ownFile] : relevantFiles(prompt, await projectFiles(bench.root), read);
+  const paths = ownFile ? [ownFile] : relevantFiles(task, await projectFiles(bench.root), read);
   const files = paths.flatMap((path) => {
     const [text, isReadOnly] = [read(path), bench.isProtected(path)];
     return text === undefined
@@ -79,7 +80,7 @@ function request(task: string, shown: Shown[]): string {
   });
   const editable = shown.filter(isEditable).map(({ path }) => path);
   const target = editable.length === 1 ? editable[0] : 'each file that you change, each after its path';
-  return [...files, task, `Write the whole new content of ${target}.`].join('\n\n');
+  return [...files, task, `Write the whole new content of ${target}, and nothing else.`].join('\n\n');
 }
 
 /** Only the first block for a file counts, since small models go on to add examples of its use. */

@@ -18,7 +18,8 @@ export function lessonChooser(lessons: FailureLesson[], domains: string[]): Choo
       words: [
         ...keywords([lesson.title, lesson.description, ...(isForeign ? lesson.applicableDomains : [])].join(' ')),
       ],
-      goals: (lesson.goals ?? []).map((goal) => goal.split(' ')),
+      // Projects in every language share the goals of the built-in pipelines.
+      goals: ((!isForeign && lesson.goals) || []).map((goal) => goal.split(' ')),
       wordsNeeded: lesson.pinned && !isForeign ? 0 : inDomain ? 1 : isForeign ? 3 : 2,
       bonus: (inDomain ? 1 : 0) + (lesson.pinned ? 2 : 0) + (verdictOn(lesson) === 'helps' ? 2 : 0),
     };

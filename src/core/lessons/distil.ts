@@ -111,7 +111,8 @@ function draftsIn(reply: string, batch: FailedRunRecord[]): Draft[] | undefined 
     const cited = batch.filter((_, index) => numbers.includes(index + 1));
     const sources = cited.length > 0 ? cited : batch;
     const named = listOf(applicableDomains).filter((domain) => typeof domain === 'string');
-    const domains = named.length > 0 ? named : sources.flatMap((run) => run.domains ?? []);
+    // A model may name a topic where a language is meant, and the lesson must still suit the project it came from.
+    const domains = [...sources.flatMap((run) => run.domains ?? []), ...named];
     const text = tidy({ title, description: oneLine(redact(description), 1000), applicableDomains: domains });
     return text.title && text.description ? [{ text, sources }] : [];
   });

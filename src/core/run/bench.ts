@@ -1,3 +1,5 @@
+import { sep } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { blocked, type Workbench } from '../agents/assignment';
 import { type ApprovalRequest, isApproved } from '../approval';
 import { AttemptFailed, type Failure } from '../failure';
@@ -72,7 +74,7 @@ export class Bench implements Workbench {
     this.task.attempt.deadline.signal.throwIfAborted();
     const warning =
       reverted.length > 0 ? `\nThese files judge your work and were put back: ${reverted.join(', ')}` : '';
-    return `Exit code ${exitCode}\n${clipMiddle(redact(output), OUTPUT_CHARS)}${warning}`;
+    return `Exit code ${exitCode}\n${this.forModel(output)}${warning}`;
   }
 
   /** A command of the pipeline's own. Gives its output, or throws its failure. */
@@ -83,7 +85,7 @@ export class Bench implements Workbench {
     this.tampered.clear();
     const { signal } = this.task.attempt.deadline;
     const fail = (what: string, evidence = output): AttemptFailed => {
-      const detail = clipMiddle(redact(evidence.trim()), OUTPUT_CHARS);
+      const detail = this.forModel(evidence);
       const failure: Failure = { category: 'process-error', source, message: `The ${source} ${what}.`, detail };
       return new AttemptFailed(failure);
     };
@@ -97,6 +99,15 @@ export class Bench implements Workbench {
     }
     if (source === 'check' && ranNoTests(output)) throw fail('ran no tests');
     return output;
+  }
+
+  /** Paths become relative, as the tools take them. */
+  private forModel(output: string): string {
+    const relative = output
+      .trim()
+      .replaceAll(`${pathToFileURL(this.root).href}/`, '')
+      .replaceAll(this.root + sep, '');
+    return clipMiddle(redact(relative), OUTPUT_CHARS);
   }
 
   private spawn(command: string): Promise<{ exitCode: number; output: string }> {

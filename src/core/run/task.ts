@@ -28,6 +28,8 @@ export class Task {
   messages: Message[] = [];
   /** How the check last failed. */
   checkFailure?: Failure;
+  /** The writer's last attempt changed no file. One that believes it made a fix would give the same answer again. */
+  wasIdle = false;
   wasDenied = false;
 
   /** Throws a `SurfaceError`, before anything is spent, if the unit's file or `saveAs` cannot be used. */

@@ -1,8 +1,10 @@
+import { condense } from '../agents/condense';
 import { isSurfaceError } from '../errors';
 import { AttemptFailed, describeFailure, type Failure, Interrupted } from '../failure';
 import { ErrorRepairEngine } from '../repair/engine';
 import type { Attempt } from '../repair/options';
 import type { AgentContext, AgentResult, LLMCallFn } from '../task';
+import { clipMiddle, fenced } from '../text';
 import { Deadline, TimedOut } from '../time';
 import { netChanges } from '../workspace/changes';
 import { diffOf } from '../workspace/diff';
@@ -14,6 +16,7 @@ import { Task } from './task';
 import { doWork, type WorkDone } from './work';
 
 const DEFAULT_TIMEOUT_MS = 600_000;
+const TRIED_CHARS = 3000;
 
 /** Takes a unit to its end: done, failed with its files put back, or skipped. Rejects if its step must stop. */
 export async function runUnit(run: Run, step: RunStep, name: string): Promise<void> {
@@ -106,7 +109,9 @@ function contextFor({ prompt, run }: Task): AgentContext {
 
 /** The call through which `alternative-approach` asks for another way. */
 function adviser(task: Task): LLMCallFn {
-  return async (text) => {
+  return async (question) => {
+    const diff = clipMiddle(await diffOf(task.run.journal.blobs, task.bench.files.changes), TRIED_CHARS);
+    const text = (diff && `What was tried:\n${fenced(diff, 'diff')}\n\n`) + condense(question);
     try {
       return (await task.calls.call({ system: 'You advise a programmer.', messages: [{ role: 'user', text }] })).text;
     } catch (error) {

@@ -28,7 +28,9 @@ export async function doWork(task: Task, goal: string): Promise<WorkDone> {
     return { output: 'The check passes already, so there was nothing to do.' };
   }
   const assignment = assign(task, step, step.schema ? askForSchema(goal, step.schema) : goal);
+  const changesBefore = task.bench.files.changes.length;
   const answer = await (step.agent === 'writer' ? write(assignment) : ask(assignment));
+  task.wasIdle = step.agent === 'writer' && task.bench.files.changes.length === changesBefore;
   const output = step.schema ? await meetingSchema(answer, step.schema) : answer;
   await save(task, output);
   const failure = await checkFailure(task);
@@ -86,6 +88,7 @@ function assign(task: Task, { agent }: AgentStep, goal: string): Assignment {
     agent !== 'ask' && run.state.job.background,
     goal,
     failedCheck && failedCheck !== attempt.failure && `\`${task.check}\` fails at present:\n${failedCheck.detail}`,
+    failedCheck && task.wasIdle && 'Your last answer left the code exactly as it was. It has to change.',
     changed.length > 0 && `Your earlier changes to ${changed.join(', ')} are still in place.`,
     (agent === 'writer' || agent === 'planner' || attempt.failure) && advice(task),
   ];
