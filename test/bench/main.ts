@@ -1,0 +1,20 @@
+// What Darn costs. See docs/measurements.md. Name groups to run only those.
+import { cpus } from 'node:os';
+import { removeFolders } from '../support/folders';
+import { measureParts } from './parts';
+import { measureProcesses } from './processes';
+
+const groups = { processes: measureProcesses, parts: measureParts };
+
+async function main() {
+  console.log(`Node ${process.version}, ${cpus().length} × ${cpus()[0].model}\n`);
+  console.log('| Measure | Result | Target | Met |\n| --- | --- | --- | --- |');
+  const names = process.argv.slice(2);
+  for (const [name, measure] of Object.entries(groups)) {
+    if (names.length > 0 && !names.includes(name)) continue;
+    for await (const row of measure())
+      console.log(`| ${row.measure} | ${row.result} | ${row.target} | ${row.isMet ? 'yes' : 'no'} |`);
+  }
+}
+
+main().finally(removeFolders);

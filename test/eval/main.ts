@@ -1,0 +1,73 @@
+// What repair and lessons gain on the configured model. See docs/measurements.md.
+import { parseArgs } from 'node:util';
+import { readRun } from '../../src/core/run/history';
+import { distilLessons, getFailureLessonStore, runPipeline } from '../../src/index';
+import { makeFolder, removeFolders } from '../support/folders';
+import { go } from './go';
+import { javascript } from './javascript';
+import { python } from './python';
+import { type Arm, type Outcome, summarise } from './summary';
+import { faultyFiles, type Task } from './task';
+
+const { values: options } = parseArgs({
+  options: {
+    model: { type: 'string', multiple: true },
+    /** Runs only the tuning part, with repair on. */
+    tune: { type: 'boolean' },
+    only: { type: 'string' },
+    repeat: { type: 'string', default: '1' },
+  },
+});
+
+const tasks = [...javascript, ...python, ...go].filter(({ id }) => new RegExp(options.only ?? '').test(id));
+const projects = new Map(tasks.map((task) => [task, faultyFiles(task)]));
+const settings = { models: options.model, lessonHoldout: 0, maxRepairs: 3 };
+
+async function attempt(task: Task, arm: Arm): Promise<Outcome & { workspace: string }> {
+  const workspace = makeFolder(projects.get(task));
+  const { status, error, usage, runId } = await runPipeline({
+    workspace,
+    pipeline: 'fix-failing-tests',
+    check: task.check,
+    mode: arm === 'repair off' ? 'off' : 'auto',
+    settings: { ...settings, learn: arm === 'repair and lessons' },
+  });
+  if (status === 'stopped') throw new Error(`${error.message} ${error.hint}`);
+  const run = readRun(workspace, runId);
+  const { attempts } = run.steps.get('fix').units.get('');
+  const [solved, seconds] = [status === 'succeeded', (run.updatedAt - run.startedAt) / 1000];
+  const path = attempts.map(({ strategy }) => strategy ?? 'first try').join(' > ');
+  console.log(
+    `${solved ? 'solved' : 'failed'}  ${task.id} (${arm}): ${path}; ${seconds.toFixed(0)} s; ${run.lessons.size} lessons`,
+  );
+  return { task, arm, solved, usage, seconds, attempts, workspace };
+}
+
+/** Lessons come only from the tuning tasks, and are shared as a user would share them between projects. */
+async function learn(workspaces: string[]) {
+  const store = getFailureLessonStore();
+  for (const workspace of workspaces) await distilLessons({ workspace, settings });
+  for (const { id, title, description } of store.getLessons()) {
+    store.updateLesson(id, { shared: true });
+    console.log(`lesson  ${title}: ${description}`);
+  }
+}
+
+async function main() {
+  process.env.BUFF_MEMORY_DIR = makeFolder();
+  const tuned = [];
+  for (const task of tasks.filter(({ part }) => part === 'tune')) tuned.push(await attempt(task, 'repair on'));
+  if (options.tune) return console.log(summarise(tuned));
+  await learn(tuned.map(({ workspace }) => workspace));
+
+  const outcomes = [];
+  for (let round = 0; round < Number(options.repeat); round++) {
+    for (const task of tasks.filter(({ part }) => part === 'report')) {
+      for (const arm of ['repair off', 'repair on', 'repair and lessons'] as const)
+        outcomes.push(await attempt(task, arm));
+    }
+  }
+  console.log(summarise(outcomes));
+}
+
+main().finally(removeFolders);

@@ -1,0 +1,60 @@
+import type { Usage } from '../../src/core/providers/ledger';
+import type { AttemptState } from '../../src/core/run/state';
+import type { Task } from './task';
+
+export type Arm = 'repair off' | 'repair on' | 'repair and lessons';
+
+export interface Outcome {
+  task: Task;
+  arm: Arm;
+  solved: boolean;
+  usage: Usage;
+  seconds: number;
+  attempts: AttemptState[];
+}
+
+/** A Markdown table with a row for each arm. */
+export function summarise(outcomes: Outcome[]) {
+  const head = [
+    'Arm',
+    'Solved (95% interval)',
+    'Failed first tries rescued',
+    'By',
+    'Family rule broken',
+    'Calls',
+    'Tokens',
+    'Time',
+  ];
+  const rows = [...new Set(outcomes.map(({ arm }) => arm))].map((arm) => {
+    const all = outcomes.filter((outcome) => outcome.arm === arm);
+    const solved = all.filter((outcome) => outcome.solved);
+    const stumbled = all.filter(({ attempts }) => attempts[0].failure);
+    const rescuers = stumbled.filter((outcome) => outcome.solved).map(({ attempts }) => attempts.at(-1).strategy);
+    const family = all.filter(({ task }) => task.family);
+    const broke = family.filter(({ attempts }) =>
+      attempts.some(({ failure }) => /in this project/.test(failure?.detail ?? '')),
+    );
+    const sum = (pick) => Math.round(all.reduce((total, outcome) => total + pick(outcome), 0)).toLocaleString('en-US');
+    return [
+      arm,
+      `${solved.length} of ${all.length} (${wilson(solved.length, all.length)})`,
+      `${rescuers.length} of ${stumbled.length}`,
+      [...new Set(rescuers)].map((name) => `${name} ${rescuers.filter((one) => one === name).length}`).join(', '),
+      `${broke.length} of ${family.length}`,
+      sum(({ usage }) => usage.calls),
+      sum(({ usage }) => usage.inputTokens + usage.outputTokens),
+      `${sum(({ seconds }) => seconds)} s`,
+    ];
+  });
+  return ['', ...[head, head.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ')} |`)].join('\n');
+}
+
+/** Wilson's score interval, which stays honest for few trials and for shares near 0 or 1. */
+function wilson(successes: number, trials: number) {
+  const [z2, share] = [1.96 ** 2, successes / trials];
+  const centre = share + z2 / (2 * trials);
+  const spread = Math.sqrt(z2 * ((share * (1 - share)) / trials + z2 / (4 * trials ** 2)));
+  return [centre - spread, centre + spread]
+    .map((end) => `${Math.abs(Math.round((100 * end) / (1 + z2 / trials)))}%`)
+    .join(' to ');
+}
