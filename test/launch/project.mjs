@@ -15,12 +15,18 @@ export function install() {
   if (lstatSync(modules, { throwIfNoEntry: false })?.isSymbolicLink()) return;
   const changed = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
   if (changed(join(modules, '.package-lock.json')) >= changed(join(root, 'package-lock.json'))) return;
-  must(npm('ci --no-audit --no-fund'), 'The dependencies could not be installed.');
+  // npm's own talk goes to standard error, which keeps the output of `--json` clean.
+  must(npm('ci --no-audit --no-fund', { stdio: ['ignore', 2, 2] }), 'The dependencies could not be installed.');
+}
+
+/** The bundles alone. Running them needs no type declarations, which take far longer. */
+export function build() {
+  must(run(process.execPath, ['esbuild.js']), 'Darn could not be built.');
 }
 
 /** Gives the exit status. `words` pass through a shell, since on Windows npm is a batch file. */
-export function npm(words, env = {}) {
-  return run(`npm ${words}`, [], { shell: true, env: { ...process.env, ...env } });
+export function npm(words, options = {}) {
+  return run(`npm ${words}`, [], { shell: true, ...options });
 }
 
 export function run(command, args, options = {}) {
