@@ -15,7 +15,7 @@ export class Terminal {
   ) {
     const { CI = '', TERM } = process.env;
     const isWatched = !isJson && process.stderr.isTTY === true && /^(0|false|)$/i.test(CI);
-    this.isLive = isWatched && TERM !== 'dumb';
+    this.isLive = isWatched && TERM !== 'dumb' && process.stderr.rows > 0;
     this.canAsk = isWatched && process.stdin.isTTY === true;
     // A reader that has gone, such as `head`, is no reason to end a run.
     for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
