@@ -1,6 +1,7 @@
 import { changedFiles, troublesOf } from '../core/report/account';
 import { printable } from '../core/report/printable';
 import type { RunError } from '../core/run/events';
+import { listRunIds } from '../core/run/history';
 import { outputOf, type RunState, type StepState } from '../core/run/state';
 import type { Settings } from '../core/settings';
 import { clipMiddle, plural } from '../core/text';
@@ -27,7 +28,10 @@ export function closingOf(state: RunState): { answers: Line[]; remarks: Line[] }
   }
   const changed = changedFiles(state).length;
   if (changed > 0) {
-    remarks.push(`Changed ${plural(changed, 'file')}. See how with \`darn show --diff\`; go back with \`darn undo\`.`);
+    const id = listRunIds(state.workspace)[0] === state.runId ? '' : ` ${state.runId}`;
+    remarks.push(
+      `Changed ${plural(changed, 'file')}. See how with \`darn show${id} --diff\`; go back with \`darn undo${id}\`.`,
+    );
   }
   return { answers, remarks };
 }

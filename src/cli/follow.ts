@@ -1,5 +1,6 @@
-import type { HostOptions } from '../core/run/host';
+import { troublesOf } from '../core/report/account';
 import { readRun } from '../core/run/history';
+import type { HostOptions } from '../core/run/host';
 import type { RunResult } from '../core/run/result';
 import type { RunState } from '../core/run/state';
 import type { Settings } from '../core/settings';
@@ -23,22 +24,20 @@ export async function follow(
     chooseModels: async () => (await import('./choose-models')).chooseModels(terminal),
   };
   let seen: RunState | undefined;
-  let hasFailed = false;
   const { error, ...result } = await begin({
     ...(terminal.canAsk && asking),
     settings,
     signal: terminal.signal,
     onEvent(event, state) {
       seen = state;
-      hasFailed ||= event.type === 'attempt-ended' && event.failure !== undefined;
       view.show(event, state);
     },
   }).finally(() => view.close());
 
   if (!seen) terminal.say(`Run ${result.runId} has nothing left to do.`);
   const state = seen ?? readRun(process.cwd(), result.runId);
-  if (hasFailed && !terminal.signal.aborted) await distilLater(state, settings);
-  const { answers, remarks } = terminal.isJson ? { answers: [], remarks: [] } : closingOf(state);
+  if (seen && !terminal.signal.aborted && troublesOf(state).length > 0) await distilLater(state, settings);
+  const { answers, remarks } = terminal.isJson || !seen ? { answers: [], remarks: [] } : closingOf(state);
   terminal.say(...remarks);
   const unwritten = report?.(state);
   return { result, error: error ? withWayOn(error, state, settings) : unwritten, lines: answers };

@@ -1,11 +1,14 @@
 #!/usr/bin/env node
 import { ERROR_CODE_EXIT_MAP, SurfaceError, toErrorEnvelope } from '../core/errors';
+import { abortable, sleep } from '../core/time';
 import type { Outcome } from './outcome';
 import { runProgram } from './program/program';
 import { Terminal } from './terminal';
 
 /** npm passes a Ctrl-C on to a child that has had it already, so two signals this close are one. */
 const ECHO_MS = 100;
+/** How long a command that was told to stop still waits for its reader. */
+const LAST_FLUSH_MS = 10_000;
 
 void main(process.argv.slice(2));
 
@@ -14,7 +17,8 @@ async function main(args: string[]): Promise<void> {
   const terminal = new Terminal(flags.includes('--json'), watchSignals());
   const stray = new Promise<never>((_, reject) => process.on('uncaughtException', reject));
   const outcome = await Promise.race([runProgram(args, terminal), stray]).catch(failed);
-  await terminal.finish(outcome);
+  const flushed = terminal.finish(outcome);
+  await abortable(flushed, terminal.signal).catch(() => Promise.race([flushed, sleep(LAST_FLUSH_MS).then(quit)]));
   // Idle connections and timers would keep the process for seconds.
   process.exit(outcome.error ? ERROR_CODE_EXIT_MAP[outcome.error.code] : 0);
 }
@@ -24,12 +28,16 @@ async function failed(error: unknown): Promise<Outcome> {
   return toErrorEnvelope(asSurfaceError(error));
 }
 
+function quit(): never {
+  process.exit(ERROR_CODE_EXIT_MAP.cancelled);
+}
+
 /** The first signal asks for a clean stop. A second Ctrl-C does not wait for it. */
 function watchSignals(): AbortSignal {
   const controller = new AbortController();
   let firstAt = Infinity;
   const stop = (name: NodeJS.Signals): void => {
-    if (name !== 'SIGHUP' && Date.now() - firstAt > ECHO_MS) process.exit(ERROR_CODE_EXIT_MAP.cancelled);
+    if (name !== 'SIGHUP' && Date.now() - firstAt > ECHO_MS) quit();
     firstAt = Math.min(firstAt, Date.now());
     const hint = 'Run the command again when you are ready.';
     controller.abort(new SurfaceError('cancelled', 'The command was cancelled.', { hint, retryable: true }));

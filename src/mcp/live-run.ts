@@ -24,7 +24,6 @@ export class LiveRun extends EventEmitter<{ event: [RunEvent, RunState]; questio
   readonly ended: Promise<unknown>;
   state?: RunState;
   question?: Question;
-  hasFailed = false;
   private readonly controller = new AbortController();
 
   constructor(begin: Begin) {
@@ -35,7 +34,6 @@ export class LiveRun extends EventEmitter<{ event: [RunEvent, RunState]; questio
       approve: (request, signal) => this.ask(request, signal),
       onEvent: (event, state) => {
         this.state = state;
-        this.hasFailed ||= event.type === 'attempt-ended' && event.failure !== undefined;
         this.emit('event', event, state);
       },
     };

@@ -1,4 +1,5 @@
 import { basename } from 'node:path';
+import { troublesOf } from '../core/report/account';
 import { distilLessons } from '../core/run/errands';
 import { runFolder } from '../core/run/history';
 import { type Begin, LiveRun } from './live-run';
@@ -19,8 +20,8 @@ export class Runs {
     this.live.add(run);
     void run.ended.then(() => {
       this.live.delete(run);
-      const runId = run.state?.runId;
-      if (!runId || !run.hasFailed || run.state?.status === 'cancelled') return;
+      if (!run.state || run.state.status === 'cancelled' || troublesOf(run.state).length === 0) return;
+      const { runId } = run.state;
       // Failures that are not distilled now stay pending.
       this.distilling = this.distilling.then(() => distilLessons({ workspace, runId, signal })).catch(() => {});
     });

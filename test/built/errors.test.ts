@@ -125,7 +125,7 @@ describe('the error contract, through the built command', () => {
     [['rn'], /Unknown command 'rn'\. Did you mean run\?/, 'darn'],
     [['run'], /Missing required argument 'pipeline'/, 'darn run'],
     [['run', 'job', '--mdoe', 'off'], /Did you mean --mode\?/, 'darn run'],
-    [['run', 'job', '--mode', 'promt'], /auto, prompt, off/, 'darn run'],
+    [['run', 'job', '--mode', 'promt'], /Did you mean "prompt"\?$/, 'darn run'],
     [['run', 'job', '--input', 'x'], /name=value/, 'darn run'],
     [['run', 'job', '--shard', '1-2'], /i\/n/, 'darn run'],
     [['resume', '--max-cost', 'lots'], /above 0/, 'darn resume'],

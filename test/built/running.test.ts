@@ -127,6 +127,20 @@ describe('running from the command line', () => {
     assert.equal(withEvents(await finished(child)).result.steps[0].output, answer);
   });
 
+  it('quits on a second Ctrl-C, even with a reader that takes nothing', async function () {
+    if (process.platform === 'win32') this.skip();
+    const script = inOrder('many words '.repeat(60_000), NEVER);
+    const { start, json, server } = await makeProject({ steps: TWO_STEPS, script });
+    const child = start('run', 'job', '--json');
+    await until(() => server.requests.length === 2);
+    child.kill('SIGINT');
+    await until(async () => (await json('runs')).result.runs[0].status === 'cancelled');
+    await sleep(200);
+    assert.equal(child.exitCode, null);
+    child.kill('SIGINT');
+    assert.deepEqual(await once(child, 'exit'), [130, null]);
+  });
+
   it('finishes a run whose reader has gone', async () => {
     const { start, json } = await makeProject({ steps: TWO_STEPS });
     for (const flags of [[], ['--json']]) {
@@ -140,7 +154,8 @@ describe('running from the command line', () => {
 
   it('lets no text drive the terminal', async () => {
     const hostile = 'a\u001b]0;title\u0007\u001b[2J\u009b31m\rb\u202e';
-    const script = ({ number }) => (number > 1 ? hostile : { tools: [['write_file', { path: 'b.txt', content: hostile }]] });
+    const script = ({ number }) =>
+      number > 1 ? hostile : { tools: [['write_file', { path: 'b.txt', content: hostile }]] };
     const { darn, json, cwd } = await makeProject({ script });
     const steps = [{ id: 'write', agent: 'writer', prompt: 'Write.' }];
     writeFiles(cwd, { '.darn/pipelines/job.yaml': JSON.stringify({ name: hostile, steps }) });

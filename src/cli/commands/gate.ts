@@ -24,7 +24,8 @@ export function status(): Outcome {
 /** Ends a wait, or sends a stopped provider one probe. The default is every provider that is not healthy. */
 export async function retry(terminal: Terminal, provider: string | undefined): Promise<Outcome> {
   const gates = chosen(provider).filter(({ state }) => provider !== undefined || state !== 'healthy');
-  const probes = gates.flatMap((gate) => (gate.state === 'waiting' ? (endWait(gate.provider), []) : [modelOf(gate)]));
+  const probes = gates.filter(({ state }) => state !== 'waiting').map(modelOf);
+  for (const gate of gates) endWait(gate.provider);
   const { error } = probes.length > 0 ? await (await import('./models')).test(terminal, probes) : {};
   return { ...status(), error };
 }
@@ -47,8 +48,8 @@ function allGates(): GateState[] {
 function chosen(provider: string | undefined): GateState[] {
   const gates = allGates();
   const names = gates.map((gate) => gate.provider);
-  if (provider === undefined || names.includes(provider))
-    return gates.filter((gate) => (provider ?? gate.provider) === gate.provider);
+  if (provider === undefined) return gates;
+  if (names.includes(provider)) return gates.filter((gate) => gate.provider === provider);
   throw new SurfaceError('not_found', `The gate knows no provider "${provider}".${didYouMean(provider, names)}`, {
     hint: '`darn gate` lists them.',
   });

@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError } from 'commander';
+import { didYouMean } from '../../core/text';
 import type { Outcome } from '../outcome';
 import type { Terminal } from '../terminal';
 
@@ -49,6 +50,12 @@ export function shard(text: string): { index: number; count: number } {
   const [, index, count] = /^(\d+)\/(\d+)$/.exec(text) ?? [];
   if (!count) throw new InvalidArgumentError('Write it as i/n, such as 2/4.');
   return { index: Number(index), count: Number(count) };
+}
+
+export function mode(text: string): string {
+  const modes = ['auto', 'prompt', 'off'];
+  if (!modes.includes(text)) throw new InvalidArgumentError(`Use auto, prompt or off.${didYouMean(text, modes)}`);
+  return text;
 }
 
 export function filled(text: string): string {

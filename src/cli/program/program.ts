@@ -1,9 +1,8 @@
-import { readFileSync } from 'node:fs';
 import { Command, CommanderError } from 'commander';
 import { SurfaceError } from '../../core/errors';
-import { packagePath } from '../../core/paths';
 import type { Outcome } from '../outcome';
 import type { Terminal } from '../terminal';
+import { readVersion } from '../version';
 import type { Act } from './define';
 import { defineLessons } from './lessons';
 import { defineLooking } from './looking';
@@ -34,7 +33,7 @@ export async function runProgram(args: string[], terminal: Terminal): Promise<Ou
     return outcome;
   } catch (error) {
     if (!(error instanceof CommanderError)) throw error;
-    if (error.code === 'version') return version();
+    if (error.code === 'version') return { result: { version: readVersion() }, lines: [readVersion()] };
     if (error.exitCode === 0) return { result: { help }, lines: [help.trimEnd()] };
     throw usageError(error, program, args);
   }
@@ -49,19 +48,14 @@ function withDefault(args: string[], program: Command): string[] {
   return first && isBare ? args.toSpliced(args.indexOf(name) + 1, 0, first.name()) : args;
 }
 
-function version(): Outcome {
-  const { version } = JSON.parse(readFileSync(packagePath('package.json'), 'utf8')) as { version: string };
-  return { result: { version }, lines: [version] };
-}
-
 function usageError({ code, message }: CommanderError, program: Command, args: string[]): SurfaceError {
   const path = [program];
   for (const word of args) path.push(...(path.at(-1)?.commands.filter((known) => known.name() === word) ?? []));
   const [problem = '', suggestion] = message.replace(/^error: /, '').split(/\n\((?=Did you mean)|(?<=\?)\)$/);
-  const sentence = problem.charAt(0).toUpperCase() + problem.slice(1).replace(/\.?$/, '.');
+  const sentence = problem.charAt(0).toUpperCase() + problem.slice(1).replace(/[^.?]$/, '$&.');
   return new SurfaceError(
     'validation_error',
-    code === 'commander.help' ? 'Name a command.' : [sentence, suggestion].filter(Boolean).join(' '),
+    code === 'commander.help' ? 'There is no such command.' : [sentence, suggestion].filter(Boolean).join(' '),
     { hint: `See \`${path.map((command) => command.name()).join(' ')} --help\`.` },
   );
 }

@@ -1,6 +1,17 @@
-import { type Command, Option } from 'commander';
+import type { Command } from 'commander';
 import type * as Running from '../commands/run';
-import { type Act, define, filled, namedValue, repeated, REPORT, shard, wholeNumber, withModelFlags } from './define';
+import {
+  type Act,
+  define,
+  filled,
+  mode,
+  namedValue,
+  repeated,
+  REPORT,
+  shard,
+  wholeNumber,
+  withModelFlags,
+} from './define';
 
 const load = (): Promise<typeof Running> => import('../commands/run');
 
@@ -13,7 +24,7 @@ const DRY_RUN = ['--dry-run', 'list the units and the estimated cost, and do not
 export function defineRunning(program: Command, act: Act): void {
   const running = (...definition: [usage: string, description: string, ...examples: string[]]): Command =>
     withModelFlags(define(program, ...definition))
-      .addOption(new Option('--mode <mode>', 'repair, ask first, or never repair').choices(['auto', 'prompt', 'off']))
+      .option('--mode <mode>', 'auto (repair), prompt (ask first) or off (never repair)', mode)
       .option(...REPORT);
 
   running('run <pipeline>', 'Run a pipeline, given by name or path.', 'run review-changes --input base=main')

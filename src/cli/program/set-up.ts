@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import type * as Gate from '../commands/gate';
 import type * as Models from '../commands/models';
+import { readVersion } from '../version';
 import { type Act, define } from './define';
 
 const gate = (): Promise<typeof Gate> => import('../commands/gate');
@@ -19,7 +20,7 @@ export function defineSetUp(program: Command, act: Act): void {
     .option('--workspace <folder>', 'the folder to serve (default: the current one)')
     .action(({ workspace }: { workspace?: string }) =>
       act(async ({ signal }) => {
-        await (await import('../../mcp/server')).serve(workspace, signal);
+        await (await import('../../mcp/server')).serve({ workspace, version: readVersion(), signal });
         return {};
       }),
     );
