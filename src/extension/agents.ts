@@ -1,0 +1,117 @@
+import * as vscode from 'vscode';
+import { SurfaceError, toErrorEnvelope } from '../core/errors';
+import { type FailureLesson, isActive } from '../core/lessons/lesson';
+import { getFailureLessonStore } from '../core/lessons/store';
+import * as catalog from '../core/pipeline/catalog';
+import { providerNames } from '../core/providers/catalog';
+import { addressOf } from '../core/providers/wire/endpoint';
+import type { RunResult } from '../core/run/result';
+import { clipMiddle, didYouMean, fenced } from '../core/text';
+import { asSurfaceError } from '../core/unexpected';
+import type { DarnRunOptions, PipelineSummary } from './api';
+import type { Darn } from './darn';
+import { namedWorkspace } from './folders';
+import { currentSettings, secretName } from './host';
+import { launch } from './launch';
+import { signalOf } from './progress';
+import { inOpenFolders } from './views/lessons';
+
+// What other extensions and the editor's own agent call: the API, the language-model tools and the MCP server.
+
+const OUTPUT_CHARS = 4000;
+const FOUND_LESSONS = 10;
+
+export function runPipeline(darn: Darn, options: DarnRunOptions): Promise<RunResult> {
+  const { pipeline, inputs, mode, check, signal, onEvent } = options;
+  const caller = {
+    signal,
+    onEvent: onEvent && ((event: Parameters<typeof onEvent>[0]) => onEvent(event)),
+    quiet: true,
+  };
+  return darn.runner.start(namedWorkspace(options.workspace), { pipeline, inputs, mode, check }, caller);
+}
+
+export function listPipelines(_darn: Darn, workspace?: string): PipelineSummary[] {
+  return catalog
+    .listPipelines(namedWorkspace(workspace))
+    .flatMap(({ id, name, description, pipeline }) =>
+      pipeline ? [{ id, name, description, inputs: pipeline.inputs }] : [],
+    );
+}
+
+export function searchLessons(_darn: Darn, query: string, workspace?: string): FailureLesson[] {
+  const search = (folder?: string): FailureLesson[] => getFailureLessonStore().searchLessons(query, folder);
+  return (workspace ? search(namedWorkspace(workspace)) : inOpenFolders(search)).filter(isActive);
+}
+
+type Call<Input> = { input: Input & { workspace?: string } };
+type RunCall = Call<{ pipeline: string; inputs?: Record<string, string> }>;
+type ToolResult = Promise<vscode.LanguageModelToolResult>;
+
+export function listPipelinesTool(darn: Darn, { input }: Call<object>): ToolResult {
+  return answer(() => listPipelines(darn, input.workspace));
+}
+
+export function searchLessonsTool(darn: Darn, { input }: Call<{ query: string }>): ToolResult {
+  return answer(() =>
+    searchLessons(darn, input.query, input.workspace)
+      .slice(0, FOUND_LESSONS)
+      .map(({ title, description, applicableDomains }) => ({ title, description, applicableDomains })),
+  );
+}
+
+export function confirmPipelineTool(_darn: Darn, { input }: RunCall): vscode.PreparedToolInvocation {
+  const asked = fenced(JSON.stringify(input, undefined, 2), 'json');
+  const message = new vscode.MarkdownString(`It may change files, run commands and call your models.\n\n${asked}`);
+  return {
+    invocationMessage: 'Running a Darn pipeline',
+    confirmationMessages: { title: 'Run a Darn pipeline?', message },
+  };
+}
+
+export function runPipelineTool(darn: Darn, { input }: RunCall, token: vscode.CancellationToken): ToolResult {
+  return answer(async () => {
+    const workspace = namedWorkspace(input.workspace);
+    const request = { pipeline: listedPipeline(workspace, input.pipeline), inputs: input.inputs };
+    const result = await launch(darn, workspace, request, { signal: signalOf(token), quiet: true });
+    if (!result) throw new SurfaceError('cancelled', 'The user did not start the run.', { hint: 'Ask them why.' });
+    return {
+      ...result,
+      steps: result.steps.map((step) => ({ ...step, output: clipMiddle(step.output, OUTPUT_CHARS) })),
+    };
+  });
+}
+
+/** The server is a process of its own, so the keys in the editor's secret storage reach it through its environment. */
+export async function withStoredKeys(
+  { context }: Darn,
+  server: vscode.McpStdioServerDefinition,
+): Promise<vscode.McpStdioServerDefinition> {
+  const settings = currentSettings();
+  for (const name of providerNames({ settings })) {
+    const [variable] = addressOf(name, settings)?.keyVariables ?? [];
+    const key = await context.secrets.get(secretName(name));
+    if (variable && key) server.env[variable] = key;
+  }
+  return server;
+}
+
+/** An agent may name a pipeline, but never a file of its own choosing. */
+function listedPipeline(workspace: string, wanted: string): string {
+  const entries = catalog.listPipelines(workspace);
+  const found = entries.find(({ id, name }) =>
+    [id, name].some((known) => known.toLowerCase() === wanted.toLowerCase()),
+  );
+  if (found) return found.path;
+  const ids = entries.map(({ id }) => id);
+  throw new SurfaceError('not_found', `There is no such pipeline.${didYouMean(wanted, ids)}`, {
+    hint: `Name one of ${ids.join(', ')}.`,
+  });
+}
+
+async function answer(work: () => unknown): ToolResult {
+  const value = await Promise.resolve()
+    .then(work)
+    .catch((error: unknown) => toErrorEnvelope(asSurfaceError(error)));
+  return new vscode.LanguageModelToolResult([new vscode.LanguageModelTextPart(JSON.stringify(value))]);
+}

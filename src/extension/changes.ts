@@ -1,0 +1,65 @@
+import { join } from 'node:path';
+import * as vscode from 'vscode';
+import { runsFolder } from '../core/run/history';
+import { blobsIn } from '../core/run/journal';
+import { type RecordedChange, type RunState, standing } from '../core/run/state';
+import { netChanges } from '../core/workspace/changes';
+import type { Darn } from './darn';
+import type { RunRef } from './history';
+
+export type ChangedFile = RecordedChange;
+
+/** One change a file: what stands, or else what was tried and put back. */
+export function changedFiles(changes: RecordedChange[]): ChangedFile[] {
+  const stands = netChanges(standing(changes));
+  if (stands.length === changes.length) return stands;
+  const paths = new Set(stands.map(({ path }) => path));
+  return [...stands, ...netChanges(changes.filter(({ reverted, path }) => reverted && !paths.has(path)))];
+}
+
+export async function openDiff(darn: Darn, run: RunState, file: ChangedFile): Promise<void> {
+  await vscode.commands.executeCommand(
+    'vscode.diff',
+    ...sidesOf(darn, run, [file]).flat(),
+    `${file.path} (${run.name})`,
+  );
+}
+
+export async function openDiffs(darn: Darn, run: RunState, files: ChangedFile[]): Promise<void> {
+  const resources = sidesOf(darn, run, files).map(([before, after], index) => {
+    const file = files[index];
+    return [after, file?.before ? before : undefined, file?.after ? after : undefined];
+  });
+  await vscode.commands.executeCommand('vscode.changes', `Darn: ${run.name}`, resources);
+}
+
+/** The run and the file that one side of a diff shows. */
+export function shownIn(uri: vscode.Uri | undefined): { runId: string; path: string } | undefined {
+  const runId = uri?.scheme === 'darn' && new URLSearchParams(uri.query).get('run');
+  return runId ? { runId, path: uri.path.slice(1) } : undefined;
+}
+
+/** Both sides come from the journal, so a diff stays true whatever has become of the file. */
+function sidesOf({ documents }: Darn, { workspace, runId }: RunRef, files: ChangedFile[]): vscode.Uri[][] {
+  const blobs = blobsIn(join(runsFolder(workspace), runId));
+  return files.map(({ path, before, after }) =>
+    [before, after].map((hash) =>
+      documents.uriOf(path, `run=${runId}&blob=${hash}`, () => (hash ? blobs.get(hash).toString() : '')),
+    ),
+  );
+}
+
+type Kept = Record<string, string[] | undefined>;
+
+/** The files that the user has reviewed and kept. */
+export function keptIn({ context }: Darn, { runId }: RunRef): string[] {
+  return context.workspaceState.get<Kept>('kept')?.[runId] ?? [];
+}
+
+export async function keep(darn: Darn, run: RunRef, path: string): Promise<void> {
+  const kept = darn.history
+    .list()
+    .map((ref) => [ref.runId, [...keptIn(darn, ref), ...(ref.runId === run.runId ? [path] : [])]]);
+  await darn.context.workspaceState.update('kept', Object.fromEntries(kept));
+  darn.changed();
+}

@@ -1,0 +1,93 @@
+import { hasRedaction } from '../../core/redact';
+import { describeApproval } from '../../core/run/describe';
+import type { PendingApproval } from '../../core/run/host';
+import { isResumable, progressOf, type RunState, standing } from '../../core/run/state';
+import { oneLine, plural } from '../../core/text';
+import { askText, confirm, pick, pickRun } from '../asking';
+import type { Darn } from '../darn';
+import { assertTrusted, offerToSave } from '../folders';
+import { notify } from '../problems';
+import type { Subject } from '../views/tree';
+import { putBack } from './review';
+
+/** Stops one run, or all of this window's. */
+export function stop({ runner }: Darn, subject?: Subject): void {
+  const ids = subject?.run ? [subject.run.runId] : [...runner.live.keys(), ...runner.planned.keys()];
+  if (ids.length === 0) notify('Information', 'No run is under way in this window.');
+  for (const id of ids) runner.stop(id);
+}
+
+export async function resumeRun(darn: Darn, subject?: Subject): Promise<void> {
+  assertTrusted();
+  await carryOn(darn, await pickRun(darn, subject, 'resume', isResumable));
+}
+
+/** Resuming does all that a run has left, which for one that ran to its end is what failed and what that held up. */
+export async function retryFailed(darn: Darn, subject?: Subject): Promise<void> {
+  assertTrusted();
+  await carryOn(darn, await pickRun(darn, subject, 'retry', (run) => isResumable(run) && progressOf(run).failed > 0));
+}
+
+export async function undoRun(darn: Darn, subject?: Subject): Promise<void> {
+  assertTrusted();
+  const run = await pickRun(
+    darn,
+    subject,
+    'undo',
+    ({ status, changes }) => status !== 'running' && standing(changes).length > 0,
+  );
+  if (!run) return;
+  const paths = [...new Set(standing(run.changes).map(({ path }) => path))];
+  if (paths.length === 0) return notify('Information', 'No change of that run is left to undo.');
+  const listed = [...paths.slice(0, 10), ...(paths.length > 10 ? ['…'] : [])].join('\n');
+  const detail = `${listed}\n\nFiles changed since the run are left alone. What its commands did cannot be undone.`;
+  if (
+    !(await confirm(
+      `Undo "${oneLine(run.name, 60)}" and put back ${plural(paths.length, 'file')}?`,
+      detail,
+      'Undo Run',
+    ))
+  )
+    return;
+  await putBack(darn, run);
+}
+
+export async function approve(darn: Darn, subject?: Subject): Promise<void> {
+  // Even a lone request is shown first, so that a command typed blind approves nothing.
+  const request = subject?.request ?? (await pickRequest(darn, 'Approve which request?'));
+  if (request) darn.approvals.answer(request, { decision: 'approve' });
+}
+
+export async function deny(darn: Darn, subject?: Subject): Promise<void> {
+  const request = subject?.request ?? (await pickRequest(darn, 'Deny which request?'));
+  if (!request) return;
+  const isToldToAgent = request.kind !== 'repair' && request.kind !== 'plan';
+  const prompt = 'Tell the agent why, or what to do instead. This may be left empty.';
+  const comment = isToldToAgent ? await askText({ title: 'Deny', prompt, optional: true }) : '';
+  if (comment !== undefined) darn.approvals.answer(request, { decision: 'deny', comment: comment.trim() || undefined });
+}
+
+export function showApproval({ approvals }: Darn, subject?: Subject): void {
+  const request = subject?.request ?? approvals.pending[0];
+  if (request) approvals.showModal(request);
+}
+
+async function carryOn(darn: Darn, run: RunState | undefined): Promise<void> {
+  if (!run || !(await offerToSave(run.workspace))) return;
+  const inputs = new Map<string, string>();
+  for (const [name] of Object.entries(run.job.inputs).filter(([, value]) => hasRedaction(value))) {
+    const prompt = 'This input held a secret, which the journal does not keep. Give it again.';
+    const value = await askText({ title: name, prompt, password: true });
+    if (value === undefined) return;
+    inputs.set(name, value);
+  }
+  await darn.runner.resume(run, { inputs: Object.fromEntries(inputs) });
+}
+
+async function pickRequest({ approvals }: Darn, placeHolder: string): Promise<PendingApproval | undefined> {
+  const choices = approvals.pending.map((request) => {
+    const { question, lines } = describeApproval(request);
+    return { label: question, detail: lines.join(' · '), value: request };
+  });
+  return choices.length > 0 ? pick(choices, placeHolder) : void notify('Information', 'Nothing waits for approval.');
+}

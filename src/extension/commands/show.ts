@@ -1,0 +1,65 @@
+import { existsSync } from 'node:fs';
+import { cp, mkdir, mkdtemp, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import * as vscode from 'vscode';
+import { homePath } from '../../core/paths';
+import { type RunState, standing } from '../../core/run/state';
+import type { Darn } from '../darn';
+import { folderOf, pickWorkspace } from '../folders';
+import { button, notify } from '../problems';
+import type { Row, Subject } from '../views/tree';
+
+export function openRow(_darn: Darn, row: Row): unknown {
+  return row.open?.();
+}
+
+/** With no subject, the last run. */
+export async function showReport(darn: Darn, subject?: Subject): Promise<void> {
+  const ref = subject?.run ?? darn.history.list()[0];
+  if (!ref) return notify('Information', 'There is no run to report on.');
+  let run = await darn.history.read(ref);
+  let seen = versionOf(run);
+  const onDidChange: vscode.Event<void> = (listener: () => void) =>
+    darn.onDidRedraw(() => {
+      const known = darn.history.peek(ref);
+      if (known && !(known instanceof Error)) run = known;
+      if (seen !== (seen = versionOf(run))) listener();
+    });
+  (await import('../report/panel')).showReport(darn.context, { state: () => run, onDidChange });
+}
+
+function versionOf({ status, updatedAt, usage, changes }: RunState): string {
+  return [status, updatedAt, usage.calls, standing(changes).length].join();
+}
+
+export async function newPipeline(): Promise<void> {
+  const workspace = await pickWorkspace();
+  const folder = workspace && folderOf(workspace);
+  if (folder) await (await import('../authoring/new-pipeline')).newPipeline(folder.uri);
+}
+
+export function showLog({ log }: Darn): void {
+  log.show(true);
+}
+
+export async function openConfig(): Promise<void> {
+  const path = homePath('config.json');
+  await mkdir(homePath(), { recursive: true, mode: 0o700 });
+  if (!existsSync(path)) await writeFile(path, '{\n  "models": []\n}\n', { flag: 'wx' });
+  await vscode.window.showTextDocument(vscode.Uri.file(path));
+}
+
+/** Each time a fresh copy, so that there is always a test to fix and no earlier work is lost. */
+export async function openExample({ context }: Darn): Promise<void> {
+  await mkdir(homePath('examples'), { recursive: true, mode: 0o700 });
+  const copy = join(await mkdtemp(homePath('examples', 'copy-')), 'darn-example');
+  await cp(context.asAbsolutePath('media/example'), copy, { recursive: true });
+  const forceNewWindow = vscode.workspace.workspaceFolders !== undefined;
+  await vscode.commands.executeCommand('vscode.openFolder', vscode.Uri.file(copy), { forceNewWindow });
+}
+
+export async function askBeforeRepairs(): Promise<void> {
+  await vscode.workspace.getConfiguration('darn').update('repair.mode', 'prompt', true);
+  const change = button('Change', 'workbench.action.openSettings', 'darn.repair.mode');
+  notify('Information', 'Darn now asks before each repair.', [change]);
+}

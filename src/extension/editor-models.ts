@@ -1,0 +1,121 @@
+import * as vscode from 'vscode';
+import type { FaultKind } from '../core/failure';
+import {
+  type Message,
+  type ModelRequest,
+  type Provider,
+  ProviderFault,
+  type Reply,
+  type StreamControl,
+} from '../core/providers/provider';
+import { didYouMean, messageOf } from '../core/text';
+import { abortable } from '../core/time';
+
+/** The `vscode` provider: the language models that the editor and its extensions supply. */
+export const editorModels: Provider = {
+  // Accounts have been suspended for bulk use of these models.
+  maxConcurrency: 1,
+
+  async send(name, request, stream) {
+    const cancellation = new vscode.CancellationTokenSource();
+    try {
+      // Cancelling does not end a stream that is under way.
+      return await abortable(converse(name, request, stream, cancellation.token), stream.signal);
+    } catch (error) {
+      cancellation.cancel();
+      stream.signal.throwIfAborted();
+      throw error instanceof ProviderFault ? error : await faultOf(error);
+    } finally {
+      cancellation.dispose();
+    }
+  },
+
+  listModels: async (signal) => (await abortable(vscode.lm.selectChatModels(), signal)).map(nameOf),
+
+  describe: async (name, signal) => ({ contextTokens: (await abortable(find(name), signal)).maxInputTokens }),
+};
+
+/** A model's name after `vscode/`. */
+export const nameOf = ({ vendor, id }: vscode.LanguageModelChat): string => `${vendor}/${id}`;
+
+async function converse(
+  name: string,
+  { system, messages, tools, temperature }: ModelRequest,
+  { onProgress }: StreamControl,
+  token: vscode.CancellationToken,
+): Promise<Reply> {
+  const options: vscode.LanguageModelChatRequestOptions = {
+    justification: 'Darn uses this model to run your pipelines.',
+    tools: tools?.map(({ name, description, parameters }) => ({ name, description, inputSchema: parameters })),
+    modelOptions: temperature === undefined ? undefined : { temperature },
+  };
+  const response = await (await find(name)).sendRequest(toChat(system, messages), options, token);
+  // The editor reports neither usage nor why a reply ended.
+  const reply: Reply = { text: '', calls: [], cutOff: false };
+  for await (const part of response.stream) {
+    if (token.isCancellationRequested) break;
+    onProgress();
+    if (part instanceof vscode.LanguageModelTextPart) reply.text += part.value;
+    if (part instanceof vscode.LanguageModelToolCallPart) {
+      reply.calls.push({ id: part.callId, name: part.name, input: JSON.stringify(part.input ?? {}) });
+    }
+  }
+  return reply;
+}
+
+async function find(name: string): Promise<vscode.LanguageModelChat> {
+  const models = await vscode.lm.selectChatModels();
+  const found =
+    models.find((model) => nameOf(model) === name) ?? models.find(({ id, family }) => [id, family].includes(name));
+  if (found) return found;
+  const advice =
+    models.length > 0 ? didYouMean(name, models.map(nameOf)) : ' Sign in to an extension that supplies one.';
+  throw new ProviderFault({ kind: 'model-unavailable' }, `The editor has no model "${name}".${advice}`);
+}
+
+/** There is no system role, and a tool's result is a part of a user message. Neighbours of one role are joined. */
+function toChat(system: string, messages: Message[]): vscode.LanguageModelChatMessage[] {
+  const { User, Assistant } = vscode.LanguageModelChatMessageRole;
+  const turns = [{ role: User, parts: partsOf({ role: 'user', text: system && `${system}\n\n` }) }];
+  for (const message of messages) {
+    const [role, parts] = [message.role === 'assistant' ? Assistant : User, partsOf(message)];
+    if (turns.at(-1)?.role === role) turns.at(-1)?.parts.push(...parts);
+    else if (parts.length > 0) turns.push({ role, parts });
+  }
+  return turns.map(({ role, parts }) => new vscode.LanguageModelChatMessage(role, parts));
+}
+
+function partsOf(message: Message): vscode.LanguageModelInputPart[] {
+  const text = new vscode.LanguageModelTextPart(message.text);
+  if (message.role === 'tool') return [new vscode.LanguageModelToolResultPart(message.callId, [text])];
+  const calls = (message.role === 'assistant' ? message.calls : []).map(
+    ({ id, name, input }) => new vscode.LanguageModelToolCallPart(id, name, argumentsOf(input)),
+  );
+  return message.text ? [text, ...calls] : calls;
+}
+
+/** A call that another provider's model made earlier in the conversation may not be JSON. */
+function argumentsOf(input: string): object {
+  try {
+    return { ...(JSON.parse(input) as object) };
+  } catch {
+    return {};
+  }
+}
+
+/** An error's name and code reach us, but no status, and its message may be in any language. */
+const KINDS = new Map<unknown, FaultKind>([
+  ['ChatQuotaExceeded', 'quota'],
+  ['ChatRateLimited', 'rate-limit'],
+  ['NoPermissions', 'auth'],
+  ['Blocked', 'quota'],
+  ['NotFound', 'model-unavailable'],
+]);
+
+async function faultOf(error: unknown): Promise<ProviderFault> {
+  const { diagnoseFailure } = await import('../core/diagnosis/diagnose');
+  const { name, code, cause } = Object(error) as Partial<vscode.LanguageModelError>;
+  const body = cause instanceof Error ? `${messageOf(error)} (${cause.message})` : messageOf(error);
+  const diagnosis = diagnoseFailure({ body });
+  return new ProviderFault({ ...diagnosis, kind: KINDS.get(name) ?? KINDS.get(code) ?? diagnosis.kind }, body);
+}

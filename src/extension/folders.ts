@@ -1,0 +1,101 @@
+import { realpathSync } from 'node:fs';
+import { relative, sep } from 'node:path';
+import * as vscode from 'vscode';
+import { SurfaceError } from '../core/errors';
+import { plain } from './plain';
+
+/** An error that one of the editor's own commands mends. */
+export class SetUpError extends SurfaceError {
+  constructor(
+    message: string,
+    hint: string,
+    readonly fix: { title: string; command: string },
+  ) {
+    super('validation_error', message, { hint });
+  }
+}
+
+export function assertTrusted(): void {
+  if (vscode.workspace.isTrusted) return;
+  throw new SetUpError('Darn runs nothing in an untrusted workspace.', 'Trust the folder if you know its authors.', {
+    title: 'Manage Workspace Trust',
+    command: 'workbench.trust.manage',
+  });
+}
+
+/** The real paths of the open folders, which is how runs and lessons name them. */
+export function workspaces(): string[] {
+  const onDisk = (vscode.workspace.workspaceFolders ?? []).filter(({ uri }) => uri.scheme === 'file');
+  return [...new Set(onDisk.flatMap(({ uri }) => realPathOf(uri) ?? []))];
+}
+
+/** The folder to work in: the one that holds `uri`, the only one, or the user's choice. */
+export async function pickWorkspace(uri?: vscode.Uri): Promise<string | undefined> {
+  assertTrusted();
+  const folders = vscode.workspace.workspaceFolders ?? [];
+  const known = uri ? vscode.workspace.getWorkspaceFolder(uri) : folders[0];
+  if (!known) throw noFolder(uri ? 'That file is in no open folder.' : 'No folder is open.');
+  const folder = uri || folders.length === 1 ? known : await vscode.window.showWorkspaceFolderPick();
+  return folder && (realPathOf(folder.uri) ?? folder.uri.fsPath);
+}
+
+/** As `pickWorkspace`, for a caller that cannot be asked. It may name a folder by its path or its name. */
+export function namedWorkspace(wanted?: string): string {
+  const folders = vscode.workspace.workspaceFolders ?? [];
+  const path = wanted && realPathOf(vscode.Uri.file(wanted));
+  const [first, second] = folders.filter(({ name, uri }) => !wanted || name === wanted || realPathOf(uri) === path);
+  if (first && !second) return realPathOf(first.uri) ?? first.uri.fsPath;
+  if (folders.length === 0) throw noFolder('No folder is open.');
+  const hint = `Give one of these as the workspace: ${folders.map(({ uri }) => uri.fsPath).join(', ')}.`;
+  if (second) throw new SurfaceError('validation_error', 'Several folders are open.', { hint });
+  throw new SurfaceError('path_not_allowed', 'That workspace is not an open folder.', { hint });
+}
+
+export function folderOf(workspace: string): vscode.WorkspaceFolder | undefined {
+  return vscode.workspace.workspaceFolders?.find(({ uri }) => realPathOf(uri) === workspace);
+}
+
+/** A folder's name, where several are open and it tells them apart. */
+export function folderLabel(workspace: string): string | undefined {
+  return (vscode.workspace.workspaceFolders?.length ?? 0) > 1 ? folderOf(workspace)?.name : undefined;
+}
+
+/** A file's path in its own folder, with forward slashes. */
+export function pathInFolder(uri: vscode.Uri): string {
+  const root = vscode.workspace.getWorkspaceFolder(uri)?.uri.fsPath ?? '';
+  return relative(root, uri.fsPath).replaceAll(sep, '/') || '.';
+}
+
+export function isUnsaved(path: string): boolean {
+  return vscode.workspace.textDocuments.some(({ isDirty, uri }) => isDirty && realPathOf(uri) === path);
+}
+
+/** A run reads the disk, and writes no file that has unsaved changes. Resolves to whether to go on. */
+export async function offerToSave(workspace: string): Promise<boolean> {
+  const unsaved = vscode.workspace.textDocuments.filter(
+    ({ isDirty, uri }) => isDirty && realPathOf(uri)?.startsWith(workspace + sep),
+  );
+  if (unsaved.length === 0) return true;
+  const names = unsaved.slice(0, 10).map(({ uri }) => plain(pathInFolder(uri)));
+  const detail = `Darn reads files as they are saved, and changes none that has unsaved changes.\n\n${names.join('\n')}`;
+  const choice = await vscode.window.showWarningMessage(
+    'Save your changes first?',
+    { modal: true, detail },
+    'Save and Run',
+    'Run Without Saving',
+  );
+  if (choice === 'Save and Run') await Promise.all(unsaved.map(async (document) => document.save()));
+  return choice !== undefined;
+}
+
+function realPathOf({ scheme, fsPath }: vscode.Uri): string | undefined {
+  try {
+    return scheme === 'file' ? realpathSync.native(fsPath) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function noFolder(message: string): SetUpError {
+  return new SetUpError(message, 'Darn works inside a folder.', { title: 'Open Folder', command: 'vscode.openFolder' });
+}

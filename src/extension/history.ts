@@ -1,0 +1,81 @@
+import { join } from 'node:path';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { SurfaceError } from '../core/errors';
+import { listRunIds, RunReader, runsFolder } from '../core/run/history';
+import type { RunState } from '../core/run/state';
+import { asSurfaceError } from '../core/unexpected';
+import type { Darn } from './darn';
+import { workspaces } from './folders';
+
+export type RunRef = Pick<RunState, 'workspace' | 'runId'>;
+
+interface Followed {
+  reader: RunReader;
+  known?: RunState | SurfaceError;
+  readAt: number;
+  reading?: Promise<RunState | SurfaceError>;
+}
+
+const FRESH_MS = 900;
+
+/** The open folders' runs, whichever window or command line made them. A journal is read only once it is asked for. */
+export class History {
+  private readonly followed = new Map<string, Followed>();
+  private queue: Promise<unknown> = Promise.resolve();
+
+  constructor(private readonly darn: Darn) {}
+
+  /** Newest first. */
+  list(): RunRef[] {
+    const refs = workspaces().flatMap((workspace) => listRunIds(workspace).map((runId) => ({ workspace, runId })));
+    const ids = new Set(refs.map(({ runId }) => runId));
+    for (const id of this.followed.keys()) if (!ids.has(id)) this.followed.delete(id);
+    return refs.sort((a, b) => b.runId.localeCompare(a.runId));
+  }
+
+  /** What is known of a run now. Its journal is read in the background, and the views are told of any news. */
+  peek(ref: RunRef): RunState | SurfaceError | undefined {
+    const live = this.darn.runner.live.get(ref.runId);
+    if (live) return live.state;
+    const followed = this.follow(ref);
+    if (Date.now() - followed.readAt > FRESH_MS) void this.catchUp(followed);
+    return followed.known;
+  }
+
+  async read(ref: RunRef): Promise<RunState> {
+    const known = this.darn.runner.live.get(ref.runId)?.state ?? (await this.catchUp(this.follow(ref)));
+    if (known instanceof Error) throw known;
+    return known;
+  }
+
+  /** Keeps a run that has just ended here in sight until its journal has been read. */
+  remember(run: RunState): void {
+    this.follow(run).known = run;
+  }
+
+  private follow({ workspace, runId }: RunRef): Followed {
+    const followed = this.followed.get(runId) ?? {
+      reader: new RunReader(join(runsFolder(workspace), runId)),
+      readAt: 0,
+    };
+    this.followed.set(runId, followed);
+    return followed;
+  }
+
+  /** Journals are read one after another, and the editor gets a turn between them. */
+  private catchUp(followed: Followed): Promise<RunState | SurfaceError> {
+    return (this.queue = followed.reading ??=
+      this.queue.then(async () => {
+        await nextTurn();
+        const { offset } = followed.reader;
+        try {
+          followed.known = followed.reader.read();
+        } catch (error) {
+          followed.known = asSurfaceError(error);
+        }
+        if (followed.reader.offset !== offset) this.darn.changed();
+        Object.assign(followed, { readAt: Date.now(), reading: undefined });
+        return followed.known;
+      }));
+  }
+}

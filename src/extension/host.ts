@@ -1,0 +1,62 @@
+import { homedir } from 'node:os';
+import * as vscode from 'vscode';
+import { loadSettings } from '../core/config';
+import type { ProviderSource } from '../core/providers/catalog';
+import type { HostOptions } from '../core/run/host';
+import type { Settings } from '../core/settings';
+import type { Darn } from './darn';
+import { editorModels } from './editor-models';
+import { folderOf, isUnsaved } from './folders';
+
+/** Each setting's name under `darn.`. */
+const SETTING_NAMES: Record<keyof Settings, string> = {
+  providers: 'providers',
+  models: 'models',
+  modelOptions: 'modelOptions',
+  mode: 'repair.mode',
+  maxRepairs: 'repair.maxRepairs',
+  firstTokenTimeoutMs: 'firstTokenTimeoutMs',
+  idleTimeoutMs: 'idleTimeoutMs',
+  maxWaitMs: 'maxWaitMs',
+  maxCostUsd: 'maxCostUsd',
+  maxTokens: 'maxTokens',
+  learn: 'learn',
+  lessonHoldout: 'lessonHoldout',
+};
+
+/** The others decide where code is sent, what is asked and what is spent, so they are the user's alone. */
+const WORKSPACE_MAY_SET = ['firstTokenTimeoutMs', 'idleTimeoutMs', 'maxWaitMs', 'lessonHoldout'];
+
+/** What the editor supplies to the core. Work that needs no folder, such as testing a model, may name none. */
+export function hostFor(darn: Darn, workspace?: string): HostOptions & { workspace: string } {
+  return {
+    workspace: workspace ?? homedir(),
+    settings: editorSettings(workspace),
+    key: async (provider) => darn.context.secrets.get(secretName(provider)),
+    providers: { vscode: editorModels },
+    isUnsaved,
+  };
+}
+
+export function providerSource(darn: Darn): ProviderSource {
+  return { ...hostFor(darn), settings: currentSettings() };
+}
+
+export function currentSettings(workspace?: string): Settings {
+  return loadSettings(editorSettings(workspace));
+}
+
+/** Only the settings that the user has set, so that the editor's defaults never hide `config.json`. */
+export function editorSettings(workspace?: string): Partial<Settings> {
+  const configuration = vscode.workspace.getConfiguration('darn', workspace ? folderOf(workspace) : null);
+  const entries = Object.entries(SETTING_NAMES).flatMap(([key, name]) => {
+    const { workspaceFolderValue, workspaceValue, globalValue } = configuration.inspect(name) ?? {};
+    const local = WORKSPACE_MAY_SET.includes(name) ? (workspaceFolderValue ?? workspaceValue) : undefined;
+    const value = local ?? globalValue ?? null;
+    const isEmpty = typeof value === 'object' && Object.keys(value ?? {}).length === 0;
+    return isEmpty ? [] : [[key, value]];
+  });
+  return Object.fromEntries(entries) as Partial<Settings>;
+}
+
+export const secretName = (provider: string): string => `key.${provider}`;

@@ -1,0 +1,65 @@
+import * as vscode from 'vscode';
+import { formatCost } from '../core/providers/ledger';
+import type { RunRequest } from '../core/run/job';
+import type { RunPreview } from '../core/run/preview';
+import type { RunResult } from '../core/run/result';
+import { plural } from '../core/text';
+import type { Darn } from './darn';
+import { assertTrusted, offerToSave } from './folders';
+import { currentSettings, hostFor } from './host';
+import { paragraphs } from './plain';
+import type { Caller } from './runner';
+
+/** More units than this on the editor's models is bulk use. */
+const LARGE_BATCH = 20;
+
+/**
+ * Starts a run for the user, after the questions that come first. `confirm` shows the size and the cost whatever they
+ * are. Resolves to nothing if the user backs out.
+ */
+export async function launch(
+  darn: Darn,
+  workspace: string,
+  request: RunRequest,
+  { confirm, ...caller }: Caller & { confirm?: boolean } = {},
+): Promise<RunResult | undefined> {
+  assertTrusted();
+  if (!(await offerToSave(workspace))) return undefined;
+  const whole = { ...request, check: request.check ?? rememberedCheck(darn, workspace) };
+  const { previewRun } = await import('../core/run/preview');
+  const preview = (): Promise<RunPreview> => previewRun({ ...hostFor(darn, workspace), ...whole });
+  let plan = await preview();
+  if (plan.steps.some(({ model, tokens }) => tokens > 0 && !model) && !caller.chooseModels) {
+    if (!(await (await import('./commands/models')).chooseModels(darn))) return undefined;
+    plan = await preview();
+  }
+  if (!(await isWanted(plan, currentSettings(workspace).models, confirm))) return undefined;
+  if (!caller.quiet) void vscode.commands.executeCommand('darn.runs.focus', { preserveFocus: true });
+  return darn.runner.start(workspace, whole, caller);
+}
+
+/** The test command that the user gave in place of the one that Darn found. */
+export function rememberedCheck({ context }: Darn, workspace: string): string | undefined {
+  return context.workspaceState.get(`check ${workspace}`);
+}
+
+export async function rememberCheck({ context }: Darn, workspace: string, check: string | undefined): Promise<void> {
+  await context.workspaceState.update(`check ${workspace}`, check);
+}
+
+async function isWanted({ steps, tokens, costUsd }: RunPreview, models: string[], confirm = false): Promise<boolean> {
+  const batches = steps.filter((step) => step.tokens > 0 && step.units[0]);
+  const files = batches.reduce((sum, { units }) => sum + units.length, 0);
+  const passedOver = batches.reduce((sum, step) => sum + step.passedOver.length, 0);
+  const first = batches.map(({ model }) => model);
+  const isBulk = files > LARGE_BATCH && [...first, ...models].some((model) => model?.startsWith('vscode/'));
+  if (!confirm && !isBulk) return true;
+  const detail = paragraphs(
+    `About ${plural(tokens, 'token')} on ${first[0] ?? 'the chosen model'}, ${formatCost(costUsd)}. Repairs come on top.`,
+    passedOver && `Passed over as binary, too large or secret: ${plural(passedOver, 'file')}.`,
+    isBulk &&
+      "This can use the editor's own models, one request at a time. Their providers may limit or suspend an account for bulk use. A provider with an API key suits a large batch better.",
+  );
+  const show = isBulk ? vscode.window.showWarningMessage : vscode.window.showInformationMessage;
+  return (await show(`Run on ${plural(files, 'file')}?`, { modal: true, detail }, 'Run')) === 'Run';
+}

@@ -1,0 +1,47 @@
+import * as vscode from 'vscode';
+import { homePath } from '../core/paths';
+import { installLocalModel, isLocalModelReady, LOCAL_MODELS } from '../core/providers/local/install';
+import { asSurfaceError } from '../core/unexpected';
+import type { Darn } from './darn';
+import { paragraphs } from './plain';
+import { wordsOf } from './problems';
+import { withProgress } from './progress';
+
+/** Fetches a local model with the user's consent. If it cannot be had, the next is offered. Resolves to the one that is ready. */
+export async function fetchLocalModel(darn: Darn, id: string, earlierProblem?: string): Promise<string | undefined> {
+  if (isLocalModelReady(id) && !earlierProblem) return id;
+  const index = LOCAL_MODELS.findIndex((model) => model.id === id);
+  const { title = id, downloadBytes = 0, licence } = LOCAL_MODELS[index] ?? {};
+  const verb = isLocalModelReady(id) ? 'Use' : 'Download';
+  const model = licence ? `the model (${sizeOf(downloadBytes)}, ${licence}) from Hugging Face and ` : '';
+  const detail = paragraphs(
+    earlierProblem,
+    verb === 'Download' && `Darn fetches ${model}the llama.cpp runtime from npm, once, into ${homePath('local')}.`,
+    'It runs on this machine and needs no key. It is much slower and weaker than a hosted model.',
+  );
+  const question = `${verb} ${title}${earlierProblem ? ' instead' : ''}?`;
+  if (!(await vscode.window.showInformationMessage(question, { modal: true, detail }, verb))) return undefined;
+  try {
+    return await withProgress(darn, 'Darn', async (signal, report) => {
+      let said = '';
+      await installLocalModel(id, {
+        signal,
+        onProgress({ stage, doneBytes = 0, totalBytes }) {
+          const words = totalBytes
+            ? `${stage}: ${Math.floor((doneBytes / totalBytes) * 100)}% of ${sizeOf(totalBytes)}`
+            : stage;
+          if (said !== (said = words)) report(words, totalBytes ? doneBytes / totalBytes : undefined);
+        },
+      });
+      return id;
+    });
+  } catch (error) {
+    const next = index < 0 ? undefined : LOCAL_MODELS[index + 1];
+    if (!next) throw error;
+    return fetchLocalModel(darn, next.id, wordsOf(asSurfaceError(error)));
+  }
+}
+
+export function sizeOf(bytes: number): string {
+  return bytes < 1e9 ? `${Math.round(bytes / 1e6)} MB` : `${(bytes / 1e9).toFixed(1)} GB`;
+}

@@ -1,0 +1,155 @@
+import * as vscode from 'vscode';
+import type { DarnApi } from './api';
+import type { Darn } from './darn';
+import { lessonFiles } from './lesson-files';
+import { fixActions, isFailedCheck, whenPipelineOpens } from './triggers';
+import { Tree } from './views/tree';
+
+// The editor loads this file at start-up, so it only registers. All the work is behind `import()`.
+
+let opening: Promise<Darn> | undefined;
+
+export function activate(context: vscode.ExtensionContext): DarnApi {
+  const open = (): Promise<Darn> => (opening ??= import('./darn').then(({ Darn }) => new Darn(context, trees)));
+  const trees = {
+    runs: new Tree('darn.runs', open),
+    pipelines: new Tree('darn.pipelines', open),
+    lessons: new Tree('darn.lessons', open),
+    gate: new Tree('darn.gate', open),
+  };
+
+  /** One of a module's functions, loaded at its first call and handed the window's `Darn`. */
+  function lazy<Module extends Record<Name, Handler>, Name extends string>(
+    load: () => Promise<Module>,
+    name: Name,
+  ): Bound<Module[Name]> {
+    const call = async (...args: never[]): Promise<unknown> => (await load())[name](await open(), ...args);
+    return call as Bound<Module[Name]>;
+  }
+
+  for (const [load, names] of COMMANDS) {
+    for (const name of names) {
+      const command = lazy(load, name);
+      const guarded = (...args: never[]): Promise<unknown> => command(...args).catch(report);
+      context.subscriptions.push(vscode.commands.registerCommand(`darn.${name}`, guarded));
+    }
+  }
+
+  const agents = (): Promise<typeof import('./agents')> => import('./agents');
+  const chat = vscode.chat.createChatParticipant(
+    'darn.chat',
+    lazy(() => import('./chat'), 'answerChat'),
+  );
+  chat.iconPath = vscode.Uri.joinPath(context.extensionUri, 'media', 'icon.png');
+  const serversChanged = new vscode.EventEmitter<void>();
+  const mcp: vscode.McpServerDefinitionProvider<vscode.McpStdioServerDefinition> = {
+    onDidChangeMcpServerDefinitions: serversChanged.event,
+    provideMcpServerDefinitions: async () => (await import('./mcp-servers')).mcpServers(context),
+    resolveMcpServerDefinition: lazy(agents, 'withStoredKeys'),
+  };
+  context.subscriptions.push(
+    ...Object.values(trees),
+    chat,
+    vscode.lm.registerTool('darn_list_pipelines', { invoke: lazy(agents, 'listPipelinesTool') }),
+    vscode.lm.registerTool('darn_search_lessons', { invoke: lazy(agents, 'searchLessonsTool') }),
+    vscode.lm.registerTool('darn_run_pipeline', {
+      prepareInvocation: lazy(agents, 'confirmPipelineTool'),
+      invoke: lazy(agents, 'runPipelineTool'),
+    }),
+    vscode.lm.registerMcpServerDefinitionProvider('darn.mcp', mcp),
+    vscode.workspace.onDidChangeWorkspaceFolders(() => serversChanged.fire()),
+    vscode.workspace.onDidGrantWorkspaceTrust(() => serversChanged.fire()),
+    vscode.languages.registerCodeActionsProvider({ scheme: 'file' }, fixActions, {
+      providedCodeActionKinds: [vscode.CodeActionKind.QuickFix],
+    }),
+    vscode.workspace.registerFileSystemProvider('darn-lesson', lessonFiles, { isCaseSensitive: true }),
+    vscode.tasks.onDidEndTaskProcess((ended) => {
+      if (isFailedCheck(ended)) lazy(() => import('./task-offer'), 'offerFix')(ended.execution.task).catch(report);
+    }),
+  );
+
+  whenPipelineOpens(context, () => {
+    import('./authoring/language').then((language) => language.registerPipelineLanguage(context)).catch(report);
+  });
+
+  return {
+    runPipeline: lazy(agents, 'runPipeline'),
+    listPipelines: lazy(agents, 'listPipelines'),
+    searchLessons: lazy(agents, 'searchLessons'),
+  };
+}
+
+/** Ends every run as Stop would, so that each can be resumed and leaves no process behind. */
+export async function deactivate(): Promise<void> {
+  await (await opening)?.close();
+}
+
+async function report(error: unknown): Promise<void> {
+  (await import('./problems')).showProblem(error);
+}
+
+type Handler = (darn: Darn, ...args: never[]) => unknown;
+type Handlers<Name extends string> = () => Promise<Record<Name, Handler>>;
+type Bound<T> = T extends (darn: Darn, ...args: infer Args) => infer Result
+  ? (...args: Args) => Promise<Awaited<Result>>
+  : never;
+
+const group = <Name extends string>(load: Handlers<NoInfer<Name>>, ...names: Name[]): [Handlers<string>, string[]] => [
+  load,
+  names,
+];
+
+/** `darn.<name>` runs the function of that name. */
+const COMMANDS = [
+  group(
+    () => import('./commands/start'),
+    'runPipeline',
+    'fixFailingTests',
+    'runGoal',
+    'followUp',
+    'runOnEachFile',
+    'fixProblems',
+  ),
+  group(
+    () => import('./commands/runs'),
+    'stop',
+    'resumeRun',
+    'retryFailed',
+    'undoRun',
+    'approve',
+    'deny',
+    'showApproval',
+  ),
+  group(() => import('./commands/review'), 'reviewChanges', 'keepFile', 'revertFile'),
+  group(() => import('./commands/models'), 'chooseModels', 'setApiKey', 'retryProvider', 'resetProvider'),
+  group(
+    () => import('./commands/lessons'),
+    'searchLessons',
+    'addLesson',
+    'editLesson',
+    'deleteLesson',
+    'distilLessons',
+    'clearLessons',
+    'exportLessons',
+    'importLessons',
+  ),
+  group(
+    () => import('./commands/lessons'),
+    'pinLesson',
+    'unpinLesson',
+    'disableLesson',
+    'enableLesson',
+    'shareLesson',
+    'unshareLesson',
+  ),
+  group(
+    () => import('./commands/show'),
+    'openRow',
+    'showReport',
+    'newPipeline',
+    'showLog',
+    'openConfig',
+    'openExample',
+    'askBeforeRepairs',
+  ),
+];

@@ -1,0 +1,20 @@
+import * as vscode from 'vscode';
+
+/** Darn's MCP server, once for each open folder, since a server is confined to the folder that it starts in. */
+export function mcpServers(context: vscode.ExtensionContext): vscode.McpStdioServerDefinition[] {
+  const folders = vscode.workspace.isTrusted ? (vscode.workspace.workspaceFolders ?? []) : [];
+  const { version } = context.extension.packageJSON as { version: string };
+  const args = [context.asAbsolutePath('dist/cli.js'), 'mcp'];
+  return folders.map(({ name, uri }) => {
+    const label = folders.length > 1 ? `Darn (${name})` : 'Darn';
+    const server = new vscode.McpStdioServerDefinition(
+      label,
+      process.execPath,
+      args,
+      { ELECTRON_RUN_AS_NODE: '1' },
+      version,
+    );
+    server.cwd = uri;
+    return server;
+  });
+}

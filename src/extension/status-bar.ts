@@ -1,0 +1,83 @@
+import * as vscode from 'vscode';
+import { formatCost } from '../core/providers/ledger';
+import { describeTotals } from '../core/run/describe';
+import { progressOf } from '../core/run/state';
+import { oneLine, plural } from '../core/text';
+import type { Darn } from './darn';
+import { clockTime, dotted, plain } from './plain';
+import { describeGate, gatesInUse } from './views/gate';
+
+interface Status {
+  icon: string;
+  text: string;
+  tooltip: string;
+  command: string;
+  needsUser?: boolean;
+}
+
+/** The one status-bar item. It is hidden while there is nothing to say. */
+export class StatusBar implements vscode.Disposable {
+  private readonly item = vscode.window.createStatusBarItem('darn.status', vscode.StatusBarAlignment.Left);
+  private shown?: string;
+
+  constructor(private readonly darn: Darn) {
+    this.item.name = 'Darn';
+  }
+
+  refresh(): void {
+    const status = statusOf(this.darn);
+    if (this.shown === (this.shown = JSON.stringify(status))) return;
+    if (!status) return this.item.hide();
+    const { icon, text, tooltip, command, needsUser } = status;
+    const backgroundColor = needsUser ? new vscode.ThemeColor('statusBarItem.warningBackground') : undefined;
+    Object.assign(this.item, {
+      text: `$(${icon}) Darn: ${plain(text)}`,
+      tooltip: plain(tooltip),
+      command,
+      backgroundColor,
+    });
+    this.item.show();
+  }
+
+  dispose(): void {
+    this.item.dispose();
+  }
+}
+
+function statusOf({ approvals, runner }: Darn): Status | undefined {
+  const asking = approvals.pending.length;
+  if (asking > 0) {
+    const text = `${plural(asking, 'request')} to approve`;
+    return { icon: 'question', text, tooltip: 'Answer it', command: 'darn.showApproval', needsUser: true };
+  }
+  const runs = [...runner.live.values()].map(({ state }) => state);
+  if (runs.length > 0) {
+    const texts = runs.slice(0, 2).map((run) => {
+      const { total, done, failed } = progressOf(run);
+      const waiting = [...run.gates.values()].find(({ state }) => state === 'waiting');
+      const { costUsd } = run.usage;
+      return dotted(
+        `${done + failed}/${total}`,
+        waiting && `waiting for ${waiting.provider}`,
+        !!costUsd && formatCost(costUsd),
+      );
+    });
+    const tooltip = runs.map((run) => `${oneLine(run.name, 60)}: ${describeTotals(run)}`).join('\n');
+    return { icon: 'loading~spin', text: texts.join(', '), tooltip, command: 'darn.runs.focus' };
+  }
+  const [planned] = runner.planned.values();
+  if (planned) {
+    const text = `resumes at ${clockTime(planned.at)}`;
+    return { icon: 'watch', text, tooltip: 'Darn: Stop calls it off.', command: 'darn.runs.focus' };
+  }
+  const stopped = gatesInUse().find(({ state }) => state === 'stopped');
+  if (!stopped) return undefined;
+  const text = `${stopped.provider} stopped`;
+  return {
+    icon: 'debug-disconnect',
+    text,
+    tooltip: describeGate(stopped),
+    command: 'darn.gate.focus',
+    needsUser: true,
+  };
+}

@@ -1,0 +1,63 @@
+import * as vscode from 'vscode';
+import { listPipelines, type PipelineEntry } from '../../core/pipeline/catalog';
+import { oneLine, plural } from '../../core/text';
+import type { Darn } from '../darn';
+import { folderLabel, workspaces } from '../folders';
+import { dotted, paragraphs } from '../plain';
+import type { Row } from './tree';
+
+/** The Pipelines view. The files are parsed again only when one of them changes. */
+export function pipelineRows(darn: Darn): () => Row[] {
+  let rows: Row[] | undefined;
+  const forget = (): void => {
+    rows = undefined;
+    darn.changed();
+  };
+  // A folder that is made or deleted whole is reported alone, without its files.
+  const watcher = vscode.workspace.createFileSystemWatcher('**/{.darn,.darn/**}');
+  darn.context.subscriptions.push(
+    watcher,
+    watcher.onDidCreate(forget),
+    watcher.onDidChange(forget),
+    watcher.onDidDelete(forget),
+    vscode.workspace.onDidChangeWorkspaceFolders(forget),
+    darn.trees.pipelines.view.onDidChangeVisibility(forget),
+  );
+  return () => (rows ??= readRows(darn));
+}
+
+function readRows(darn: Darn): Row[] {
+  const listed = workspaces().flatMap((workspace) => listPipelines(workspace).map((entry) => ({ entry, workspace })));
+  const own = listed.filter(({ entry }) => !entry.builtIn).map(({ entry, workspace }) => rowOf(darn, entry, workspace));
+  const builtIn = new Map(
+    listed.filter(({ entry }) => entry.builtIn).map(({ entry }) => [entry.id, rowOf(darn, entry)]),
+  );
+  return [...own, ...builtIn.values()];
+}
+
+function rowOf(darn: Darn, entry: PipelineEntry, workspace?: string): Row {
+  const { name, description, path, builtIn, pipeline, problems } = entry;
+  const line = (problems[0]?.line ?? 1) - 1;
+  const size = pipeline ? plural(pipeline.steps.length, 'step') : plural(problems.length, 'problem');
+  const open = async (): Promise<void> => {
+    const file = vscode.Uri.file(path);
+    // An update would replace a built-in file, so it opens read-only.
+    const text = builtIn && new TextDecoder().decode(await vscode.workspace.fs.readFile(file));
+    const uri = text ? darn.documents.uriOf(`${entry.id}.yaml`, 'built-in', () => text) : file;
+    await vscode.window.showTextDocument(uri, { selection: new vscode.Range(line, 0, line, 0) });
+  };
+  return {
+    key: path,
+    label: oneLine(name),
+    description: dotted(builtIn ? 'built in' : size, workspace && folderLabel(workspace)),
+    tooltip: paragraphs(
+      name,
+      description,
+      ...problems.slice(0, 5).map(({ line, message }) => `Line ${line}: ${message}`),
+    ),
+    icon: pipeline ? [builtIn ? 'package' : 'type-hierarchy-sub'] : ['error', 'list.errorForeground'],
+    kind: pipeline ? 'pipeline' : undefined,
+    pipeline: { path, workspace },
+    open,
+  };
+}

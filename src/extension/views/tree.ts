@@ -1,0 +1,130 @@
+import * as vscode from 'vscode';
+import type { FailureLesson } from '../../core/lessons/lesson';
+import type { PendingApproval } from '../../core/run/host';
+import type { RunState, UnitState } from '../../core/run/state';
+
+/** What a command is asked to act on. A row of a view is one, and so is the argument of a notification's button. */
+export interface Subject {
+  run?: RunState;
+  unit?: UnitState;
+  /** A file that the run changed. */
+  path?: string;
+  request?: PendingApproval;
+  lesson?: FailureLesson;
+  provider?: string;
+  pipeline?: { path: string; workspace?: string };
+}
+
+/** A row as data. Its label, description and tooltip are shown as plain text. */
+export interface Row extends Subject {
+  /** Tells it from its siblings, and stays the same as it changes. */
+  key: string;
+  label: string;
+  description?: string;
+  tooltip?: string;
+  icon?: Icon;
+  /** Gives it a file's icon. */
+  file?: string;
+  /** Words that the manifest's menus test for. */
+  kind?: string;
+  expanded?: boolean;
+  children?: () => Row[];
+  /** What a click does. */
+  open?: () => unknown;
+}
+
+export type Icon = readonly [id: string, colour?: string];
+
+interface Node extends Row {
+  id: string;
+  /** The children that the editor holds, if it has asked for them. */
+  shown?: Node[];
+}
+
+/** A view over rows that are cheap to compute again. Only those that differ are redrawn, so hovers and clicks survive. */
+export class Tree implements vscode.TreeDataProvider<Node>, vscode.Disposable {
+  private readonly changed = new vscode.EventEmitter<Node[] | undefined>();
+  readonly onDidChangeTreeData: vscode.Event<Node[] | undefined> = this.changed.event;
+  readonly view: vscode.TreeView<Node>;
+  private readonly root: Node = { id: '', key: '', label: '' };
+
+  constructor(
+    id: string,
+    private readonly prepare: () => Promise<unknown>,
+  ) {
+    this.view = vscode.window.createTreeView(id, { treeDataProvider: this });
+    this.view.onDidChangeVisibility(() => this.refresh());
+  }
+
+  show(rows: () => Row[]): void {
+    this.root.children = rows;
+  }
+
+  refresh(): void {
+    const stale = this.view.visible ? staleUnder(this.root) : [];
+    for (const node of stale) node.shown = undefined;
+    if (stale.length > 0) this.changed.fire(stale[0] === this.root ? undefined : stale);
+  }
+
+  async getChildren(node: Node = this.root): Promise<Node[]> {
+    await this.prepare();
+    return (node.shown = childrenOf(node).map((row) => ({ ...row, id: `${node.id}/${encodeURIComponent(row.key)}` })));
+  }
+
+  getTreeItem(node: Node): vscode.TreeItem {
+    const { id, label, description, tooltip, icon, file, kind, expanded, children, open } = node;
+    const { None, Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
+    return {
+      id,
+      label,
+      description,
+      tooltip: tooltip ?? [label, description].filter(Boolean).join('\n'),
+      iconPath: icon && new vscode.ThemeIcon(icon[0], icon[1] ? new vscode.ThemeColor(icon[1]) : undefined),
+      resourceUri: file ? vscode.Uri.file(file) : undefined,
+      contextValue: kind,
+      collapsibleState: children ? (expanded ? Expanded : Collapsed) : None,
+      command: open && { title: 'Open', command: 'darn.openRow', arguments: [node] },
+    };
+  }
+
+  dispose(): void {
+    this.view.dispose();
+    this.changed.dispose();
+  }
+}
+
+function staleUnder(node: Node): Node[] {
+  const { shown } = node;
+  if (!shown) return [];
+  const rows = childrenOf(node);
+  if (rows.length !== shown.length || rows.some(({ key }, index) => key !== shown[index]?.key)) return [node];
+  return shown.flatMap((child, index) => {
+    const before = lookOf(child);
+    Object.assign(child, BLANK, rows[index]);
+    return lookOf(child) === before ? staleUnder(child) : [child];
+  });
+}
+
+const BLANK = {
+  description: undefined,
+  tooltip: undefined,
+  icon: undefined,
+  kind: undefined,
+  children: undefined,
+  open: undefined,
+};
+
+function lookOf({ label, description, tooltip, icon, kind, children, open }: Row): string {
+  return JSON.stringify([label, description, tooltip, icon, kind, !children, !open]);
+}
+
+function childrenOf({ children }: Row): Row[] {
+  try {
+    return children?.() ?? [];
+  } catch (error) {
+    const open = (): never => {
+      throw error;
+    };
+    return [{ key: 'problem', label: (error as Error).message, icon: ['error', 'list.errorForeground'], open }];
+  }
+}
