@@ -120,7 +120,13 @@ const SIGNALS: [FaultKind, ...Test[]][] = [
   ['rate-limit', status(429)],
 
   // What is asked for.
-  ['model-unavailable', provider, is.TOOL_USE, 'not support | no support | no tool | lacks', unless('tool choice')],
+  [
+    'model-unavailable',
+    provider,
+    is.TOOL_USE,
+    'not support | no support | no tool | lacks',
+    unless('tool choice | tool result'),
+  ],
   ['model-unavailable', provider, is.MODEL_NAME, notOutage],
   ['model-unavailable', is.MODEL, 'memory | vram', 'available'],
   ['bad-request', status(400, 422), 'model does not support | model cannot accept | model does not accept'],

@@ -3,6 +3,7 @@ import { formatDuration } from '../time';
 import { LlmFailureGate, MAX_CONSECUTIVE_FAILURES } from './failure-gate';
 import { reasonFor } from './fault-words';
 import { type GateState, readGate, writeGate } from './gate-state';
+import { Pace } from './pace';
 import { Turnstile } from './turnstile';
 
 /** Leave to make one call. It is handed back through exactly one of the gate's methods. */
@@ -14,7 +15,8 @@ export interface Pass {
 
 const FAILURES_BEFORE_FALLBACK = 3;
 const PROBE_EVERY_MS = 30_000;
-const SUCCESSES_PER_SLOT = 10;
+/** After a refusal with no hint, when the call before it was answered. */
+const BREATH_MS = 100;
 const SYNC_EVERY_MS = 200;
 
 /** About 1, 2, 4 and 8 seconds, and from then on the interval of a patient probe. */
@@ -30,12 +32,11 @@ export class Gate {
   issued = 0;
   answered = 0;
   private readonly turnstile: Turnstile;
+  private readonly pace: Pace;
   private wave = 0;
   /** When the present run of failures or refusals began. */
   private troubleSince?: number;
   private refusalsInARow = 0;
-  private successesSinceRefusal = Infinity;
-  private creep = 0;
   /** Another run has just given up on this provider, so one failed probe is proof enough. */
   private isSuspect = false;
   private synced = { at: 0, version: undefined as number | undefined };
@@ -46,7 +47,8 @@ export class Gate {
     private readonly onChange: (state: GateState) => void,
   ) {
     this.state = { provider, state: 'healthy', failed: 0, skipped: 0, updatedAt: 0 };
-    this.turnstile = new Turnstile(limits.maxConcurrency, () => this.sync());
+    this.pace = new Pace(limits.maxConcurrency);
+    this.turnstile = new Turnstile(this.pace, () => this.sync());
   }
 
   /** Waits for a turn. The provider may have stopped by then: look at `counter.stopped`. */
@@ -67,12 +69,8 @@ export class Gate {
     this.answered = Math.max(this.answered, serial);
     this.troubleSince = undefined;
     this.refusalsInARow = 0;
-    this.successesSinceRefusal++;
+    this.pace.succeeded();
     this.isSuspect = turnstile.probing = false;
-    if (++this.creep >= SUCCESSES_PER_SLOT * turnstile.limit && turnstile.limit < this.limits.maxConcurrency) {
-      this.creep = 0;
-      turnstile.limit++;
-    }
     // A wait that the provider asked for stands, even if an earlier call comes good meanwhile.
     if (this.state.kind !== 'rate-limit') turnstile.holdUntil = 0;
     const isNews = this.state.state !== 'healthy' || this.state.updatedAt === 0;
@@ -94,16 +92,12 @@ export class Gate {
 
   rateLimited(pass: Pass, failure: Failure, retryAfterMs?: number): void {
     const { turnstile } = this;
+    const followsSuccess = this.answered > 0 && this.troubleSince === undefined;
     const isNewWave = this.joinWave(pass);
     const others = turnstile.inFlight - 1;
-    // A stated wait is the whole remedy, unless the provider is asking again after only a few answers.
-    const isBackSoon = this.successesSinceRefusal > 0 && this.successesSinceRefusal < SUCCESSES_PER_SLOT;
-    if (!retryAfterMs || (isNewWave && isBackSoon)) {
-      turnstile.limit = Math.max(1, Math.min(turnstile.limit, retryAfterMs ? this.successesSinceRefusal : others));
-      this.creep = 0;
-    }
-    this.successesSinceRefusal = 0;
-    const waitMs = retryAfterMs || (others === 0 ? backoffMs(++this.refusalsInARow) : 0);
+    this.pace.refused({ others, isNewWave, hasWait: Boolean(retryAfterMs) });
+    const ownWaitMs = (): number => (followsSuccess ? BREATH_MS : backoffMs(++this.refusalsInARow));
+    const waitMs = retryAfterMs || (others === 0 ? ownWaitMs() : 0);
     if ((retryAfterMs ?? 0) > this.limits.maxWaitMs) {
       this.stop(failure, ` for ${formatDuration(waitMs)}, which is beyond maxWaitMs`, waitMs);
     } else if (this.patienceLeftMs() <= 0) {
@@ -156,7 +150,7 @@ export class Gate {
   private hold(failure: Failure, ms: number): void {
     const until = Date.now() + ms;
     if (this.counter.stopped || until <= this.turnstile.holdUntil) return;
-    const isNews = until - this.turnstile.holdUntil > SYNC_EVERY_MS;
+    const isNews = until - Math.max(this.turnstile.holdUntil, Date.now()) > SYNC_EVERY_MS;
     this.turnstile.holdUntil = until;
     if (isNews) this.publish('waiting', { ...explain(failure), until });
   }

@@ -2,7 +2,7 @@ import { abortable, startTimer } from '../time';
 
 const POLL_MS = 250;
 
-/** Lets callers through in order of arrival: no more than `limit` at once, and none before `holdUntil`. */
+/** Lets callers through in order of arrival: no more at once than the pace allows, and none before `holdUntil`. */
 export class Turnstile {
   inFlight = 0;
   holdUntil = 0;
@@ -15,7 +15,7 @@ export class Turnstile {
 
   /** `poll` is called now and then while callers are held, and may lift the hold. */
   constructor(
-    public limit: number,
+    private readonly pace: { limit: number },
     private readonly poll: () => void,
   ) {}
 
@@ -47,7 +47,7 @@ export class Turnstile {
       return;
     }
     for (const admit of this.waiting) {
-      if (!this.open && this.inFlight >= (this.probing ? 1 : this.limit)) return;
+      if (!this.open && this.inFlight >= (this.probing ? 1 : this.pace.limit)) return;
       this.waiting.delete(admit);
       this.inFlight++;
       admit();

@@ -25,7 +25,13 @@ export function claim(folder: string): () => void {
 }
 
 export function isOwned(folder: string): boolean {
-  return isAlive(folder, lastTurn(folder));
+  try {
+    return isAlive(folder, lastTurn(folder));
+  } catch (error) {
+    // Another process may be pruning the run.
+    if (errnoOf(error) === 'ENOENT') return false;
+    throw error;
+  }
 }
 
 function ownerFile(folder: string, turn: number): string {

@@ -22,16 +22,16 @@ export interface WorkDone {
 export async function doWork(task: Task, goal: string): Promise<WorkDone> {
   const { step } = task;
   if ('run' in step) return doCommand(task);
-  if (step.agent === 'planner') return doPlan(task, step, goal);
-  if (step.agent === 'reviewer') return doReview(task, step, goal);
   if (step.checkFirst && task.attempt.number === 0 && (await passesAlready(task))) {
     return { output: 'The check passes already, so there was nothing to do.' };
   }
-  const assignment = assign(task, step, step.schema ? askForSchema(goal, step.schema) : goal);
+  if (step.agent === 'planner') return doPlan(task, step, goal);
+  if (step.agent === 'reviewer') return doReview(task, step, goal);
+  const assignment = assign(task, step, goal);
   const changesBefore = task.bench.files.changes.length;
   const answer = await (step.agent === 'writer' ? write(assignment) : ask(assignment));
   task.wasIdle = step.agent === 'writer' && task.bench.files.changes.length === changesBefore;
-  const output = step.schema ? await meetingSchema(answer, step.schema) : answer;
+  const output = (await structured(task, step)) ?? answer;
   await save(task, output);
   const failure = await checkFailure(task);
   if (failure) throw new AttemptFailed(failure);
@@ -49,8 +49,9 @@ async function doCommand(task: Task): Promise<WorkDone> {
 
 async function doPlan(task: Task, step: AgentStep, goal: string): Promise<WorkDone> {
   const steps = await plan(assign(task, step, goal));
-  const output = describePlan(steps);
-  if (!(await task.approve({ kind: 'plan', text: output }))) {
+  const text = describePlan(steps);
+  const output = (await structured(task, step)) ?? text;
+  if (!(await task.approve({ kind: 'plan', text }))) {
     throw new Interrupted('approval_required', `The plan of step "${step.id}" was not approved.`, {
       hint: 'Resume for a new plan, or reword the goal.',
     });
@@ -68,7 +69,8 @@ async function doReview(task: Task, step: AgentStep, goal: string): Promise<Work
   const { approved, comments }: Verdict = failedCheck
     ? { approved: false, comments: describeFailure(failedCheck) }
     : await review(assign(task, step, `${goal}\n\n${changes}`));
-  const output = `${approved ? 'Approved.' : 'Changes are needed.'} ${comments}`.trim();
+  const json = failedCheck ? undefined : await structured(task, step);
+  const output = json ?? `${approved ? 'Approved.' : 'Changes are needed.'} ${comments}`.trim();
   await save(task, output);
   if (approved) return { output };
 
@@ -80,13 +82,18 @@ async function doReview(task: Task, step: AgentStep, goal: string): Promise<Work
   throw new AttemptFailed(failure);
 }
 
+/** The model's last answer as JSON, if the step has a schema for it. */
+async function structured({ messages }: Task, { schema }: AgentStep): Promise<string | undefined> {
+  return schema && meetingSchema(messages.at(-1)?.text ?? '', schema);
+}
+
 /** The prompt grows by what the agent could not otherwise know: earlier runs, earlier attempts and lessons. */
-function assign(task: Task, { agent }: AgentStep, goal: string): Assignment {
+function assign(task: Task, { agent, schema }: AgentStep, goal: string): Assignment {
   const { run, id, bench, attempt, checkFailure: failedCheck } = task;
   const changed = agent === 'writer' ? [...new Set(bench.files.changes.map(({ path }) => path))] : [];
   const parts = [
     agent !== 'ask' && run.state.job.background,
-    goal,
+    schema ? askForSchema(goal, schema) : goal,
     failedCheck && failedCheck !== attempt.failure && `\`${task.check}\` fails at present:\n${failedCheck.detail}`,
     failedCheck && task.wasIdle && 'Your last answer left the code exactly as it was. It has to change.',
     changed.length > 0 && `Your earlier changes to ${changed.join(', ')} are still in place.`,

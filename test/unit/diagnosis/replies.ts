@@ -258,6 +258,7 @@ export const REPLIES: Record<Exclude<FaultKind, 'unknown'>, string> = {
     The model gpt-9 isn't in the list of available models
     400 You must verify your organization to stream this model. param: stream, code: unsupported_value`,
   'bad-request': String.raw`
+    400 messages.5: a tool_use block has no tool_result block after it
     400 {"error":{"message":"This model takes max_completion_tokens; max_tokens is not supported.","code":"unsupported_parameter"}}
     400 max_tokens: 100000 > 64000, the most output tokens allowed for this model
     400 max_tokens is too large: 9000. This model supports at most 4096 completion tokens, whereas you provided 9000.

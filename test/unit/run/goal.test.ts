@@ -59,6 +59,12 @@ describe('a goal', () => {
     assert.deepEqual([run.code, run.requests.length], ['run_failed', 0]);
   });
 
+  it('holds a reviewer to a schema as well as to a verdict', async () => {
+    const steps = [{ agent: 'reviewer', prompt: 'Is it good?', schema: { required: ['risk'] } }];
+    const run = await play({ steps, primary: [verdict('approve'), '{"verdict": "approve", "risk": 2}'] });
+    assert.deepEqual([JSON.parse(run.result.steps[0].output).risk, run.strategies()], [2, ['re-prompt']]);
+  });
+
   it('keeps its plan across a resume, and can be followed up', async () => {
     const first = await goal({ primary: [oneStep, faults.quota, fix, 'Turned the sign.', verdict('approve')] });
     assert.deepEqual(ids(await first.resume()), ['plan done', 'plan/fix done', 'review done']);
