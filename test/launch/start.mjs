@@ -11,7 +11,7 @@ import { build, cachePath, example, install, launch, must, npm, root, run, vsix 
 const NO_MODEL_EXIT = 10;
 const NEXT = 'The example has a failing test. Press F1 and run "Darn: Fix Failing Tests".';
 const NO_MODEL = `
-There is no model to use, and no terminal to ask in. Do one of these, then start again:
+No model could be used, and there is no terminal to choose one in. Do one of these, then start again:
   - download a small one that runs on this machine:  node dist/cli.js models install --yes
   - name one, with its provider's key set:           npm start -- --headless --model provider/model`;
 

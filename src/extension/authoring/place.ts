@@ -1,3 +1,4 @@
+import { stripComments } from 'jsonc-parser';
 import { type Document, isMap, isPair, isScalar, isSeq, parseDocument, visit } from 'yaml';
 
 /** Where a word stands in a pipeline file. */
@@ -21,7 +22,9 @@ export function placeOf(text: string, start: number, end: number): Place | undef
   const [before, after] = [text.slice(0, start), text.slice(end)];
   const lead = before.slice(before.lastIndexOf('\n') + 1).trim();
   const isAlone = (lead === '' || lead === '-') && /^[ \t]*(?:[\r\n#]|$)/.test(after);
-  const document = parseDocument(`${before}${MARK}${isAlone ? ': ' : ''}${after}`, { uniqueKeys: false });
+  const marked = `${before}${MARK}${isAlone ? ': ' : ''}${after}`;
+  const isJson = /^\s*[{/]/.test(text);
+  const document = parseDocument(isJson ? stripComments(marked, ' ') : marked, { uniqueKeys: false });
   let found: Pick<Place, 'path' | 'isKey' | 'siblings'> | undefined;
   visit(document, {
     Scalar(role, node, ancestors) {
