@@ -1,6 +1,6 @@
 // Bundles the surfaces into dist/. Code behind a dynamic import lands in a chunk of its own, so that a provider's SDK
 // is read only when it is called. esbuild splits only ES modules and the editor loads only CommonJS: hence two passes.
-const { existsSync, mkdirSync, rmSync, writeFileSync } = require('node:fs');
+const { mkdirSync, rmSync, writeFileSync } = require('node:fs');
 const { dirname } = require('node:path');
 const esbuild = require('esbuild');
 
@@ -38,7 +38,7 @@ const commonJs = {
 
 const options = {
   ...shared,
-  entryPoints: Object.fromEntries(Object.entries(entries).filter(([, file]) => existsSync(file))),
+  entryPoints: entries,
   outdir: 'dist',
   chunkNames: 'chunks/[name]-[hash]',
   bundle: true,

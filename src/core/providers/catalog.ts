@@ -62,6 +62,8 @@ async function openEndpoint(address: Address, source: ProviderSource): Promise<P
   }
   const endpoint = { name, type, baseUrl, key };
   if (type === 'ollama') return (await import('./wire/ollama')).ollamaProvider(endpoint, source.settings);
+  if (type === 'openai-compatible' || type === 'openrouter')
+    return (await import('./wire/chat')).chatProvider(endpoint);
   return (await import('./wire/sdk')).sdkProvider(endpoint);
 }
 

@@ -1,6 +1,5 @@
 import { existsSync, lstatSync, readlinkSync, realpathSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
-import { errnoOf } from '../text';
 import { Refusal, refusingBadPath } from './refusal';
 
 export interface Place {
@@ -73,11 +72,7 @@ function below(root: string, absolute: string): string | undefined {
 
 /** Like `realpath`, but it also follows a link to something that does not exist yet, as a write would. */
 function followLinks(absolute: string, path: string, links = { left: MOST_LINKS }): string {
-  try {
-    return realpathSync.native(absolute);
-  } catch (error) {
-    if (!['ENOENT', 'ENOTDIR', 'EACCES'].includes(errnoOf(error) ?? '') || dirname(absolute) === absolute) throw error;
-  }
+  if (existsSync(absolute) || dirname(absolute) === absolute) return realpathSync.native(absolute);
   const folder = followLinks(dirname(absolute), path, links);
   const entry = join(folder, basename(absolute));
   if (!isLink(entry)) return entry;
@@ -87,7 +82,7 @@ function followLinks(absolute: string, path: string, links = { left: MOST_LINKS 
 
 export function isLink(absolute: string): boolean {
   try {
-    return lstatSync(absolute).isSymbolicLink();
+    return lstatSync(absolute, { throwIfNoEntry: false })?.isSymbolicLink() ?? false;
   } catch {
     return false;
   }

@@ -258,6 +258,48 @@ describe('wire formats', () => {
     await faultOf(ask(provider), 'unknown', /whole answer/);
   });
 
+  describe('the dialects of Chat Completions', () => {
+    const piece = (id: string | undefined, name: string | undefined, input: unknown, more = {}) => ({
+      tool_calls: [{ id, function: { name, arguments: input }, ...more }],
+    });
+    const streaming = (deltas: object[]) => (response: ServerResponse) => {
+      const choices = [...deltas.map((delta) => ({ delta })), { finish_reason: 'stop' }];
+      response.end(choices.map((choice) => `data: ${JSON.stringify({ choices: [choice] })}`).join('\r\n\r\n'));
+    };
+    const dialects = {
+      interleaved: [
+        piece('a', 'x', '{"n"', { index: 0 }),
+        piece('b', 'y', '{}', { index: 1 }),
+        piece('', '', ':1}', { index: 0 }),
+      ],
+      'not numbered': [piece('a', 'x', '{"n"'), piece(undefined, undefined, ':1}'), piece('b', 'y', '{}')],
+      'all numbered 0, with parsed arguments': [
+        piece('a', 'x', { n: 1 }, { index: 0 }),
+        piece('b', 'y', {}, { index: 0 }),
+      ],
+    };
+    for (const [name, deltas] of Object.entries(dialects)) {
+      it(`reads calls that are ${name}`, async () => {
+        const { provider } = await connect('openai-compatible', streaming(deltas));
+        const { calls } = await ask(provider, { tools });
+        assert.deepEqual(calls.map(Object.values), [
+          ['a', 'x', '{"n":1}'],
+          ['b', 'y', '{}'],
+        ]);
+      });
+    }
+
+    it("sends back DeepSeek's reasoning and Gemini's signatures", async () => {
+      const extra_content = { google: { thought_signature: 'SIGNED' } };
+      const deltas = [{ reasoning_content: 'H' }, { reasoning_content: 'm' }, piece('a', 'x', '{}', { extra_content })];
+      const { provider, sent } = await connect('openai-compatible', streaming(deltas));
+      const { text, calls, replay } = await ask(provider, { tools });
+      await ask(provider, { messages: [hello, { role: 'assistant', text, calls, replay }] });
+      const { reasoning_content, tool_calls } = sent[1].body.messages.at(-1);
+      assert.deepEqual([reasoning_content, tool_calls[0].extra_content], ['Hm', extra_content]);
+    });
+  });
+
   it('stops asking for usage where a server refuses that', async () => {
     const { provider } = await connect('openai-compatible', (response, request) =>
       request.body.stream_options

@@ -1,7 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import { messageOf } from '../../text';
 import { ProviderFault } from '../provider';
-import { endedEarly, faultInReply, headersOf, MAX_ERROR_CHARS, readBody, request } from './http';
+import { endedEarly, faultInReply, headersOf, MAX_ERROR_CHARS, notAStream, readBody, request } from './http';
 
 /** The one request of a send. It keeps what really happened, which the SDK's errors blur. */
 export class Exchange {
@@ -42,7 +42,8 @@ export class Exchange {
     if (!this.response) {
       return error instanceof ProviderFault ? error : new ProviderFault({ kind: 'bad-request' }, messageOf(error));
     }
-    if (/^\s*[<{[]/.test(this.start)) return notAStream(this.start.slice(0, MAX_ERROR_CHARS));
+    const whole = notAStream(this.start);
+    if (whole) return whole;
     const { responseBody } = (error ?? {}) as { responseBody?: string };
     if (responseBody) return faultInReply(responseBody);
     if (error instanceof ProviderFault && error.message !== endedEarly().message) return error;
@@ -53,9 +54,4 @@ export class Exchange {
   close(): void {
     if (!this.response?.readableEnded) this.response?.destroy();
   }
-}
-
-function notAStream(body: string): ProviderFault {
-  if (!/"(choices|candidates|content|output)"\s*:\s*\[\s*\{/.test(body)) return faultInReply(body);
-  return new ProviderFault({ kind: 'unknown' }, 'The server sent a whole answer where a stream was asked for.');
 }

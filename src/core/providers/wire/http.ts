@@ -69,6 +69,29 @@ export function faultInReply(body: string): ProviderFault {
   return new ProviderFault(diagnosis.kind === 'unknown' ? { ...diagnosis, kind: 'transient' } : diagnosis, body);
 }
 
+/** The fault in a reply that begins as JSON or a web page, where a stream of events was asked for. */
+export function notAStream(start: string): ProviderFault | undefined {
+  if (!/^\s*[<{[]/.test(start)) return undefined;
+  const body = start.slice(0, MAX_ERROR_CHARS);
+  if (!/"(choices|candidates|content|output)"\s*:\s*\[\s*\{/.test(body)) return faultInReply(body);
+  return new ProviderFault({ kind: 'unknown' }, 'The server sent a whole answer where a stream was asked for.');
+}
+
+interface StreamEvent {
+  type?: string;
+  object?: string;
+  error?: unknown;
+  response?: { error?: unknown };
+  choices?: { error?: unknown }[];
+}
+
+/** Each vendor has its own place in a stream's event for an error. */
+export function throwIfError(event: StreamEvent): void {
+  const error = event.error ?? event.response?.error ?? event.choices?.[0]?.error;
+  if (error) throw faultInReply(JSON.stringify({ error }));
+  if (event.type === 'error' || event.object === 'error') throw faultInReply(JSON.stringify(event));
+}
+
 export const endedEarly = (): ProviderFault =>
   new ProviderFault({ kind: 'transient' }, 'The reply ended with no finish reason.');
 

@@ -6,12 +6,7 @@ import type {
 import type { Message, ModelRequest } from '../provider';
 import { argumentsOf, portableHistory } from './history';
 
-/** The shape of a reply, with its signatures. Text and arguments stay in the message, where they can be redacted. */
-export interface ReplayParts {
-  slots: Slot[];
-  metadata?: Metadata;
-}
-
+/** A part of a reply, with its signature. Text and arguments stay in the message, where they can be redacted. */
 export type Slot = { metadata?: Metadata } & ({ type: 'reasoning'; text: string } | { type: 'text' | 'call' });
 
 type AssistantPart = Extract<LanguageModelV3Message, { role: 'assistant' }>['content'][number];
@@ -45,7 +40,7 @@ function toSdkMessage(message: Message): LanguageModelV3Message {
       content: [{ type: 'tool-result', toolCallId: message.callId, toolName: message.name, output }],
     };
   }
-  const { slots = [], metadata } = (message.replay?.parts ?? {}) as Partial<ReplayParts>;
+  const slots = (message.replay?.parts ?? []) as Slot[];
   const texts = message.text ? [{ type: 'text', text: message.text } as const] : [];
   const calls = message.calls.map(
     ({ id, name, input }) =>
@@ -56,5 +51,5 @@ function toSdkMessage(message: Message): LanguageModelV3Message {
       slot.type === 'reasoning' ? { type: slot.type, text: slot.text } : (slot.type === 'text' ? texts : calls).shift();
     return part ? [{ ...part, providerOptions: slot.metadata }] : [];
   });
-  return { role: 'assistant', content: [...placed, ...texts, ...calls], providerOptions: metadata };
+  return { role: 'assistant', content: [...placed, ...texts, ...calls] };
 }

@@ -1,44 +1,26 @@
 import type {
-  JSONObject,
   LanguageModelV3StreamPart as StreamPart,
   LanguageModelV3Usage,
   SharedV3ProviderMetadata as Metadata,
 } from '@ai-sdk/provider';
-import { ProviderFault, type Reply, type TokenUsage, type ToolCall } from '../provider';
-import { endedEarly, faultInReply } from './http';
-import type { ReplayParts, Slot } from './prompt';
-
-/** Finish reasons of compatible servers and of Gemini that the SDK leaves as `other`. */
-const BROKE_OFF = /error|abort|insufficient|^other$|unspecified/i;
-const CUT_OFF = /length|max_tokens/i;
-const FILTERED = /sensitive|filter|guardrail/i;
-const BAD_CALL = /^(MALFORMED_FUNCTION_CALL|UNEXPECTED_TOOL_CALL)$/;
-
-interface RawEvent {
-  type?: string;
-  object?: string;
-  error?: unknown;
-  response?: { error?: unknown };
-  choices?: {
-    error?: unknown;
-    delta?: { reasoning?: unknown; reasoning_content?: unknown; reasoning_details?: unknown };
-  }[];
-}
+import type { Reply, TokenUsage, ToolCall } from '../provider';
+import { replyFor } from './finish';
+import { endedEarly, throwIfError } from './http';
+import type { Slot } from './prompt';
 
 /** Gathers an SDK stream into a reply. */
 export class ReplyBuilder {
   private text = '';
   private readonly calls = new Map<string, ToolCall>();
   private readonly slots = new Map<string, Slot>();
-  private readonly details: JSONObject[] = [];
-  private refusesReasoning = false;
   private finish?: Extract<StreamPart, { type: 'finish' }>;
 
   /** Returns whether the part is progress. Throws the error that a part carries. */
   add(part: StreamPart): boolean {
     switch (part.type) {
       case 'raw':
-        this.addRaw(part.rawValue ?? {});
+        // The SDK drops some vendors' error events and trims the others.
+        throwIfError(part.rawValue ?? {});
         return false;
       case 'error':
         throw part.error;
@@ -80,44 +62,14 @@ export class ReplyBuilder {
   build(model: string): Reply {
     if (!this.finish) throw endedEarly();
     const { unified, raw = '' } = this.finish.finishReason;
-    const usage = toUsage(this.finish.usage);
-    if (unified === 'content-filter' || FILTERED.test(raw)) {
-      throw new ProviderFault({ kind: 'content-blocked' }, `The provider filtered the reply (${raw || 'refusal'}).`);
-    }
-    // The model's mistake rather than the provider's, so it counts as an empty answer.
-    if (BAD_CALL.test(raw)) return { text: '', calls: [], cutOff: false, usage };
+    // The SDK's word for a reason that it does not know, and for none at all.
     if (unified === 'other' && !raw) throw endedEarly();
-    if (unified === 'error' || BROKE_OFF.test(raw)) throw faultInReply(`The reply broke off (${raw || 'error'}).`);
-    const reply = {
+    return replyFor(unified === 'other' ? raw : `${unified} ${raw}`.trim(), {
       text: this.text,
       calls: [...this.calls.values()],
-      cutOff: unified === 'length' || CUT_OFF.test(raw),
-    };
-    return { ...reply, usage, replay: { model, parts: this.replayParts() } };
-  }
-
-  private replayParts(): ReplayParts {
-    const slots = [...this.slots.values()].filter(({ type }) => type !== 'reasoning' || !this.refusesReasoning);
-    if (this.details.length === 0) return { slots };
-    return { slots, metadata: { openaiCompatible: { reasoning_details: this.details } } };
-  }
-
-  /** The SDK drops some vendors' error events, trims the others, and knows nothing of OpenRouter's signed reasoning. */
-  private addRaw(event: RawEvent): void {
-    const choice = event.choices?.[0];
-    const error = event.error ?? event.response?.error ?? choice?.error;
-    if (error) throw faultInReply(JSON.stringify({ error }));
-    if (event.type === 'error' || event.object === 'error') throw faultInReply(JSON.stringify(event));
-    // The SDK replays reasoning as `reasoning_content`, which servers that call it `reasoning` refuse.
-    if (choice?.delta?.reasoning && !choice.delta.reasoning_content) this.refusesReasoning = true;
-    const details = choice?.delta?.reasoning_details;
-    if (Array.isArray(details)) for (const detail of details as JSONObject[]) this.addDetail(detail);
-  }
-
-  private addDetail(detail: JSONObject): void {
-    const last = this.details.at(-1);
-    if (detail.type !== 'reasoning.text' || last?.type !== detail.type || last.signature) this.details.push(detail);
-    else Object.assign(last, detail, { text: [last.text as string, detail.text as string].join('') });
+      usage: toUsage(this.finish.usage),
+      replay: { model, parts: [...this.slots.values()] },
+    });
   }
 
   private addCall(call: ToolCall, metadata?: Metadata): void {
