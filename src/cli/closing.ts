@@ -43,17 +43,15 @@ function isAnswer(state: StepState): boolean {
   return !step.saveAs && !isNoise && outputOf(state).trim() !== '';
 }
 
-/** Adds the command that carries the run on. It repeats the flags, since a run does not keep its settings. */
+/** Adds the command that carries the run on. It repeats `--model`, since a run does not keep its models. */
 export function withWayOn(error: RunError, { runId, resumeAt }: RunState, given: Partial<Settings>): RunError {
   if (error.code === 'guardrail_blocked' || error.code === 'internal_error') return error;
   const raised = (cap: 'maxCostUsd' | 'maxTokens'): boolean =>
     error.code === 'budget_exhausted' && error.message.includes(cap);
-  const cost = raised('maxCostUsd') ? '<usd>' : given.maxCostUsd;
-  const tokens = raised('maxTokens') ? '<count>' : given.maxTokens;
   const flags = [
     ...(given.models ?? []).map((model) => `--model ${/^[\w./:@-]+$/.test(model) ? model : JSON.stringify(model)}`),
-    cost && `--max-cost ${cost}`,
-    tokens && `--max-tokens ${tokens}`,
+    raised('maxCostUsd') && '--max-cost <usd>',
+    raised('maxTokens') && '--max-tokens <count>',
   ].filter(Boolean);
   const command = `\`${['darn resume', runId, ...flags].join(' ')}\``;
   const named = /`darn resume[^`]*`/;

@@ -1,5 +1,4 @@
-import { mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
-import writeFileAtomic from 'write-file-atomic';
+import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import type { FaultKind } from '../failure';
 import { homePath } from '../paths';
 
@@ -55,7 +54,10 @@ export function readGate(provider: string): GateState | undefined {
 export function writeGate(state: GateState): void {
   try {
     mkdirSync(folder(), { recursive: true, mode: 0o700 });
-    writeFileAtomic.sync(fileOf(state.provider), JSON.stringify(state), { fsync: false });
+    // Not write-file-atomic, whose signal handlers would let a limit on file size kill the process in mid-run.
+    const draft = homePath('gate', `${process.pid}.tmp`);
+    writeFileSync(draft, JSON.stringify(state));
+    renameSync(draft, fileOf(state.provider));
   } catch {
     // Sharing is a courtesy to other runs. This one keeps its own count.
   }

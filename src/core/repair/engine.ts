@@ -72,14 +72,12 @@ export class ErrorRepairEngine {
       signal?.throwIfAborted();
       const strategy = strategyFor(task.failure, number, { ...this.options, fallbackModels: untried }, task.previous);
       if (strategy === 'skip-step') return this.skip(task, number, 'No repair can mend this failure.');
-      if (!this.budget.hasBudget(taskId, maxRepairs)) {
-        return this.skip(task, number, `The repair budget is exhausted after ${plural(number - 1, 'repair')}.`);
-      }
+      if (!this.budget.hasBudget(taskId, maxRepairs)) return this.exhausted(task, number);
       if (!(await this.isAllowed(task, strategy))) return gaveUp(task, `The ${strategy} repair was not approved.`);
       const delayMs = strategy === 'retry-tool' ? delayBefore(number, task.failure) : 0;
       if (delayMs > LONGEST_DELAY_MS) return this.skip(task, number, 'The provider asked for too long a wait.');
       // Another task may have spent the last of a shared budget while this one waited for approval.
-      if (!this.budget.hasBudget(taskId, maxRepairs)) return this.skip(task, number, 'The repair budget is exhausted.');
+      if (!this.budget.hasBudget(taskId, maxRepairs)) return this.exhausted(task, number);
 
       this.budget.consume(taskId);
       const started = Date.now();
@@ -125,6 +123,13 @@ export class ErrorRepairEngine {
     } finally {
       deadline.dispose();
     }
+  }
+
+  private exhausted(task: Mending, attemptNumber: number): AgentResult {
+    const { maxRepairs } = this.options;
+    const isOwn = this.budget.getAttempts(task.taskId) >= maxRepairs;
+    const limit = isOwn ? `maxRepairs is ${maxRepairs}` : `${plural(this.budget.totalAttempts, 'repair')} in this run`;
+    return this.skip(task, attemptNumber, `The repair budget is exhausted (${limit}).`);
   }
 
   private skip(task: Mending, attemptNumber: number, reason: string): AgentResult {

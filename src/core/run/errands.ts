@@ -1,7 +1,7 @@
 import { AttemptFailed, type Failure } from '../failure';
 import { getFailureLessonStore } from '../lessons/store';
 import { readGate } from '../providers/gate-state';
-import { assertWithinCaps, noUsage } from '../providers/ledger';
+import { assertWithinCaps } from '../providers/ledger';
 import type { Caller } from '../providers/line';
 import type { ModelRequest } from '../providers/provider';
 import { Switchboard } from '../providers/switchboard';
@@ -50,7 +50,10 @@ export async function distilLessons(options: HostOptions & { runId?: string } = 
   }
   const reader = options.runId === undefined ? undefined : new RunReader(runFolder(workspace, options.runId));
   const ledger: Ledger = {
-    beforeCall: () => assertWithinCaps(reader?.read().usage ?? noUsage(), settings),
+    beforeCall() {
+      const run = reader?.read();
+      if (run) assertWithinCaps(run.usage, { ...settings, ...run.job.caps });
+    },
     onCall: (call) =>
       reader && appendLater(reader.folder, { type: 'called', ...call, at: Date.now() } satisfies RunEvent),
   };

@@ -4,6 +4,7 @@ import type { Failure, RepairMode, RepairStrategy } from '../failure';
 import type { Pipeline, Step } from '../pipeline/pipeline';
 import type { GateState } from '../providers/gate-state';
 import type { TokenUsage } from '../providers/provider';
+import type { Settings } from '../settings';
 import type { FileChange } from '../workspace/changes';
 import type { PendingApproval } from './host';
 
@@ -12,7 +13,7 @@ export type RunEvent = EventBody & { at: number };
 
 export type EventBody =
   | { type: 'run-started'; version: number; runId: string; workspace: string; job: Job }
-  | { type: 'run-resumed'; mode: RepairMode }
+  | { type: 'run-resumed'; mode: RepairMode; caps?: Caps }
   | { type: 'step-started'; step: string; units: string[]; passedOver: PassedOver[] }
   | ({ type: 'unit-started' } & UnitId)
   | ({ type: 'attempt-started'; number: number; strategy?: RepairStrategy } & UnitId)
@@ -60,6 +61,8 @@ export interface Job {
   title?: string;
   inputs: Record<string, string>;
   mode: RepairMode;
+  /** Caps that were given for this run, over those of the configuration. They hold until a resume gives others. */
+  caps?: Caps;
   /** The command behind `check: auto`. */
   check?: string;
   /** Files, folders or globs that stand in for each `forEach`. */
@@ -69,6 +72,8 @@ export interface Job {
   /** What an earlier run did, when this one follows it up. */
   background?: string;
 }
+
+export type Caps = Pick<Settings, 'maxCostUsd' | 'maxTokens'>;
 
 export type RunStep = Step & {
   /** The planner or reviewer that added it. Its prompt is then a model's text, and no template. */

@@ -149,9 +149,9 @@ function addSteps(run: RunState, by: string, added: RunStep[]): void {
 }
 
 /** All that is not done becomes pending again. Earlier attempts stay in the history. */
-function resume(run: RunState, { mode, at }: EventOf<'run-resumed'>): void {
+function resume(run: RunState, { mode, caps, at }: EventOf<'run-resumed'>): void {
   Object.assign(run, { status: 'running', updatedAt: at, error: undefined, resumeAt: undefined });
-  run.job = { ...run.job, mode };
+  run.job = { ...run.job, mode, caps };
   run.approvals.clear();
   run.gates.clear();
   const fresh = { status: 'pending', reason: undefined, endedAt: undefined };

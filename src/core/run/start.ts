@@ -6,7 +6,7 @@ import { PROJECT_CHECK } from '../pipeline/pipeline';
 import { openProvider } from '../providers/catalog';
 import { splitModel } from '../settings';
 import { oneLine } from '../text';
-import type { EventBody, Job } from './events';
+import type { Caps, EventBody, Job } from './events';
 import { newRunFolder, runFolder, RunReader } from './history';
 import { type Host, type HostOptions, resolveHost } from './host';
 import { prepareJob, recoverJob, type RunRequest } from './job';
@@ -25,8 +25,8 @@ export type ResumeOptions = Pick<RunRequest, 'mode' | 'inputs' | 'check'> & Host
 /** Rejects with a `SurfaceError` if the run cannot start. Once it has, the result says how it ended. */
 export async function runPipeline(options: RunOptions): Promise<RunResult> {
   const given = resolveHost(options);
-  const job = prepareJob(options, given);
-  const host = await withModels(given, job);
+  const job = { ...prepareJob(options, given), caps: capsOf(options) };
+  const host = await hostFor(given, job);
   const journal = new Journal(newRunFolder(host.workspace));
   try {
     const { workspace } = host;
@@ -51,9 +51,10 @@ export async function resumeRun(options: ResumeOptions = {}): Promise<RunResult>
       throw new SurfaceError('session_unavailable', `Run ${state.runId} was undone.`, { hint: 'Start a new run.' });
     }
     if (state.status === 'succeeded') return resultOf(state);
-    const job = (state.job = recoverJob(state.job, options, given.workspace));
+    const caps = { ...state.job.caps, ...capsOf(options) };
+    const job = (state.job = { ...recoverJob(state.job, options, given.workspace), caps });
     for (const step of job.pipeline.steps) Object.assign(state.steps.get(step.id) ?? {}, { step });
-    return carryOut(new Run(await withModels(given, job), journal, state), { type: 'run-resumed', mode: job.mode });
+    return carryOut(new Run(await hostFor(given, job), journal, state), { type: 'run-resumed', mode: job.mode, caps });
   });
 }
 
@@ -100,10 +101,15 @@ async function carryOut(run: Run, opening: EventBody): Promise<RunResult> {
   return resultOf(state);
 }
 
-async function withModels(host: Host, { pipeline }: Job): Promise<Host> {
+function capsOf({ settings: { maxCostUsd, maxTokens } = {} }: HostOptions): Caps {
+  return { ...(maxCostUsd !== undefined && { maxCostUsd }), ...(maxTokens !== undefined && { maxTokens }) };
+}
+
+/** The host with the settings that the job will run under. */
+async function hostFor(host: Host, { pipeline, caps }: Job): Promise<Host> {
   const agents = pipeline.steps.filter((step) => 'agent' in step);
   const needsDefault = agents.some((step) => !step.models);
-  let { settings } = host;
+  let settings = { ...host.settings, ...caps };
   if (needsDefault && settings.models.length === 0)
     settings = { ...settings, models: (await host.chooseModels?.()) ?? [] };
   if (needsDefault && settings.models.length === 0) {

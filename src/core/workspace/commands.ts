@@ -70,7 +70,9 @@ function environment(hiddenEnv: readonly string[]): NodeJS.ProcessEnv {
   const fold = (name: string): string => (isWindows ? name.toUpperCase() : name);
   // The editor sets the last for its extension host. It would turn a project's Electron into plain Node.
   const hidden = new Set([...hiddenEnv, 'ELECTRON_RUN_AS_NODE'].map(fold));
-  return Object.fromEntries(Object.entries(process.env).filter(([name]) => !hidden.has(fold(name))));
+  const kept = Object.entries(process.env).filter(([name]) => !hidden.has(fold(name)));
+  // npm's news of its own updates would make one failure look like two.
+  return { npm_config_update_notifier: 'false', ...Object.fromEntries(kept) };
 }
 
 async function endTree(pid: number, isRunning: boolean): Promise<void> {

@@ -147,6 +147,7 @@ describe('a batch', () => {
       const modelOptions = { 'primary/a': { price: { input: 10_000, output: 0 } } };
       const run = await play({ ...batch(6, 1), primary: note, settings: { modelOptions, [setting]: cap } });
       assert.deepEqual([run.code, run.requests.length, run.result.steps[0].skipped], ['budget_exhausted', 3, 3]);
+      assert.equal((await run.resume({ settings: { [setting]: undefined } })).error.code, 'budget_exhausted');
       const { status, usage } = await run.resume({ settings: { [setting]: cap * 10 } });
       assert.deepEqual([status, usage.calls, usage.costUsd], ['succeeded', 6, 6]);
     });
