@@ -8,6 +8,9 @@ import { startCodeServer } from './code-server.mjs';
 import { launch } from './project.mjs';
 
 const SUITE_LIMIT_MS = 20 * 60_000;
+/** The workbench logs these at the same level as the suite's own output. */
+const WORKBENCH_CHATTER =
+  /^(?:Resolv\w+ connection|Creating a socket|Creation of workbench|\w+ (?:fetching )?additional builtin|\[reconnection|\[Service Worker)/;
 
 const [folder, ...args] = process.argv.slice(2);
 const valuesOf = (name) => args.flatMap((arg) => (arg.startsWith(`--${name}=`) ? [arg.slice(name.length + 3)] : []));
@@ -47,8 +50,8 @@ async function runSuite(page, server, extensions) {
     setTimeout(() => reject(new Error('The suite did not end within 20 minutes.')), SUITE_LIMIT_MS).unref();
   });
   await page.exposeFunction('codeAutomationExit', exit);
-  await page.exposeFunction('codeAutomationLog', (type, parts) => {
-    if (type === 'log' || type === 'error') console.log(...parts);
+  await page.exposeFunction('codeAutomationLog', (_level, parts) => {
+    if (!WORKBENCH_CHATTER.test(parts[0])) console.log(...parts);
   });
   await page.goto(`${server.address(folder)}&payload=${encodeURIComponent(payload)}`, { timeout: 120_000 });
   return exited;
