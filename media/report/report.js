@@ -5,13 +5,7 @@ const editor = acquireVsCodeApi();
 const main = document.querySelector('main');
 const drawnFrom = new WeakMap();
 
-window.addEventListener('message', ({ data: { parts, key, text } }) => {
-  if (!parts) return showText(key, text);
-  const focused = document.activeElement;
-  patchChildren(main, parts);
-  // An element that moves loses the focus.
-  if (document.hasFocus() && document.activeElement !== focused) focused.focus({ preventScroll: true });
-});
+window.addEventListener('message', ({ data: { parts, key, text } }) => (parts ? redraw(parts) : showText(key, text)));
 
 main.addEventListener('click', ({ target }) => {
   const { action, key } = target.closest('[data-action]')?.dataset ?? {};
@@ -21,6 +15,17 @@ main.addEventListener('click', ({ target }) => {
 main.addEventListener('toggle', ({ target }) => reportToggle(target), { capture: true });
 
 editor.postMessage({ action: 'draw' });
+
+/** The browser holds the top of the window still. What has the focus, if it is in sight, matters more. */
+function redraw(parts) {
+  const focused = document.activeElement;
+  const { top } = focused.getBoundingClientRect();
+  const isInSight = main.contains(focused) && window.scrollY > 0 && top >= 0 && top < window.innerHeight;
+  patchChildren(main, parts);
+  if (isInSight && focused.isConnected) window.scrollBy(0, focused.getBoundingClientRect().top - top);
+  // An element that moves loses the focus.
+  if (document.hasFocus() && document.activeElement !== focused) focused.focus({ preventScroll: true });
+}
 
 function reportToggle({ open, classList, dataset: { key } }) {
   if (classList.contains('unit')) editor.postMessage({ action: open ? 'opened' : 'closed', key });

@@ -91,7 +91,7 @@ export async function startEditor({ env, settings, workspaceTrust, extensions = 
     /** BUFF_MEMORY_DIR. */
     memory,
     windows,
-    /** Replaces the user settings. Open windows follow. */
+    /** Replaces the user settings. An open window takes them when it is reloaded. */
     setSettings,
     closeWindows,
     /** Opens a folder, a .code-workspace file or nothing. */

@@ -79,7 +79,10 @@ function provideCompletionItems(
 function provideHover(document: vscode.TextDocument, position: vscode.Position): vscode.Hover | undefined {
   const { range, suggestions } = suggestAt(document, position);
   const about = suggestions.find(({ word }) => word === document.getText(range))?.about;
-  return about ? new vscode.Hover(new vscode.MarkdownString().appendText(about), range) : undefined;
+  if (!about) return undefined;
+  // Escaping also makes every space a hard one, and the text would then wrap in mid-word.
+  const escaped = new vscode.MarkdownString().appendText(about).value.replaceAll('&nbsp;', ' ');
+  return new vscode.Hover(new vscode.MarkdownString(escaped), range);
 }
 
 function provideCodeLenses({ uri }: vscode.TextDocument): vscode.CodeLens[] {

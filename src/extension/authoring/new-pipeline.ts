@@ -25,9 +25,8 @@ steps:
 
 /** Asks for a template and a name, writes the file into the folder's .darn/pipelines and opens it. */
 export async function newPipeline(folder: vscode.Uri): Promise<void> {
-  const builtIn = listPipelines(undefined);
   const starter = { label: 'Starter', detail: 'Two steps, an input and a check.', name: 'My pipeline', path: '' };
-  const copies = builtIn.map(({ name, description, path }) => ({
+  const copies = listPipelines(undefined).map(({ name, description, path }) => ({
     label: name,
     description: 'a copy of the built-in pipeline',
     detail: description,
@@ -38,12 +37,11 @@ export async function newPipeline(folder: vscode.Uri): Promise<void> {
   if (!template) return;
 
   const home = join(folder.fsPath, '.darn', 'pipelines');
-  const builtInIds = builtIn.map(({ id }) => id);
   const name = await vscode.window.showInputBox({
     title: TITLE,
-    prompt: 'Name the pipeline.',
+    prompt: `Name the pipeline.${template.path && ' With the same name, it replaces the built-in pipeline in this folder.'}`,
     value: template.name,
-    validateInput: (typed) => remarkOn(idOf(typed), home, builtInIds),
+    validateInput: (typed) => objectionTo(idOf(typed), home),
   });
   if (name === undefined) return;
 
@@ -59,15 +57,9 @@ function idOf(name: string): string {
   return (name.toLowerCase().match(/[\p{L}\p{M}\p{N}_]+/gu) ?? []).join('-');
 }
 
-function remarkOn(
-  id: string,
-  home: string,
-  builtInIds: string[],
-): string | vscode.InputBoxValidationMessage | undefined {
+function objectionTo(id: string, home: string): string | undefined {
   if (id === '') return 'A name needs a letter or a digit.';
   if (id.length > MAX_NAME) return `A name has at most ${MAX_NAME} characters.`;
   const taken = ['yaml', 'yml', 'json'].map((type) => `${id}.${type}`).find((file) => existsSync(join(home, file)));
-  if (taken) return `${taken} already exists. Choose another name.`;
-  const message = 'With this name, it replaces the built-in pipeline in this folder.';
-  return builtInIds.includes(id) ? { message, severity: vscode.InputBoxValidationSeverity.Info } : undefined;
+  return taken && `${taken} already exists. Choose another name.`;
 }

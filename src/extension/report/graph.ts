@@ -40,7 +40,7 @@ function layOut(steps: StepState[]): Box[] {
     for (const { ancestors } of needed) ancestors.forEach((box) => implied.add(box));
     const after = needed.filter((box) => !implied.has(box));
     const x = Math.max(0, ...after.map((box) => box.x + COLUMN));
-    const y = Math.max(freeFrom.get(x) ?? 0, after[0]?.y ?? 0);
+    const y = Math.max(freeFrom.get(x) ?? 0, after.find((box) => box.x === x - COLUMN)?.y ?? 0);
     freeFrom.set(x, y + ROW);
     boxes.set(id, { state, x, y, after, ancestors: new Set([...implied, ...needed]) });
   }
@@ -62,7 +62,7 @@ function drawBox(run: RunState, { state, x, y }: Box, chosen: string | undefined
   const status = shownStatus(run, state.status);
   const facts = [
     'agent' in step ? step.agent : 'command',
-    step.forEach && units.size > 0 ? `${done}/${units.size}` : status,
+    step.forEach && units.size > 0 ? `${done}/${units.size}` : !startedAt && status,
     startedAt && endedAt && formatDuration(endedAt - startedAt),
   ];
   const tip = [step.id, needs.length > 0 && `Needs ${needs.slice(0, 10).join(', ')}`, error?.message ?? reason];

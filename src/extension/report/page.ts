@@ -68,7 +68,8 @@ function banners({ error, approvals, gates, status }: RunState): Part {
   return part(
     'div',
     { 'data-key': 'banners' },
-    error && banner(status, error.message, error.hint),
+    // That code's hint sends a terminal's user to what this page already shows.
+    error && banner(status, error.message, error.code === 'run_failed' ? undefined : error.hint),
     asked && banner('running', `${labelOf(asked)} is waiting for approval.`, describeApproval(asked).question),
     [...gates.values()].map(
       ({ provider, state, reason, detail }) =>
