@@ -1,20 +1,12 @@
 import { jsonIn } from '../json-answer';
 import { schemaErrors } from '../pipeline/answer-schema';
-import { clipMiddle } from '../text';
-import { projectFiles } from '../workspace/find';
 import { type Assignment, badAnswer, NoTools } from './assignment';
 import { answer, converse, nonEmpty } from './converse';
 import { type PlannedStep, readPlan } from './plan';
-import { ASK, PLANNER, REVIEWER, withInstructions, WRITER } from './prompts';
+import { ASK, PLAIN_REVIEWER, PLAIN_VERDICT, PLANNER, REVIEWER, withInstructions, WRITER } from './prompts';
 import { READING_TOOLS, WRITING_TOOLS } from './tools';
+import { readPlainVerdict, readVerdict, type Verdict } from './verdict';
 import { rewriteFiles } from './whole-file';
-
-export interface Verdict {
-  approved: boolean;
-  comments: string;
-}
-
-const FILE_LIST_CHARS = 2000;
 
 export function ask(assignment: Assignment): Promise<string> {
   return answer(ASK, assignment.prompt, assignment);
@@ -39,18 +31,19 @@ export async function write(assignment: Assignment): Promise<string> {
   }
 }
 
-export async function plan(assignment: Assignment): Promise<PlannedStep[]> {
-  return readPlan(await study(PLANNER, assignment));
+/** A model without tools cannot look at the project, so it is not asked: the goal is the plan's one step. */
+export function plan(assignment: Assignment, goal: string): Promise<PlannedStep[]> {
+  return study(PLANNER, assignment).then(readPlan, (error: unknown) => {
+    if (!(error instanceof NoTools)) throw error;
+    return [{ id: 'change', task: goal, needs: [] }];
+  });
 }
 
-export async function review(assignment: Assignment): Promise<Verdict> {
-  const { verdict, comments } = (jsonIn(await study(REVIEWER, assignment)) ?? {}) as Record<string, unknown>;
-  const word = typeof verdict === 'string' ? verdict.trim().toLowerCase() : '';
-  if (word !== 'approve' && word !== 'revise') {
-    throw badAnswer('The review gave no verdict.', 'Answer with JSON whose "verdict" is "approve" or "revise".');
-  }
-  const remarks = [comments ?? []].flat().map((item) => (typeof item === 'string' ? item : JSON.stringify(item)));
-  return { approved: word === 'approve', comments: remarks.join('\n') };
+export function review(assignment: Assignment): Promise<Verdict> {
+  return study(REVIEWER, assignment).then(readVerdict, async (error: unknown) => {
+    if (!(error instanceof NoTools)) throw error;
+    return readPlainVerdict(await answer(PLAIN_REVIEWER, `${assignment.prompt}\n\n${PLAIN_VERDICT}`, assignment));
+  });
 }
 
 export function askForSchema(prompt: string, schema: Record<string, unknown>): string {
@@ -66,14 +59,6 @@ export async function meetingSchema(text: string, schema: Record<string, unknown
   return JSON.stringify(value, null, 2);
 }
 
-/** Answers after reading. A model without tools is shown the names of the files instead. */
 async function study(role: string, assignment: Assignment): Promise<string> {
-  const system = withInstructions(role, assignment.instructions);
-  try {
-    return nonEmpty(await converse(system, READING_TOOLS, assignment));
-  } catch (error) {
-    if (!(error instanceof NoTools)) throw error;
-    const files = clipMiddle((await projectFiles(assignment.bench.root)).join('\n'), FILE_LIST_CHARS);
-    return answer(system, `The project's files:\n${files}\n\n${assignment.prompt}`, assignment);
-  }
+  return nonEmpty(await converse(withInstructions(role, assignment.instructions), READING_TOOLS, assignment));
 }

@@ -9,6 +9,7 @@ import { type Assignment, badAnswer, type Workbench } from './assignment';
 import { condense } from './condense';
 import { answer } from './converse';
 import { fileBlocks } from './file-blocks';
+import { lostLines } from './lost-lines';
 import { WHOLE_FILE_WRITER, withInstructions } from './prompts';
 import { relevantFiles } from './relevant-files';
 
@@ -111,6 +112,10 @@ async function writeBack(bench: Workbench, path: string, content: string, shown:
   const before = shown.find((file) => file.path === path)?.text ?? '';
   if (before.length > 500 && content.length < before.length * LEAST_SHARE_KEPT) {
     throw badAnswer('The answer held only a part of the file.', `Write all of ${path}, with the unchanged parts too.`);
+  }
+  const lost = lostLines(before, content);
+  if (lost.length > 0) {
+    throw badAnswer('The answer left out lines that the file needs.', `Keep these in ${path}:\n${lost.join('\n')}`);
   }
   bench.report(`write_file ${path}`);
   try {

@@ -11,6 +11,7 @@ const MAX_ROUNDS = 2;
  */
 export function plannedSteps(planner: AgentStep, goal: string, plan: PlannedStep[]): RunStep[] {
   const idOf = (id: string): string => `${planner.id}/${id}`;
+  const share = plan.length > 1 ? 'Other writers do the rest. Your part' : 'The plan';
   return plan.map(({ id, task, needs }, index) => {
     const isLast = index === plan.length - 1;
     const earlier = isLast ? plan.slice(0, -1).map((step) => step.id) : needs;
@@ -21,7 +22,7 @@ export function plannedSteps(planner: AgentStep, goal: string, plan: PlannedStep
       agent: 'writer',
       addedBy: planner.id,
       needs: [planner.id, ...earlier.map(idOf)],
-      prompt: `The goal: ${goal}\n\n${plan.length > 1 ? 'Other writers do the rest. Your part' : 'The plan'}: ${task}`,
+      prompt: task === goal ? goal : `The goal: ${goal}\n\n${share}: ${task}`,
     };
   });
 }

@@ -1,6 +1,7 @@
-import { ask, askForSchema, meetingSchema, plan, review, type Verdict, write } from '../agents/agents';
+import { ask, askForSchema, meetingSchema, plan, review, write } from '../agents/agents';
 import { type Assignment, badAnswer } from '../agents/assignment';
 import { describePlan } from '../agents/plan';
+import type { Verdict } from '../agents/verdict';
 import { AttemptFailed, describeFailure, type Failure, Interrupted } from '../failure';
 import type { AgentStep } from '../pipeline/pipeline';
 import { hasRedaction } from '../redact';
@@ -48,7 +49,7 @@ async function doCommand(task: Task): Promise<WorkDone> {
 }
 
 async function doPlan(task: Task, step: AgentStep, goal: string): Promise<WorkDone> {
-  const steps = await plan(assign(task, step, goal));
+  const steps = await plan(assign(task, step, goal), task.prompt);
   const text = describePlan(steps);
   const output = (await structured(task, step)) ?? text;
   if (!(await task.approve({ kind: 'plan', text }))) {

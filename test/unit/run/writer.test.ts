@@ -230,6 +230,36 @@ describe('whole-file mode', () => {
     assert.match(await failure({ settings: small }), /too long/);
   });
 
+  it('refuses a rewrite that drops an import in use or the exports, and names the lines', async () => {
+    const lines = [
+      "const fs = require('fs')",
+      "const { a } = require('./a')",
+      'const f = () => a()',
+      'module.exports = f',
+    ];
+    const rewrite = (...kept) => `f.js\n${block(`/** Uses no fs. */\n${kept.map((n) => lines[n]).join('\n')}\n`)}`;
+    const scene = { steps: [{ ...writer, forEach: 'f.js' }], files: { 'f.js': lines.join('\n') }, settings };
+    const run = await play({ ...scene, primary: [rewrite(2), rewrite(1, 2, 3)] });
+    assert.equal(run.of('attempt-ended')[0].failure.detail, `Keep these in f.js:\n${lines[1]}\n${lines[3]}`);
+    assert.deepEqual([run.code, run.files()['f.js'].includes("require('fs")], [undefined, false]);
+  });
+
+  it('takes a goal as one step, and a yes or a no as its review', async () => {
+    const scene = {
+      pipeline: 'run-goal',
+      inputs: { goal: 'Fix add.js.' },
+      check: checked.check,
+      files: buggy,
+      settings,
+    };
+    const run = await play({
+      ...scene,
+      primary: [block(good), 'No. Tidy add.js.', block(good), 'Perhaps.', '**Yes**, it does.'],
+    });
+    assert.deepEqual([run.code, run.result.steps.at(-1).output], [undefined, 'Approved. it does.']);
+    assert.match(lastSaid(run.requests[2]), /Tidy add\.js\./);
+  });
+
   it('takes over from a model with tools', async () => {
     const scene = {
       steps: [{ ...checked, prompt: 'Fix add.js.' }],
