@@ -18,7 +18,10 @@ export function button(title: string, command: string, ...args: unknown[]): Butt
 /** A notification whose text stays text. Nothing waits for it, since it may never be answered. */
 export function notify(level: 'Information' | 'Warning' | 'Error', text: string, buttons: Button[] = []): void {
   const shown = vscode.window[`show${level}Message`](plain(text), ...buttons);
-  shown.then((chosen) => Promise.resolve().then(chosen?.act).catch(showProblem), () => {});
+  shown.then(
+    (chosen) => Promise.resolve().then(chosen?.act).catch(showProblem),
+    () => {},
+  );
 }
 
 /** Shows anything thrown as its envelope's message and hint, with its fix as a button. */

@@ -57,7 +57,7 @@ describe('the approval modal', () => {
     const step = { id: 'each', agent: 'ask', prompt: '{{file.text}}', forEach: '*.md', concurrency: 1 };
     const { window, modal, requests } = await asked([''], step, { 'a.md': 'a', 'b.md': 'b', 'c.md': 'c' });
     await modal.click('Skip Step');
-    await window.row('Runs', /each.*2 skipped/).waitFor();
+    await window.row('Runs', /each.*3 skipped/).waitFor();
     assert.equal(requests.work.length, 1);
   });
 

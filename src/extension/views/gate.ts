@@ -11,7 +11,7 @@ import type { Icon, Row } from './tree';
 /** The Gate view: the providers of the chosen models, and any other that has been called. */
 export function gateRows(darn: Darn): Row[] {
   const { models } = currentSettings();
-  return readGates(models.map(providerOf)).map((gate) => {
+  return readGates(models.map(providerOf)).map((gate, index, all) => {
     const { provider, state, reason, failed, skipped } = gate;
     const own = models.filter((model) => providerOf(model) === provider);
     const units = dotted(failed && `${plural(failed, 'unit')} failed`, skipped && `${plural(skipped, 'unit')} skipped`);
@@ -34,8 +34,8 @@ export function gateRows(darn: Darn): Row[] {
       icon: ICONS[state],
       kind: `gate ${state}`,
       provider,
-      // The other providers must stay in sight.
-      expanded: false,
+      // Only the last can open without pushing another provider out of sight.
+      expanded: index === all.length - 1,
       children: state === 'healthy' ? undefined : () => facts,
     };
   });

@@ -67,7 +67,9 @@ function unitRow(darn: Darn, run: RunState, step: string, unit: UnitState): Row 
   const news = status === 'running' ? (unit.activity ?? 'working') : (failure?.message ?? reason);
   const details = paragraphs(failure && describeFailure(failure), reason, output);
   const children = (): Row[] => [
-    ...paged([...attempts.entries()], ([index, attempt]) => attemptRow(darn, run, label, attempt, index)),
+    ...paged([...attempts.entries()], ([index, attempt]) =>
+      attemptRow(darn, run, label, attempt, index, index === attempts.length - 1 ? status : 'skipped'),
+    ),
     ...lessonsGiven(darn, name ? unit.lessons.map(({ id, title }) => [id, title]) : []),
   ];
   return {
@@ -88,10 +90,17 @@ function unitRow(darn: Darn, run: RunState, step: string, unit: UnitState): Row 
   };
 }
 
-function attemptRow(darn: Darn, run: RunState, unit: string, attempt: AttemptState, index: number): Row {
-  const { number, strategy, model, failure, transcript, mends, endedAt } = attempt;
+/** An attempt with no failure of its own may have been cut short, so it shows `otherwise`. */
+function attemptRow(
+  darn: Darn,
+  run: RunState,
+  unit: string,
+  attempt: AttemptState,
+  index: number,
+  otherwise: keyof typeof ICONS,
+): Row {
+  const { number, strategy, model, failure, transcript, mends } = attempt;
   const label = strategy ? `Repair ${number}: ${strategy}` : 'First attempt';
-  const status = shownStatus(run, failure ? 'failed' : endedAt === undefined ? 'running' : 'done');
   const conversation = (): string | undefined =>
     transcript && `Conversation\n\n${blobsIn(runFolder(run.workspace, run.runId)).get(transcript).toString()}`;
   const open = (): Promise<void> =>
@@ -101,7 +110,7 @@ function attemptRow(darn: Darn, run: RunState, unit: string, attempt: AttemptSta
     label,
     description: dotted(failure?.category, model, spending(attempt, run)),
     tooltip: paragraphs(label, failure?.message, attempt.usage.calls && formatUsage(attempt.usage)),
-    icon: ICONS[status],
+    icon: ICONS[failure ? 'failed' : otherwise],
     expanded: true,
     children: mends.length > 0 ? () => paged([...mends.entries()], mendRow, 10) : undefined,
     open: (failure ?? transcript) ? open : undefined,

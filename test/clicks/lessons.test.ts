@@ -1,0 +1,87 @@
+import assert from 'node:assert/strict';
+import { getFailureLessonStore } from '../../src/core/lessons/store';
+import { useEditor } from '../support/editor';
+import { openScene, until } from './scene';
+
+describe('lessons, and text that is not to be trusted', () => {
+  const editor = useEditor();
+  const store = getFailureLessonStore();
+  beforeEach(() => (process.env.BUFF_MEMORY_DIR = editor.memory));
+
+  it('shows a lesson that another process adds, and edits, pins and deletes it', async () => {
+    const { window, root } = await openScene(editor, {});
+    const { id } = store.addLesson(
+      { title: 'Round last', description: 'Round once.', applicableDomains: ['node'] },
+      root,
+    );
+    await window.inlineAction(window.row('Lessons', /Round last.*too little data/), 'Edit Lesson');
+    await window.page.locator('.view-line', { hasText: /Round\sonce/ }).click();
+    await window.page.keyboard.press('ControlOrMeta+A');
+    await window.page.keyboard.insertText('Round money last\n\ndomains: node, js\n\nAdd first.\nThen round.\n');
+    await window.page.keyboard.press('ControlOrMeta+S');
+    await window.inlineAction(window.row('Lessons', 'Round money last'), 'Pin Lesson');
+    await window.row('Lessons', /Round money last.*pinned/).waitFor();
+    const { description, applicableDomains } = store.getLesson(id);
+    assert.deepEqual([description, applicableDomains.length], ['Add first. Then round.', 2]);
+
+    await window.inlineAction(window.row('Lessons', 'Round money last'), 'Delete Lesson');
+    await (await window.modal()).click('Delete');
+    await window.view('Lessons').getByRole('button', { name: 'Add Lesson' }).last().waitFor();
+    await until(() => store.getLessons().length === 0);
+  });
+
+  it('distils a lesson after a failed run, and shows that the next run was given it', async () => {
+    const lesson = {
+      title: 'Greet with the word hello',
+      applicableDomains: ['general'],
+      description: 'The check fails unless the greeting says hello, so write hello.',
+    };
+    const work = ({ raw }: { raw: string }) =>
+      raw.includes('Answer exactly as asked') ? JSON.stringify([lesson]) : 'Hi.';
+    const steps = [
+      { id: 'greet', agent: 'writer', prompt: 'Write a greeting.', check: 'node -e "process.exit(1)"', maxRepairs: 1 },
+    ];
+    const { window, run, ended } = await openScene(editor, {
+      providers: { work },
+      steps,
+      config: { learn: true },
+      viewport: { width: 1280, height: 1000 },
+    });
+    await run();
+    await ended('failed');
+    await window.row('Lessons', lesson.title).click();
+    await window.page.locator('.view-line', { hasText: /failed\sruns\sbehind/ }).waitFor();
+    await run();
+    await window.row('Runs', /Greet with the word hello.*lesson given/).waitFor();
+  });
+
+  it('keeps markup as text in trees, tooltips, quick picks and notifications', async () => {
+    const hostile = '<img src=x onerror=alert(1)> $(alert) [x](command:darn.stop)';
+    const pipeline = {
+      name: hostile,
+      description: hostile,
+      steps: [{ id: 'each', agent: 'ask', forEach: '*.txt', prompt: 'Hi', maxRepairs: 0 }],
+    };
+    const files = { '.darn/pipelines/odd.yaml': JSON.stringify(pipeline), '$(alert) [x](y).txt': 'a' };
+    const { window, root } = await openScene(editor, { providers: { work: () => '' }, files });
+    store.addLesson({ title: hostile, description: hostile, applicableDomains: [] }, root);
+    const { page } = window;
+    const assertPlain = async (place: typeof row, text = hostile) => {
+      await place.waitFor();
+      assert.ok((await place.textContent())!.replaceAll('\u2060', '').includes(text), (await place.textContent())!);
+      assert.equal(await place.locator('img, .codicon-alert, a[href*="darn.stop"], a[data-href]').count(), 0);
+    };
+
+    const row = window.row('Lessons', 'onerror');
+    await assertPlain(row);
+    await row.locator('.label-name').hover();
+    await assertPlain(page.locator('.monaco-hover', { hasText: 'Not given yet' }));
+    await window.command('Darn: Run Pipeline');
+    await assertPlain(window.pickRow('onerror'));
+    await window.pick('onerror');
+    await assertPlain(window.notification('onerror'));
+    await assertPlain(window.row('Pipelines', 'onerror'));
+    await assertPlain(window.row('Runs', 'onerror'));
+    await assertPlain(window.row('Runs', '(y).txt'), '$(alert) [x](y).txt');
+  });
+});

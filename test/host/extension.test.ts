@@ -1,0 +1,109 @@
+import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import * as vscode from 'vscode';
+import { getFailureLessonStore } from '../../src/core/lessons/store';
+import { DEFAULT_SETTINGS } from '../../src/core/settings';
+import { mcpServers } from '../../src/extension/mcp-servers';
+import { writeFiles } from '../support/folders';
+import { darn, stage, workspace } from './stage';
+
+describe('the extension', () => {
+  const extension = vscode.extensions.getExtension('darn.darn')!;
+  const { contributes } = extension.packageJSON;
+  const ask = { id: 'a', agent: 'ask', prompt: 'Say hello.' };
+  const store = getFailureLessonStore();
+
+  async function callTool(name: string, input: object) {
+    const { content } = await vscode.lm.invokeTool(name, { input, toolInvocationToken: undefined });
+    return JSON.parse((content[0] as vscode.LanguageModelTextPart).value);
+  }
+
+  it('has every command that its manifest names', async () => {
+    await darn();
+    const known = await vscode.commands.getCommands();
+    const named = JSON.stringify(contributes).matchAll(/command(?::|":")(darn\.[\w.]+)/g);
+    assert.deepEqual(
+      [...named].map(([, id]) => id).filter((id) => !known.includes(id)),
+      [],
+    );
+  });
+
+  it("shows the core's defaults as its own", () => {
+    for (const [name, setting] of Object.entries<{ default: unknown }>(contributes.configuration.properties)) {
+      const key = name.split('.').at(-1)!;
+      if (key !== 'offerOnTaskFailure') assert.deepEqual(setting.default, DEFAULT_SETTINGS[key] ?? null, name);
+    }
+  });
+
+  it('lets a setting override config.json only while it is set', async () => {
+    const settings = vscode.workspace.getConfiguration('darn');
+    const status = async () => {
+      await stage([ask], ['', 'Hello.'], { mode: 'off' });
+      return (await (await darn()).runPipeline({ pipeline: 'job' })).status;
+    };
+    assert.equal(await status(), 'failed');
+    await settings.update('repair.mode', 'auto', true);
+    try {
+      assert.equal(await status(), 'succeeded');
+    } finally {
+      await settings.update('repair.mode', undefined, true);
+    }
+  });
+
+  it('never writes over unsaved changes', async () => {
+    writeFiles(workspace, { 'draft.txt': 'saved\n' });
+    const editor = await vscode.window.showTextDocument(vscode.Uri.file(join(workspace, 'draft.txt')));
+    await vscode.workspace.getConfiguration('files').update('autoSave', 'off', true);
+    await editor.edit((edit) => edit.insert(new vscode.Position(0, 0), 'un'));
+    await stage([{ ...ask, saveAs: 'draft.txt', maxRepairs: 0 }], ['Hello.']);
+    const { status } = await (await darn()).runPipeline({ pipeline: 'job' });
+    await vscode.commands.executeCommand('workbench.action.revertAndCloseActiveEditor');
+    assert.equal(status, 'failed');
+    assert.equal(readFileSync(join(workspace, 'draft.txt'), 'utf8'), 'saved\n');
+  });
+
+  it('refuses an API call with the code, message and hint of the envelope', async () => {
+    const api = await darn();
+    await assert.rejects(api.runPipeline({ pipeline: 'nothing' }), { code: 'not_found', hint: /\.darn\/pipelines/ });
+    await assert.rejects(api.runPipeline({ pipeline: 'job', workspace: join(workspace, 'src') }), {
+      code: 'path_not_allowed',
+    });
+  });
+
+  it("lets the editor's agent list pipelines and search lessons", async () => {
+    await stage([ask]);
+    store.addLesson({ title: 'Round money last', description: 'Add, then round.', applicableDomains: [] }, workspace);
+    assert.ok((await callTool('darn_list_pipelines', {})).some(({ name }) => name === 'Job'));
+    assert.equal((await callTool('darn_search_lessons', { query: 'money' }))[0].title, 'Round money last');
+    assert.equal((await callTool('darn_list_pipelines', { workspace: 'elsewhere' })).error.code, 'path_not_allowed');
+  });
+
+  it('saves a lesson however its text was saved, and refuses one with no advice', async () => {
+    const { id } = store.addLesson({ title: 'Old', description: 'Old advice.', applicableDomains: ['go'] });
+    const save = async (text: string) =>
+      vscode.workspace.fs.writeFile(vscode.Uri.parse(`darn-lesson:/a.txt?${id}`), Buffer.from(text));
+    await save('\uFEFF\r\nNew title \r\n\r\nDOMAINS : python,\r\n\r\nOne.\r\nTwo.\r\n');
+    const { title, applicableDomains, description } = store.getLesson(id);
+    assert.deepEqual([title, applicableDomains, description], ['New title', ['python'], 'One. Two.']);
+    await assert.rejects(save('Only a title\n'), /description/);
+    assert.equal(store.getLesson(id).title, 'New title');
+  });
+
+  it('defines an MCP server for the folder that answers', async () => {
+    const { Client } = await import('@modelcontextprotocol/client');
+    const { StdioClientTransport } = await import('@modelcontextprotocol/client/stdio');
+    await stage([ask]);
+    const context = { extension, asAbsolutePath: (path: string) => join(extension.extensionPath, path) };
+    const [{ command, args, env, cwd }] = mcpServers(context as vscode.ExtensionContext);
+    const client = new Client({ name: 'test', version: '0' });
+    await client.connect(
+      new StdioClientTransport({ command, args, env: { ...process.env, ...env } as never, cwd: cwd!.fsPath }),
+    );
+    try {
+      assert.match(JSON.stringify(await client.callTool({ name: 'list_pipelines', arguments: {} })), /Job/);
+    } finally {
+      await client.close();
+    }
+  });
+});
