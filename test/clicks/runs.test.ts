@@ -133,8 +133,7 @@ describe('runs in the editor', () => {
     await window.page.locator('.view-line', { hasText: 'old' }).click();
     await window.page.keyboard.type('er');
     await window.command('View: Show Explorer');
-    await window.contextAction(window.page.locator('.explorer-item', { hasText: 'notes' }), 'Darn');
-    await window.page.getByRole('menuitem', { name: 'Run on Each File' }).click({ delay: 200 });
+    await window.contextAction(window.page.locator('.explorer-item', { hasText: 'notes' }), 'Run on Each File');
     await window.answer('What should be done', 'Renew it.');
     await window.answer('checks each file');
     await (await window.modal()).click('Save and Run');

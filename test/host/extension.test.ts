@@ -1,3 +1,5 @@
+import { Client } from '@modelcontextprotocol/client';
+import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -91,8 +93,6 @@ describe('the extension', () => {
   });
 
   it('defines an MCP server for the folder that answers', async () => {
-    const { Client } = await import('@modelcontextprotocol/client');
-    const { StdioClientTransport } = await import('@modelcontextprotocol/client/stdio');
     await stage([ask]);
     const context = { extension, asAbsolutePath: (path: string) => join(extension.extensionPath, path) };
     const [{ command, args, env, cwd }] = mcpServers(context as vscode.ExtensionContext);
