@@ -7,9 +7,14 @@ const MOST_FILES = 6;
 
 /**
  * The files that a task is most likely about, best first, for a model that cannot look for itself: those that the task
- * names, then what those import or test. A task that names none gets the files whose names or text share its words.
+ * names, then what the tests among them test. A task that names none gets the files whose names or text share its words.
  */
-export function relevantFiles(task: string, paths: string[], read: (path: string) => string | undefined): string[] {
+export function relevantFiles(
+  task: string,
+  paths: string[],
+  read: (path: string) => string | undefined,
+  isJudge: (path: string) => boolean,
+): string[] {
   const words = new Set(task.match(/[\p{L}\p{N}_.-]+/gu)?.map((word) => word.replace(/\.+$/, '')));
   const byName = paths.filter((path) => words.has(posix.basename(path)));
   const byPath = byName.filter((path) => task.replaceAll('\\', '/').includes(path));
@@ -17,7 +22,8 @@ export function relevantFiles(task: string, paths: string[], read: (path: string
   const named = [...byPath, ...byName.filter((path) => !exact.has(posix.basename(path)))].slice(0, MOST_FILES);
   const code = paths.filter((path) => CODE.test(path));
   const starts = named.length > 0 ? named : bySharedWords(task, code, read);
-  const related = starts.flatMap((path) => neighbours(path, read(path) ?? '', code));
+  // Shown a file's imports too, a small model merges them into it.
+  const related = starts.filter(isJudge).flatMap((path) => neighbours(path, read(path) ?? '', code));
   return [...new Set([...starts, ...related])].slice(0, MOST_FILES);
 }
 

@@ -8,8 +8,8 @@ import { Refusal } from '../workspace/refusal';
 import { type Assignment, badAnswer, type Workbench } from './assignment';
 import { condense } from './condense';
 import { answer } from './converse';
+import { droppedExports, withImports } from './dropped-lines';
 import { fileBlocks } from './file-blocks';
-import { lostLines } from './lost-lines';
 import { WHOLE_FILE_WRITER, withInstructions } from './prompts';
 import { relevantFiles } from './relevant-files';
 
@@ -53,7 +53,8 @@ async function chooseFiles({ bench, ownFile }: Assignment, task: string, room: n
       throw error;
     }
   };
-  const paths = ownFile ? [ownFile] : relevantFiles(task, await projectFiles(bench.root), read);
+  const isJudge = (path: string): boolean => bench.isProtected(path);
+  const paths = ownFile ? [ownFile] : relevantFiles(task, await projectFiles(bench.root), read, isJudge);
   const files = paths.flatMap((path) => {
     const [text, isReadOnly] = [read(path), bench.isProtected(path)];
     return text === undefined
@@ -113,13 +114,13 @@ async function writeBack(bench: Workbench, path: string, content: string, shown:
   if (before.length > 500 && content.length < before.length * LEAST_SHARE_KEPT) {
     throw badAnswer('The answer held only a part of the file.', `Write all of ${path}, with the unchanged parts too.`);
   }
-  const lost = lostLines(before, content);
+  const lost = droppedExports(before, content);
   if (lost.length > 0) {
     throw badAnswer('The answer left out lines that the file needs.', `Keep these in ${path}:\n${lost.join('\n')}`);
   }
   bench.report(`write_file ${path}`);
   try {
-    return await bench.files.write(path, content);
+    return await bench.files.write(path, withImports(before, content));
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     bench.refused(error);

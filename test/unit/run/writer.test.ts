@@ -230,7 +230,7 @@ describe('whole-file mode', () => {
     assert.match(await failure({ settings: small }), /too long/);
   });
 
-  it('refuses a rewrite that drops an import in use or the exports, and names the lines', async () => {
+  it('refuses a rewrite that drops the exports, and puts back an import that is still used', async () => {
     const lines = [
       "const fs = require('fs')",
       "const { a } = require('./a')",
@@ -239,9 +239,9 @@ describe('whole-file mode', () => {
     ];
     const rewrite = (...kept) => `f.js\n${block(`/** Uses no fs. */\n${kept.map((n) => lines[n]).join('\n')}\n`)}`;
     const scene = { steps: [{ ...writer, forEach: 'f.js' }], files: { 'f.js': lines.join('\n') }, settings };
-    const run = await play({ ...scene, primary: [rewrite(2), rewrite(1, 2, 3)] });
-    assert.equal(run.of('attempt-ended')[0].failure.detail, `Keep these in f.js:\n${lines[1]}\n${lines[3]}`);
-    assert.deepEqual([run.code, run.files()['f.js'].includes("require('fs")], [undefined, false]);
+    const run = await play({ ...scene, primary: [rewrite(2), rewrite(2, 3)] });
+    assert.equal(run.of('attempt-ended')[0].failure.detail, `Keep these in f.js:\n${lines[3]}`);
+    assert.equal(run.files()['f.js'].trim(), [lines[1], '/** Uses no fs. */', lines[2], lines[3]].join('\n'));
   });
 
   it('takes a goal as one step, and a yes or a no as its review', async () => {
