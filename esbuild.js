@@ -1,7 +1,7 @@
 // Bundles the surfaces into dist/. Code behind a dynamic import lands in a chunk of its own, so that a provider's SDK
 // is read only when it is called. esbuild splits only ES modules and the editor loads only CommonJS: hence two passes.
-const { mkdirSync, rmSync, writeFileSync } = require('node:fs');
-const { dirname } = require('node:path');
+const { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } = require('node:fs');
+const { dirname, join } = require('node:path');
 const esbuild = require('esbuild');
 
 const watch = process.argv.includes('--watch');
@@ -24,13 +24,27 @@ async function writeAsCommonJs({ path, text }) {
   writeFileSync(path, code, { mode: code.startsWith('#!') ? 0o755 : 0o644 });
 }
 
+/** The bundle holds other people's code, so it carries their licences. */
+function writeLicences({ inputs }) {
+  const folders = Object.keys(inputs).flatMap((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []);
+  const notices = [...new Set(folders)].sort().map((folder) => {
+    const { name, version, license } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
+    const files = readdirSync(folder).filter((file) => /^(licen[cs]e|notice)/i.test(file));
+    return [`${name} ${version} (${license})`, ...files.map((file) => readFileSync(join(folder, file), 'utf8'))].join(
+      '\n\n',
+    );
+  });
+  writeFileSync('dist/licences.txt', notices.join('\n\n---\n\n'));
+}
+
 const commonJs = {
   name: 'commonjs',
   setup(build) {
     build.onStart(() => void (watch && console.log('build started')));
-    build.onEnd(async ({ outputFiles = [] }) => {
+    build.onEnd(async ({ outputFiles = [], metafile }) => {
       rmSync('dist', { recursive: true, force: true });
       await Promise.all(outputFiles.map(writeAsCommonJs));
+      if (outputFiles.length > 0) writeLicences(metafile);
       if (watch) console.log('build finished');
     });
   },
@@ -49,6 +63,7 @@ const options = {
   define: { 'import.meta.url': '__filename' },
   sourcemap: watch && 'inline',
   write: false,
+  metafile: true,
   logLevel: 'warning',
   plugins: [commonJs],
 };
