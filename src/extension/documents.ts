@@ -19,7 +19,7 @@ export class Documents implements vscode.TextDocumentContentProvider, vscode.Dis
   async show(title: string, text: string): Promise<void> {
     const uri = this.uriOf(`${title.replace(/[/\\]/g, '∕')}.txt`, '', () => text);
     this.changed.fire(uri);
-    await vscode.window.showTextDocument(uri, { preview: true });
+    await showWrapped(uri, { preview: true });
   }
 
   provideTextDocumentContent(uri: vscode.Uri): string {
@@ -30,4 +30,10 @@ export class Documents implements vscode.TextDocumentContentProvider, vscode.Dis
     this.registration.dispose();
     this.changed.dispose();
   }
+}
+
+/** Opens prose in a language of Darn's own, whose only trait is that its lines wrap. */
+export async function showWrapped(uri: vscode.Uri, options: vscode.TextDocumentShowOptions): Promise<void> {
+  const document = await vscode.workspace.openTextDocument(uri);
+  await vscode.window.showTextDocument(await vscode.languages.setTextDocumentLanguage(document, 'darn-text'), options);
 }

@@ -1,4 +1,4 @@
-import { describeTotals } from '../core/run/describe';
+import { formatUsage } from '../core/providers/ledger';
 import { type RunState, standing } from '../core/run/state';
 import { oneLine, plural } from '../core/text';
 import { netChanges } from '../core/workspace/changes';
@@ -19,7 +19,8 @@ export function announceEnding(darn: Darn, run: RunState): void {
   const changed = netChanges(standing(run.changes)).length;
   const outcome = changed > 0 ? `changed ${plural(changed, 'file')}` : 'changed no file';
   const review = changed > 0 ? [button('Review Changes', 'darn.reviewChanges', { run })] : [];
-  const text = [`${name} succeeded and ${outcome}: ${describeTotals(run)}.`, ...run.notices.slice(0, 2)].join(' ');
+  const spent = run.usage.calls > 0 ? ` (${formatUsage(run.usage)})` : '';
+  const text = [`${name} succeeded and ${outcome}${spent}.`, ...run.notices.slice(0, 2)].join(' ');
   notify('Information', text, [...review, report]);
 }
 

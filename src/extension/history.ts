@@ -1,16 +1,16 @@
 import { join } from 'node:path';
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { SurfaceError } from '../core/errors';
-import { listRunIds, RunReader, runsFolder } from '../core/run/history';
+import { listRunIds, runsFolder } from '../core/run/history';
 import type { RunState } from '../core/run/state';
 import { asSurfaceError } from '../core/unexpected';
 import type { Darn } from './darn';
 import { workspaces } from './folders';
+import { SlicedReader } from './sliced-reader';
 
 export type RunRef = Pick<RunState, 'workspace' | 'runId'>;
 
 interface Followed {
-  reader: RunReader;
+  reader: SlicedReader;
   known?: RunState | SurfaceError;
   readAt: number;
   reading?: Promise<RunState | SurfaceError>;
@@ -21,7 +21,6 @@ const FRESH_MS = 900;
 /** The open folders' runs, whichever window or command line made them. A journal is read only once it is asked for. */
 export class History {
   private readonly followed = new Map<string, Followed>();
-  private queue: Promise<unknown> = Promise.resolve();
 
   constructor(private readonly darn: Darn) {}
 
@@ -55,27 +54,22 @@ export class History {
 
   private follow({ workspace, runId }: RunRef): Followed {
     const followed = this.followed.get(runId) ?? {
-      reader: new RunReader(join(runsFolder(workspace), runId)),
+      reader: new SlicedReader(join(runsFolder(workspace), runId)),
       readAt: 0,
     };
     this.followed.set(runId, followed);
     return followed;
   }
 
-  /** Journals are read one after another, and the editor gets a turn between them. */
+  /** One read follows another, so that each sees all that was written before it was asked for. */
   private catchUp(followed: Followed): Promise<RunState | SurfaceError> {
-    return (this.queue = followed.reading ??=
-      this.queue.then(async () => {
-        await nextTurn();
-        const { offset } = followed.reader;
-        try {
-          followed.known = followed.reader.read();
-        } catch (error) {
-          followed.known = asSurfaceError(error);
-        }
-        if (followed.reader.offset !== offset) this.darn.changed();
-        Object.assign(followed, { readAt: Date.now(), reading: undefined });
-        return followed.known;
-      }));
+    followed.readAt = Infinity;
+    return (followed.reading = Promise.resolve(followed.reading).then(async () => {
+      const { offset } = followed.reader;
+      followed.known = await followed.reader.read().catch(asSurfaceError);
+      followed.readAt = Date.now();
+      if (followed.reader.offset !== offset) this.darn.changed();
+      return followed.known;
+    }));
   }
 }

@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { formatCost } from '../core/providers/ledger';
-import type { RunRequest } from '../core/run/job';
+import { resolveHost } from '../core/run/host';
+import { prepareJob, type RunRequest } from '../core/run/job';
 import type { RunPreview } from '../core/run/preview';
 import type { RunResult } from '../core/run/result';
 import { plural } from '../core/text';
@@ -26,14 +27,23 @@ export async function launch(
   assertTrusted();
   if (!(await offerToSave(workspace))) return undefined;
   const whole = { ...request, check: request.check ?? rememberedCheck(darn, workspace) };
-  const { previewRun } = await import('../core/run/preview');
-  const preview = (): Promise<RunPreview> => previewRun({ ...hostFor(darn, workspace), ...whole });
-  let plan = await preview();
-  if (plan.steps.some(({ model, tokens }) => tokens > 0 && !model) && !caller.chooseModels) {
-    if (!(await (await import('./commands/models')).chooseModels(darn))) return undefined;
-    plan = await preview();
+  const host = hostFor(darn, workspace);
+  const agents = prepareJob(whole, resolveHost(host)).pipeline.steps.filter((step) => 'agent' in step);
+  const chosen = async (): Promise<string[] | undefined> => {
+    const { models } = currentSettings(workspace);
+    if (models.length > 0 || agents.every((step) => step.models)) return models;
+    return caller.chooseModels?.() ?? (await import('./commands/models')).chooseModels(darn);
+  };
+  const models = await chosen();
+  if (!models) return undefined;
+  const isOnEditor = agents.some(
+    (step) => step.forEach && (step.models ?? models).some((model) => model.startsWith('vscode/')),
+  );
+  if (confirm || isOnEditor) {
+    const { previewRun } = await import('../core/run/preview');
+    const preview = await previewRun({ ...host, ...whole, settings: { ...host.settings, models } });
+    if (!(await isWanted(preview, isOnEditor, confirm))) return undefined;
   }
-  if (!(await isWanted(plan, currentSettings(workspace).models, confirm))) return undefined;
   if (!caller.quiet) void vscode.commands.executeCommand('darn.runs.focus', { preserveFocus: true });
   return darn.runner.start(workspace, whole, caller);
 }
@@ -47,15 +57,18 @@ export async function rememberCheck({ context }: Darn, workspace: string, check:
   await context.workspaceState.update(`check ${workspace}`, check);
 }
 
-async function isWanted({ steps, tokens, costUsd }: RunPreview, models: string[], confirm = false): Promise<boolean> {
+async function isWanted(
+  { steps, tokens, costUsd }: RunPreview,
+  isOnEditor: boolean,
+  confirm = false,
+): Promise<boolean> {
   const batches = steps.filter((step) => step.tokens > 0 && step.units[0]);
   const files = batches.reduce((sum, { units }) => sum + units.length, 0);
   const passedOver = batches.reduce((sum, step) => sum + step.passedOver.length, 0);
-  const first = batches.map(({ model }) => model);
-  const isBulk = files > LARGE_BATCH && [...first, ...models].some((model) => model?.startsWith('vscode/'));
+  const isBulk = isOnEditor && files > LARGE_BATCH;
   if (!confirm && !isBulk) return true;
   const detail = paragraphs(
-    `About ${plural(tokens, 'token')} on ${first[0] ?? 'the chosen model'}, ${formatCost(costUsd)}. Repairs come on top.`,
+    `About ${plural(tokens, 'token')} on ${batches[0]?.model ?? 'the chosen model'}, ${formatCost(costUsd)}. Repairs come on top.`,
     passedOver && `Passed over as binary, too large or secret: ${plural(passedOver, 'file')}.`,
     isBulk &&
       "This can use the editor's own models, one request at a time. Their providers may limit or suspend an account for bulk use. A provider with an API key suits a large batch better.",

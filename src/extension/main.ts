@@ -10,7 +10,7 @@ import { Tree } from './views/tree';
 let opening: Promise<Darn> | undefined;
 
 export function activate(context: vscode.ExtensionContext): DarnApi {
-  const open = (): Promise<Darn> => (opening ??= import('./darn').then(({ Darn }) => new Darn(context, trees)));
+  const open = (): Promise<Darn> => (opening ??= loadDarn().then(({ Darn }) => new Darn(context, trees)));
   const trees = {
     runs: new Tree('darn.runs', open),
     pipelines: new Tree('darn.pipelines', open),
@@ -82,6 +82,16 @@ export function activate(context: vscode.ExtensionContext): DarnApi {
 /** Ends every run as Stop would, so that each can be resumed and leaves no process behind. */
 export async function deactivate(): Promise<void> {
   await (await opening)?.close();
+}
+
+/** Code loads without a break, so the two largest libraries each get a turn of their own. */
+async function loadDarn(): Promise<typeof import('./darn')> {
+  for (const load of [() => import('../core/config'), () => import('../core/pipeline/catalog')]) {
+    await new Promise(setImmediate);
+    await load();
+  }
+  await new Promise(setImmediate);
+  return import('./darn');
 }
 
 async function report(error: unknown): Promise<void> {

@@ -36,7 +36,7 @@ export class Runner {
 
   async resume({ workspace, runId }: RunState, given: Pick<RunRequest, 'inputs'> = {}): Promise<RunResult> {
     const { resumeRun } = await import('../core/run/start');
-    this.stop(runId, 'planned');
+    this.callOffResume(runId);
     // A run keeps its mode, unless the user has set one in the editor.
     const { mode } = editorSettings(workspace);
     return this.carryOut(workspace, {}, (host) => resumeRun({ ...host, ...given, runId, mode }));
@@ -44,17 +44,20 @@ export class Runner {
 
   /** Resumes a run at a time, if this window is still open then. */
   resumeAt(run: RunState, at: number): void {
-    this.stop(run.runId, 'planned');
+    this.callOffResume(run.runId);
     const timer = startTimer(at - Date.now(), () => void this.resume(run).catch(showProblem));
     this.planned.set(run.runId, { at, timer });
     this.updateContext();
   }
 
-  /** Calls off a run's planned resume and, unless that is all that is asked, ends the run. */
-  stop(runId: string, only?: 'planned'): void {
+  stop(runId: string): void {
+    this.live.get(runId)?.stop();
+    this.callOffResume(runId);
+  }
+
+  callOffResume(runId: string): void {
     clearTimeout(this.planned.get(runId)?.timer);
     this.planned.delete(runId);
-    if (!only) this.live.get(runId)?.stop();
     this.updateContext();
   }
 

@@ -99,6 +99,23 @@ describe('the approval modal', () => {
     assert.ok(existsSync(join(root, 'old.txt')));
   });
 
+  it('shows the plan of a goal first, and carries a finished run into its follow-up', async () => {
+    const plan = JSON.stringify({ steps: [{ id: 'write', task: 'Write the greeting.' }] });
+    const write: Turn = { tools: [['write_file', { path: 'hello.txt', content: 'Hello.' }]] };
+    const work = inOrder(plan, write, 'Done.', JSON.stringify({ verdict: 'approve', comments: 'Good.' }), plan);
+    const { window, ended, requests } = await openScene(editor, { providers: { work } });
+    await window.command('Darn: Run Goal');
+    await window.answer('What should be true', 'Greet the reader');
+    const modal = await window.modal();
+    assert.match(modal.detail, /Write the greeting\./);
+    await modal.click('Approve');
+    await ended('succeeded', 'Greet the reader');
+    await window.command('Darn: Follow Up');
+    await window.answer('done next', 'Now in French');
+    await window.modal();
+    assert.match(requests.work[4].raw, /earlier run.*Greet the reader.*hello\.txt/);
+  });
+
   it('stops while a modal is open, and drops the late answer', async () => {
     // The modal covers the window, so the click goes straight to the button.
     const { window, run, ended, requests } = await openScene(editor, {

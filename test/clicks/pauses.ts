@@ -30,17 +30,22 @@ async function main() {
     const steps = [{ id: 'each', agent: 'ask', forEach: 'in/**/*', concurrency: 16, prompt: '{{file.text}}' }];
     const { window, run, ended } = await openScene(editor, { providers: { work: () => 'Done.' }, steps, files });
     window.page.setDefaultTimeout(900_000);
+    // The editor's own extensions pause it as they load.
+    await window.page.waitForTimeout(10_000);
     await measure('Starting the run', async () => {
       await run();
       await window.row('Runs', /each.*\d\d\/10000/).click();
     });
     await measure('The run, with its units in sight', () => ended('succeeded'));
 
+    // With the Explorer in front, the reloaded window loads nothing of Darn's until it is asked to.
     await window.command('View: Show Explorer');
+    await window.page.waitForTimeout(6000);
     await window.reload();
     await window.command('Developer: Show Running Extensions');
     const row = window.page.locator('.runtime-extensions-editor .monaco-list-row', { hasText: /^Darn/ });
     console.log(await row.locator('.activation-time').innerText());
+    await window.page.waitForTimeout(10_000);
     await measure('Opening the side bar and reading the journal', async () => {
       await window.openDarn();
       await ended('succeeded');

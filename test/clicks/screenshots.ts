@@ -59,7 +59,7 @@ async function tour(
   const { page } = window;
   async function shoot(name: string) {
     const path = pathOf(name);
-    await page.mouse.move(700, 10);
+    await page.mouse.move(650, 770);
     // Lets the views' last redraw and the fading of hovers end.
     await page.waitForTimeout(1500);
     if (path) await window.screenshot(path);

@@ -6,7 +6,8 @@ import { oneLine, plural } from '../../core/text';
 import { projectDomains } from '../../core/workspace/project';
 import { askText, confirm, pick } from '../asking';
 import type { Darn } from '../darn';
-import { assertTrusted, pickWorkspace, workspaces } from '../folders';
+import { showWrapped } from '../documents';
+import { pickWorkspace, workspaces } from '../folders';
 import { hostFor } from '../host';
 import { lessonUri } from '../lesson-text';
 import { dotted } from '../plain';
@@ -37,7 +38,7 @@ export async function addLesson(darn: Darn): Promise<void> {
 
 export async function editLesson(_darn: Darn, subject?: Subject): Promise<void> {
   const lesson = await pickLesson(subject, 'Edit which lesson?');
-  if (lesson) await vscode.window.showTextDocument(lessonUri(lesson), { preview: false });
+  if (lesson) await showWrapped(lessonUri(lesson), { preview: false });
 }
 
 export async function deleteLesson(darn: Darn, subject?: Subject): Promise<void> {
@@ -87,7 +88,6 @@ export async function exportLessons(): Promise<void> {
 }
 
 export async function importLessons(darn: Darn): Promise<void> {
-  assertTrusted();
   const workspace = await pickWorkspace();
   if (!workspace) return;
   const { count, added } = await store.importLessons(workspace);

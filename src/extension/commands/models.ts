@@ -115,9 +115,9 @@ function choicesOf(found: FoundModels[], chosen: string[]): Choice<string>[] {
       ...models.map((name) => ({ label: `${provider}/${name}`, value: `${provider}/${name}` })),
     ].slice(problem ? 1 : 0),
   );
-  const local = LOCAL_MODELS.map(({ id, title, downloadBytes }) => ({
+  const local = LOCAL_MODELS.map(({ id, downloadBytes }) => ({
     label: id,
-    description: isLocalModelReady(id) ? `${title}, installed` : `${title}, ${sizeOf(downloadBytes)} to download`,
+    description: isLocalModelReady(id) ? 'installed' : `${sizeOf(downloadBytes)} to download`,
     value: id,
   }));
   const problems = found.flatMap(({ provider, problem }) =>

@@ -32,7 +32,7 @@ export async function revertFile(darn: Darn, target?: Subject | vscode.Uri): Pro
 /** Undoes a run, or only some of its files, and says what came of it. */
 export async function putBack(darn: Darn, run: RunState, paths?: string[]): Promise<void> {
   const { undoRun } = await import('../../core/run/undo');
-  darn.runner.stop(run.runId, 'planned');
+  darn.runner.callOffResume(run.runId);
   const { restored, skipped } = await undoRun({ workspace: run.workspace, runId: run.runId, paths, isUnsaved });
   for (const path of restored) darn.log.info(`Put back ${path}`);
   for (const path of skipped) darn.log.warn(`Left ${path} alone, as it has changed since the run.`);

@@ -12,7 +12,9 @@ import { putBack } from './review';
 
 /** Stops one run, or all of this window's. */
 export function stop({ runner }: Darn, subject?: Subject): void {
-  const ids = subject?.run ? [subject.run.runId] : [...runner.live.keys(), ...runner.planned.keys()];
+  const all = [...runner.live.keys(), ...runner.planned.keys()];
+  // The button in the view's title is handed whichever row has the focus, which may be an old run's.
+  const ids = subject?.run && all.includes(subject.run.runId) ? [subject.run.runId] : all;
   if (ids.length === 0) notify('Information', 'No run is under way in this window.');
   for (const id of ids) runner.stop(id);
 }

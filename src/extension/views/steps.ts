@@ -106,7 +106,7 @@ function attemptRow(
   const open = (): Promise<void> =>
     darn.documents.show(`${unit}, ${label}`, paragraphs(failure && describeFailure(failure), conversation()));
   return {
-    key: String(index),
+    key: `${index} ${mends.length > 0}`,
     label,
     description: dotted(failure?.category, model, spending(attempt, run)),
     tooltip: paragraphs(label, failure?.message, attempt.usage.calls && formatUsage(attempt.usage)),

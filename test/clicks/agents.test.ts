@@ -1,0 +1,58 @@
+import assert from 'node:assert/strict';
+import { join } from 'node:path';
+import { useEditor } from '../support/editor';
+import { openScene } from './scene';
+
+describe("with the editor's chat and models", () => {
+  const editor = useEditor({ extensions: [join(__dirname, '..', 'host', 'extensions', 'test-models')] });
+  const ask = { id: 'a', agent: 'ask', prompt: 'Hello?' };
+
+  it("runs a pipeline from @darn, on the chat's model", async () => {
+    const { window, ended } = await openScene(editor, { steps: [ask], settings: { 'chat.disableAIFeatures': false } });
+    const { page } = window;
+    await window.command('MCP: List Servers');
+    await window.pickRow('Darn').waitFor();
+    await page.keyboard.press('Escape');
+    // Listing the models is what makes the editor load them.
+    await window.command('Darn: Choose Models');
+    await window.pickRow('vscode/test/scripted').waitFor();
+    await page.keyboard.press('Escape');
+    await window.command('Chat: Open Chat');
+    await page
+      .locator('.chat-input-toolbars')
+      .getByText(/Auto|Scripted/)
+      .click();
+    const [model, others] = ['Scripted', 'Other Models'].map((hasText) =>
+      page.locator('.action-widget .monaco-list-row', { hasText }),
+    );
+    await model.or(others).first().waitFor();
+    if (!(await model.isVisible())) await others.click();
+    await model.click();
+    await page.locator('.interactive-input-part .view-line').click();
+    await page.keyboard.insertText('@darn /run job');
+    await page.locator('.interactive-input-part .view-line', { hasText: 'job' }).waitFor();
+    await page.keyboard.press('Enter');
+    await page.locator('.interactive-response', { hasText: /Run succeeded[^]*OK\./ }).waitFor();
+    await ended('succeeded');
+  });
+
+  it('runs a pipeline as a tool, once the user allows it', async () => {
+    const { window } = await openScene(editor, { steps: [ask], config: { models: ['vscode/test/scripted'] } });
+    await window.command('Test: Call the Run Tool');
+    const modal = await window.modal();
+    assert.match(modal.message, /Run a Darn pipeline\?/);
+    await modal.click('Yes');
+    await window.notification('"status":"succeeded"').waitFor();
+  });
+
+  it("warns before a large batch on the editor's models", async () => {
+    const files = Object.fromEntries(Array.from({ length: 21 }, (_, n) => [`${n}.txt`, 'text']));
+    const config = { models: ['vscode/test/scripted'] };
+    const { window, run, ended } = await openScene(editor, { steps: [{ ...ask, forEach: '*.txt' }], files, config });
+    await run();
+    const modal = await window.modal();
+    assert.match(`${modal.message} ${modal.detail}`, /Run on 21 files\?[^]*cost unknown[^]*bulk use/);
+    await modal.click('Run');
+    await ended('succeeded');
+  });
+});
