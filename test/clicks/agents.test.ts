@@ -26,8 +26,9 @@ describe("with the editor's chat and models", () => {
       page.locator('.action-widget .monaco-list-row', { hasText }),
     );
     await model.or(others).first().waitFor();
-    if (!(await model.isVisible())) await others.click();
-    await model.click();
+    // The list ignores a mouse that has not moved over it.
+    if (!(await model.isVisible())) await others.dispatchEvent('click');
+    await model.dispatchEvent('click');
     await page.locator('.interactive-input-part .view-line').click();
     await page.keyboard.insertText('@darn /run job');
     await page.locator('.interactive-input-part .view-line', { hasText: 'job' }).waitFor();
