@@ -50,6 +50,15 @@ const commonJs = {
   },
 };
 
+/** The SDKs keep all of zod alive, and its translations would be read at every start. */
+const englishZod = {
+  name: 'english-zod',
+  setup(build) {
+    const contents = "export { default as en } from './en.js';";
+    build.onLoad({ filter: /zod[\\/]v4[\\/]locales[\\/]index\.js$/ }, () => ({ contents }));
+  },
+};
+
 const options = {
   ...shared,
   entryPoints: entries,
@@ -65,7 +74,7 @@ const options = {
   write: false,
   metafile: true,
   logLevel: 'warning',
-  plugins: [commonJs],
+  plugins: [englishZod, commonJs],
 };
 
 (watch ? esbuild.context(options).then((context) => context.watch()) : esbuild.build(options)).catch((error) => {

@@ -8,6 +8,7 @@ import {
   type Reply,
   type StreamControl,
 } from '../core/providers/provider';
+import { argumentsOf } from '../core/providers/wire/history';
 import { didYouMean, messageOf } from '../core/text';
 import { abortable } from '../core/time';
 
@@ -92,15 +93,6 @@ function partsOf(message: Message): vscode.LanguageModelInputPart[] {
     ({ id, name, input }) => new vscode.LanguageModelToolCallPart(id, name, argumentsOf(input)),
   );
   return message.text ? [text, ...calls] : calls;
-}
-
-/** A call that another provider's model made earlier in the conversation may not be JSON. */
-function argumentsOf(input: string): object {
-  try {
-    return { ...(JSON.parse(input) as object) };
-  } catch {
-    return {};
-  }
 }
 
 /** An error's name and code reach us, but no status, and its message may be in any language. */

@@ -1,16 +1,15 @@
 import { join } from 'node:path';
 import type { SurfaceError } from '../core/errors';
-import { listRunIds, runsFolder } from '../core/run/history';
+import { listRunIds, RunReader, runsFolder } from '../core/run/history';
 import type { RunState } from '../core/run/state';
 import { asSurfaceError } from '../core/unexpected';
 import type { Darn } from './darn';
 import { workspaces } from './folders';
-import { SlicedReader } from './sliced-reader';
 
 export type RunRef = Pick<RunState, 'workspace' | 'runId'>;
 
 interface Followed {
-  reader: SlicedReader;
+  reader: RunReader;
   known?: RunState | SurfaceError;
   readAt: number;
   reading?: Promise<RunState | SurfaceError>;
@@ -54,7 +53,7 @@ export class History {
 
   private follow({ workspace, runId }: RunRef): Followed {
     const followed = this.followed.get(runId) ?? {
-      reader: new SlicedReader(join(runsFolder(workspace), runId)),
+      reader: new RunReader(join(runsFolder(workspace), runId)),
       readAt: 0,
     };
     this.followed.set(runId, followed);
@@ -66,7 +65,7 @@ export class History {
     followed.readAt = Infinity;
     return (followed.reading = Promise.resolve(followed.reading).then(async () => {
       const { offset } = followed.reader;
-      followed.known = await followed.reader.read().catch(asSurfaceError);
+      followed.known = await followed.reader.readInSlices().catch(asSurfaceError);
       followed.readAt = Date.now();
       if (followed.reader.offset !== offset) this.darn.changed();
       return followed.known;

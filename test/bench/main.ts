@@ -1,10 +1,11 @@
 // What Darn costs. See docs/measurements.md. Name groups to run only those.
 import { cpus } from 'node:os';
 import { removeFolders } from '../support/folders';
+import { measureEditor } from './editor';
 import { measureParts } from './parts';
 import { measureProcesses } from './processes';
 
-const groups = { processes: measureProcesses, parts: measureParts };
+const groups = { processes: measureProcesses, parts: measureParts, editor: measureEditor };
 
 async function main() {
   console.log(`Node ${process.version}, ${cpus().length} × ${cpus()[0].model}\n`);

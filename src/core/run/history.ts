@@ -1,6 +1,7 @@
 import { createHash, randomBytes } from 'node:crypto';
 import { closeSync, existsSync, fstatSync, openSync, readdirSync, readSync, realpathSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { SurfaceError } from '../errors';
 import { homePath } from '../paths';
 import { didYouMean, errnoOf } from '../text';
@@ -12,6 +13,7 @@ import type { RunState } from './state';
 
 /** How many runs each workspace keeps. */
 const KEPT_RUNS = 50;
+const SLICE_BYTES = 65_536;
 const RUN_ID = /^\d{8}-\d{6}-\w+$/;
 
 /** The folder that holds a workspace's runs, each in a folder named by its id. */
@@ -61,13 +63,28 @@ export class RunReader {
   constructor(readonly folder: string) {}
 
   read(): RunState {
-    const bytes = this.newBytes();
-    const whole = bytes.subarray(0, bytes.lastIndexOf('\n') + 1);
-    for (const line of whole.toString().split('\n')) this.take(parseEvent(line));
-    this.offset += whole.length;
+    this.takeIn(Infinity);
     if (!this.state) throw this.unavailable('is missing or was cut short before its first event');
     if (!this.hasEnded) this.state.status = isOwned(this.folder) ? 'running' : 'interrupted';
     return this.state;
+  }
+
+  /** As `read`, with a turn for others between slices: a long journal read whole would hold up an editor. */
+  async readInSlices(): Promise<RunState> {
+    for (let size = SLICE_BYTES; ; await nextTurn()) {
+      const before = this.offset;
+      if (this.takeIn(size) < size) return this.read();
+      size = this.offset === before ? 2 * size : SLICE_BYTES;
+    }
+  }
+
+  /** Applies the whole events among the next bytes. Returns how many bytes there were. */
+  private takeIn(most: number): number {
+    const bytes = this.newBytes(most);
+    const whole = bytes.subarray(0, bytes.lastIndexOf('\n') + 1);
+    for (const line of whole.toString().split('\n')) this.take(parseEvent(line));
+    this.offset += whole.length;
+    return bytes.length;
   }
 
   private take(event: RunEvent | undefined): void {
@@ -80,7 +97,7 @@ export class RunReader {
     }
   }
 
-  private newBytes(): Buffer {
+  private newBytes(most: number): Buffer {
     let descriptor: number;
     try {
       descriptor = openSync(journalFile(this.folder), 'r');
@@ -88,7 +105,7 @@ export class RunReader {
       throw this.unavailable(`cannot be read (${errnoOf(error)})`);
     }
     try {
-      const bytes = Buffer.allocUnsafe(Math.max(0, fstatSync(descriptor).size - this.offset));
+      const bytes = Buffer.allocUnsafe(Math.max(0, Math.min(most, fstatSync(descriptor).size - this.offset)));
       return bytes.subarray(0, readSync(descriptor, bytes, 0, bytes.length, this.offset));
     } finally {
       closeSync(descriptor);

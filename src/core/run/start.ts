@@ -67,7 +67,7 @@ export async function withRun<T>(
   const reader = new RunReader(runFolder(workspace, runId));
   const journal = new Journal(reader.folder);
   try {
-    const state = reader.read();
+    const state = await reader.readInSlices();
     journal.cutTo(reader.offset);
     return await use(journal, state);
   } finally {

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
-import { listRunIds, readRun, runFolder } from '../../../src/core/run/history';
+import { listRunIds, readRun, runFolder, RunReader } from '../../../src/core/run/history';
 import { journalFile } from '../../../src/core/run/journal';
 import { resumeRun, undoRun } from '../../../src/index';
 import { makeFolder, readFiles, writeFiles } from '../../support/folders';
@@ -93,6 +93,11 @@ describe('the history', () => {
     await play({ workspace, steps: [asker] });
     const ids = listRunIds(workspace);
     assert.deepEqual([ids.length, ids[1], ids.at(-1)], [50, result.runId, '20200101-000017-000aaaa']);
+  });
+
+  it('reads a journal in slices as it does whole, even with an event longer than a slice', async () => {
+    const run = await play({ ...batch(3), primary: () => 'long '.repeat(40_000) });
+    assert.deepEqual(await new RunReader(runFolder(run.workspace)).readInSlices(), run.state());
   });
 
   it('names a run that is unknown, gone or from a newer version', async () => {

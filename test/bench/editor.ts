@@ -1,28 +1,26 @@
-// Measures activation, and the longest pause of the extension host around a run of 10,000 units.
+import { execSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { openScene } from '../clicks/scene';
 import { startEditor } from '../support/editor';
-import { makeFolder, removeFolders } from '../support/folders';
-import { openScene } from './scene';
+import { makeFolder } from '../support/folders';
+import type { Row } from './row';
 
 const UNITS = 10_000;
+/** The editor's own extensions pause the host as they load. */
+const SETTLE_MS = 10_000;
 
-async function main() {
+/** The installed extension in code-server: activation, and the host's longest pause around a run of 10,000 units. */
+export async function* measureEditor(): AsyncGenerator<Row> {
+  execSync('npm run package', { stdio: 'ignore' });
   const file = join(makeFolder(), 'pauses.txt');
   const editor = await startEditor({ env: { PAUSES_FILE: file }, extensions: [join(__dirname, 'pause-meter')] });
 
-  async function measure(what: string, work: () => Promise<unknown>) {
+  async function longestPause(what: string, work: () => Promise<unknown>): Promise<Row> {
     writeFileSync(file, '');
     await work();
-    const pauses = readFileSync(file, 'utf8')
-      .split('\n')
-      .filter(Boolean)
-      .map((line) => line.split(' ').map(Number));
-    const longest = pauses
-      .sort(([a], [b]) => b - a)
-      .slice(0, 3)
-      .map(([ms, cpu]) => `${ms} ms (${cpu} ms of processor)`);
-    console.log(`${what}: longest pauses ${longest.join(', ') || 'under 10 ms'}`);
+    const ms = Math.max(0, ...readFileSync(file, 'utf8').split('\n').map(Number));
+    return { measure: `Longest pause: ${what}`, result: `${ms} ms`, target: 'at most 100 ms', isMet: ms <= 100 };
   }
 
   try {
@@ -30,13 +28,12 @@ async function main() {
     const steps = [{ id: 'each', agent: 'ask', forEach: 'in/**/*', concurrency: 16, prompt: '{{file.text}}' }];
     const { window, run, ended } = await openScene(editor, { providers: { work: () => 'Done.' }, steps, files });
     window.page.setDefaultTimeout(900_000);
-    // The editor's own extensions pause it as they load.
-    await window.page.waitForTimeout(10_000);
-    await measure('Starting the run', async () => {
+    await window.page.waitForTimeout(SETTLE_MS);
+    yield await longestPause('a run of 10,000 units, in sight', async () => {
       await run();
       await window.row('Runs', /each.*\d\d\/10000/).click();
+      await ended('succeeded');
     });
-    await measure('The run, with its units in sight', () => ended('succeeded'));
 
     // With the Explorer in front, the reloaded window loads nothing of Darn's until it is asked to.
     await window.command('View: Show Explorer');
@@ -44,16 +41,15 @@ async function main() {
     await window.reload();
     await window.command('Developer: Show Running Extensions');
     const row = window.page.locator('.runtime-extensions-editor .monaco-list-row', { hasText: /^Darn/ });
-    console.log(await row.locator('.activation-time').innerText());
-    await window.page.waitForTimeout(10_000);
-    await measure('Opening the side bar and reading the journal', async () => {
+    const ms = Number(/(\d+) ?ms/.exec(await row.locator('.activation-time').innerText())[1]);
+    yield { measure: 'Extension activation', result: `${ms} ms`, target: 'under 50 ms', isMet: ms < 50 };
+
+    await window.page.waitForTimeout(SETTLE_MS);
+    yield await longestPause('first opening the views on that run', async () => {
       await window.openDarn();
       await ended('succeeded');
     });
   } finally {
     await editor.stop();
-    removeFolders();
   }
 }
-
-void main();
