@@ -30,6 +30,40 @@ describe('lessons, and text that is not to be trusted', () => {
     await until(() => store.getLessons().length === 0);
   });
 
+  it('adds, shares, exports, finds, disables, clears, imports and distils from the palette', async () => {
+    const distilled = { title: 'Sort a copy', applicableDomains: [], description: 'sort() changes its array.' };
+    const { window, root, read } = await openScene(editor, { providers: { work: () => JSON.stringify([distilled]) } });
+    const onLesson = async (command: string) => {
+      await window.command(`Darn: ${command}`);
+      await window.pick('Round last');
+    };
+    await window.command('Darn: Add Lesson');
+    await window.answer('short title', 'Round last');
+    await window.answer('What goes wrong', 'Round once, at the end.');
+    await window.row('Lessons', 'Round last').waitFor();
+    await onLesson('Share Lesson with All Workspaces');
+    await until(() => store.getLessons()[0].shared);
+    await window.command('Darn: Export Lessons');
+    await window.page.locator('.tab.active', { hasText: 'lessons.yaml' }).waitFor();
+    assert.match(read('.darn/lessons.yaml'), /Round once, at the end/);
+    await onLesson('Search Lessons');
+    await window.page.locator('.tab.active', { hasText: 'Round last' }).waitFor();
+    await onLesson('Disable Lesson');
+    await window.row('Lessons', /Round last.*disabled/).waitFor();
+
+    await window.command('Darn: Clear Lessons');
+    await (await window.modal()).click('Clear');
+    await until(() => store.getLessons().length === 0);
+    await window.command('Darn: Import Lessons');
+    await window.notification('Imported 1 lesson').waitFor();
+
+    const agentResults = [{ agent: 'writer', success: false, summary: 'The order changed.' }];
+    const progress = { taskPlan: [], fileChanges: '', tasksCompleted: 0, tasksTotal: 1 };
+    store.recordFailure({ goal: 'Sort it', agentResults, ...progress, workspace: root });
+    await window.command('Darn: Distil Now');
+    await window.notification('Distilled 1 new lesson').waitFor();
+  });
+
   it('distils a lesson after a failed run, and shows that the next run was given it', async () => {
     const lesson = {
       title: 'Greet with the word hello',

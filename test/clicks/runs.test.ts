@@ -146,6 +146,17 @@ describe('runs in the editor', () => {
     assert.deepEqual(readFiles(root), { 'notes/a.txt': 'new\n', 'notes/b.txt': 'new\n', 'other.txt': 'older\n' });
   });
 
+  it('counts down a wait in the Gate view, and ends it on Retry Now', async () => {
+    const limited = { status: 429, error: { message: 'Too many requests.' }, headers: { 'retry-after': '280' } };
+    const work = ({ number }: { number: number }) => (number === 1 ? limited : 'Hello.');
+    const steps = [{ id: 'greet', agent: 'ask', prompt: 'Say hello.' }];
+    const { window, run, ended } = await openScene(editor, { providers: { work }, steps });
+    await run();
+    await window.inlineAction(window.row('Gate', /work.*waiting.*min.*left.*rate limited/), 'Retry Now');
+    await ended('succeeded');
+    await window.row('Gate', /work.*healthy/).waitFor();
+  });
+
   it("offers to resume at the provider's reset time, and does", async () => {
     let isSpent = true;
     const work = (): Turn =>
