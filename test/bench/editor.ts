@@ -1,5 +1,5 @@
 import { execSync } from 'node:child_process';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { openScene } from '../clicks/scene';
 import { startEditor } from '../support/editor';
@@ -14,7 +14,11 @@ const SETTLE_MS = 10_000;
 export async function* measureEditor(): AsyncGenerator<Row> {
   execSync('npm run package', { stdio: 'ignore' });
   const file = join(makeFolder(), 'pauses.txt');
-  const editor = await startEditor({ env: { PAUSES_FILE: file }, extensions: [join(__dirname, 'pause-meter')] });
+  const activation = join(makeFolder(), 'activation.json');
+  const editor = await startEditor({
+    env: { PAUSES_FILE: file, ACTIVATION_FILE: activation },
+    extensions: [join(__dirname, 'pause-meter')],
+  });
 
   async function longestPause(what: string, work: () => Promise<unknown>): Promise<Row> {
     writeFileSync(file, '');
@@ -38,11 +42,15 @@ export async function* measureEditor(): AsyncGenerator<Row> {
     // With the Explorer in front, the reloaded window loads nothing of Darn's until it is asked to.
     await window.command('View: Show Explorer');
     await window.page.waitForTimeout(6000);
+    rmSync(activation, { force: true });
     await window.reload();
     await window.command('Developer: Show Running Extensions');
     const row = window.page.locator('.runtime-extensions-editor .monaco-list-row', { hasText: /^Darn/ });
-    const ms = Number(/(\d+) ?ms/.exec(await row.locator('.activation-time').innerText())[1]);
-    yield { measure: 'Extension activation', result: `${ms} ms`, target: 'under 50 ms', isMet: ms < 50 };
+    const reported = Number(/(\d+) ?ms/.exec(await row.locator('.activation-time').innerText())[1]);
+    const { ms, files: loaded } = JSON.parse(readFileSync(activation, 'utf8'));
+    const kb = loaded.reduce((sum, path) => sum + statSync(path).size, 0) / 1000;
+    const result = `${ms.toFixed(0)} ms, ${kb.toFixed(0)} kB of code loaded; the editor reports ${reported} ms`;
+    yield { measure: 'Extension activation', result, target: 'under 50 ms', isMet: ms < 50 };
 
     await window.page.waitForTimeout(SETTLE_MS);
     yield await longestPause('first opening the views on that run', async () => {

@@ -41,6 +41,9 @@ interface Node extends Row {
   shown?: Node[];
 }
 
+/** The views are asked for their rows together, and each gets a turn of its own so that no pause is long. */
+let turns: Promise<unknown> = Promise.resolve();
+
 /** A view over rows that are cheap to compute again. Only those that differ are redrawn, so hovers and clicks survive. */
 export class Tree implements vscode.TreeDataProvider<Node>, vscode.Disposable {
   private readonly changed = new vscode.EventEmitter<Node[] | undefined>();
@@ -68,6 +71,7 @@ export class Tree implements vscode.TreeDataProvider<Node>, vscode.Disposable {
 
   async getChildren(node: Node = this.root): Promise<Node[]> {
     await this.prepare();
+    if (node === this.root) await (turns = turns.then(() => new Promise(setImmediate)));
     return (node.shown = childrenOf(node).map((row) => ({ ...row, id: `${node.id}/${encodeURIComponent(row.key)}` })));
   }
 
