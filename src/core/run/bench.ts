@@ -22,32 +22,43 @@ const NOT_FOUND_EXITS = [127, 9009];
 /** One unit's hands on the workspace: its files and commands, behind the guard and the user's approval. */
 export class Bench implements Workbench {
   readonly root: string;
+  readonly files: UnitFiles;
+  readonly allowed: string[];
   /** The last command or check could not find its program. */
   isProgramMissing = false;
   private trespasses = 0;
   private readonly tampered = new Set<string>();
-  private opened?: { files: UnitFiles; judge?: Judge };
+  private readonly judge?: Judge;
 
-  /** `judgedBy` gives the check whose files are protected. */
+  /** `judgedBy` is the check whose files a writer may not change. */
   constructor(
     private readonly task: Task,
-    private readonly judgedBy: () => string | undefined,
+    judgedBy: string | undefined,
   ) {
-    this.root = task.run.host.workspace;
+    const { run, step, id } = task;
+    const root = (this.root = run.host.workspace);
+    const { allow = [], protect } = 'agent' in step ? step : {};
+    this.allowed = judgedBy ? [...allow, judgedBy] : allow;
+    if ('agent' in step && step.agent === 'writer' && (judgedBy || protect)) {
+      this.judge = new Judge({ root, check: judgedBy, protect, exempt: id.unit || undefined });
+    }
+    this.files = new UnitFiles({
+      root,
+      judge: this.judge,
+      blobs: run.journal.blobs,
+      isUnsaved: run.host.isUnsaved,
+      record: (change) => run.emit({ type: 'file-changed', ...id, change }),
+      permit: (request) => {
+        const why =
+          request.kind === 'delete' ? 'Leave the file.' : `${request.path} is protected: change the code instead.`;
+        return this.permit(request, why);
+      },
+    });
   }
 
-  get files(): UnitFiles {
-    return this.open().files;
-  }
-
-  get allowed(): string[] {
-    const { step } = this.task;
-    const check = this.judgedBy();
-    return [...(('agent' in step && step.allow) || []), ...(check ? [check] : [])];
-  }
-
+  /** Whether some rewrite of the file would need approval. */
   isProtected(path: string): boolean {
-    return this.open().judge?.protects(path, Buffer.from('before'), Buffer.from('after')) ?? false;
+    return this.judge?.protects(path, Buffer.from('before'), Buffer.from('after')) ?? false;
   }
 
   report(text: string): void {
@@ -68,7 +79,7 @@ export class Bench implements Workbench {
         `It is not on the allow list (${this.allowed.join(', ') || 'empty'}).`,
       );
     }
-    await this.open().judge?.watch();
+    await this.judge?.watch();
     const { exitCode, output } = await this.spawn(command);
     const reverted = await this.revertTampering();
     this.task.attempt.deadline.signal.throwIfAborted();
@@ -116,7 +127,7 @@ export class Bench implements Workbench {
   }
 
   private async revertTampering(): Promise<string[]> {
-    const { judge } = this.open();
+    const { judge } = this;
     const reverted = (await judge?.revertTampering()) ?? [];
     for (const path of reverted) this.tampered.add(path);
     if (judge?.setAsideIn) {
@@ -136,29 +147,5 @@ export class Bench implements Workbench {
     const answer = await this.task.ask(request);
     if (isApproved(answer)) return;
     throw new Refusal('denied', `The user denied this. ${answer.comment ? `They say: ${answer.comment}` : why}`);
-  }
-
-  /** Opened late, since the check that the judge protects may itself hold the file's text. */
-  private open(): { files: UnitFiles; judge?: Judge } {
-    if (this.opened) return this.opened;
-    const { run, step, id } = this.task;
-    const { root } = this;
-    const isWriter = 'agent' in step && step.agent === 'writer';
-    const check = isWriter ? this.judgedBy() : undefined;
-    const protect = isWriter ? step.protect : undefined;
-    const judge = check || protect ? new Judge({ root, check, protect, exempt: id.unit || undefined }) : undefined;
-    const files = new UnitFiles({
-      root,
-      judge,
-      blobs: run.journal.blobs,
-      isUnsaved: run.host.isUnsaved,
-      record: (change) => run.emit({ type: 'file-changed', ...id, change }),
-      permit: (request) =>
-        this.permit(
-          request,
-          request.kind === 'delete' ? 'Leave the file.' : `${request.path} is protected: change the code instead.`,
-        ),
-    });
-    return (this.opened = { files, judge });
   }
 }

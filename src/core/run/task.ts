@@ -2,7 +2,7 @@ import { type ApprovalAnswer, type ApprovalRequest, isApproved } from '../approv
 import { SurfaceError } from '../errors';
 import { type Failure, Interrupted } from '../failure';
 import { PROJECT_CHECK } from '../pipeline/pipeline';
-import { renderCommand, renderText } from '../pipeline/template';
+import { renderCommand, renderText, type Values } from '../pipeline/template';
 import type { Message } from '../providers/provider';
 import { redact } from '../redact';
 import type { Attempt } from '../repair/options';
@@ -38,12 +38,14 @@ export class Task {
     readonly step: RunStep,
     readonly id: UnitId,
   ) {
-    const commandOf = (check?: string): string | undefined =>
-      check === PROJECT_CHECK ? run.state.job.check : check && renderCommand(check, this.value);
+    const commandOf = (check: string | undefined, value: Values): string | undefined =>
+      check === PROJECT_CHECK ? run.state.job.check : check && renderCommand(check, value);
     this.label = labelOf(id);
-    this.bench = new Bench(this, () => this.check ?? commandOf(step.judgedBy));
+    // The file's text is read through the bench, and has no bearing on which files define the check.
+    const withoutText: Values = (name) => (name === 'file.text' ? '' : this.value(name));
+    this.bench = new Bench(this, commandOf(step.check ?? step.judgedBy, withoutText));
     try {
-      this.check = commandOf(step.check);
+      this.check = commandOf(step.check, this.value);
       this.command = 'run' in step ? renderCommand(step.run, this.value) : undefined;
       this.prompt = 'run' in step ? '' : step.addedBy ? step.prompt : renderText(step.prompt, this.value);
       this.saveAs = step.saveAs && resolveInside(run.host.workspace, renderText(step.saveAs, this.value)).relative;

@@ -91,6 +91,12 @@ describe('an honest check', () => {
     assert.deepEqual(run.files(), files);
   });
 
+  it('is protected when its command holds the text of the file', async () => {
+    const steps = [{ ...checked, forEach: 'add.js', check: `${checked.check} {{file.text}}` }];
+    const run = await play({ steps, files: buggy, primary: [edit('test/add.test.js', '7', '1')], mode: 'off' });
+    assert.match(lastSaid(run.requests[1]), /is protected/);
+  });
+
   it('does not pass when it ran no tests', async () => {
     const run = await play({ steps: [{ ...writer, check: 'node --test' }], mode: 'off' });
     assert.match(run.result.error.message, /ran no tests/);
