@@ -1,7 +1,7 @@
 import type { Failure, RepairStrategy } from '../failure';
 import { labelOf } from '../run/events';
 import { type RunState, standing, type UnitState, type WorkStatus } from '../run/state';
-import { netChanges } from '../workspace/changes';
+import { kindOfChange, netChanges } from '../workspace/changes';
 
 /** What went wrong in a unit, and what was done about it. */
 export interface Trouble {
@@ -54,8 +54,5 @@ export function incidentsOf({ attempts, failure: last }: UnitState): Incident[] 
 
 /** The net effect of the writes that still stand. */
 export function changedFiles({ changes }: RunState): ChangedFile[] {
-  return netChanges(standing(changes)).map(({ path, before, after }) => ({
-    path,
-    change: before === null ? 'created' : after === null ? 'deleted' : 'changed',
-  }));
+  return netChanges(standing(changes)).map((file) => ({ path: file.path, change: kindOfChange(file) }));
 }

@@ -3,6 +3,7 @@ import type { RepairStrategy } from '../failure';
 import { formatCost, formatUsage } from '../providers/ledger';
 import { oneLine, plural } from '../text';
 import { formatDuration } from '../time';
+import { kindOfChange } from '../workspace/changes';
 import { labelOf, type RunEvent } from './events';
 import { progressOf, type RunState } from './state';
 
@@ -74,10 +75,8 @@ export function describeEvent(event: RunEvent, run: RunState): string | undefine
       return `${labelOf(event.request)}: waiting for approval. ${describeApproval(event.request).question}`;
     case 'lessons-given':
       return `${labelOf(event)}: given ${event.lessons.map(({ title }) => `the lesson "${title}"`).join(', ')}`;
-    case 'file-changed': {
-      const { path, before, after } = event.change;
-      return `${labelOf(event)}: ${before === null ? 'created' : after === null ? 'deleted' : 'changed'} ${path}`;
-    }
+    case 'file-changed':
+      return `${labelOf(event)}: ${kindOfChange(event.change)} ${event.change.path}`;
     case 'files-restored':
       return event.paths.length > 0 ? `${labelOf(event)}: put back ${event.paths.join(', ')}` : undefined;
     case 'unit-ended':

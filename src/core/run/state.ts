@@ -96,6 +96,11 @@ export function isResumable({ status, undone }: RunState): boolean {
   return status !== 'running' && status !== 'succeeded' && !undone;
 }
 
+/** The journal of a run that died leaves its work marked as running. */
+export function shownStatus(run: RunState, status: WorkStatus): WorkStatus | 'interrupted' {
+  return status === 'running' && run.status !== 'running' ? 'interrupted' : status;
+}
+
 /** Counts of units. A step that has not started counts as one. */
 export function progressOf({ steps }: RunState): { total: number; done: number; failed: number; skipped: number } {
   const progress = { total: 0, done: 0, failed: 0, skipped: 0 };

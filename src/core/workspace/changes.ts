@@ -18,3 +18,7 @@ export function netChanges(changes: readonly FileChange[]): FileChange[] {
   }
   return [...net.values()].filter(({ before, after }) => before !== after);
 }
+
+export function kindOfChange({ before, after }: FileChange): 'created' | 'changed' | 'deleted' {
+  return before === null ? 'created' : after === null ? 'deleted' : 'changed';
+}

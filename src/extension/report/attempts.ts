@@ -1,7 +1,7 @@
 // How the timeline and the list of repairs both speak of an attempt.
-import type { AttemptState, Mend, RunState, UnitState } from '../../core/run/state';
+import { type AttemptState, type Mend, type RunState, type UnitState, shownStatus } from '../../core/run/state';
 import { formatDuration } from '../../core/time';
-import { shownStatus, type Status } from './parts';
+import type { Status } from './parts';
 
 export const MAX_ATTEMPTS = 12;
 export const MAX_MENDS = 8;

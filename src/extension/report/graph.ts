@@ -1,7 +1,7 @@
 import { inDependencyOrder } from '../../core/pipeline/graph';
-import type { RunState, StepState } from '../../core/run/state';
+import { type RunState, type StepState, shownStatus } from '../../core/run/state';
 import { formatDuration } from '../../core/time';
-import { andMore, icon, type Part, part, present, shownStatus } from './parts';
+import { andMore, icon, type Part, part, present } from './parts';
 
 const MAX_STEPS = 100;
 const [WIDTH, HEIGHT, COLUMN, ROW] = [188, 50, 228, 64];

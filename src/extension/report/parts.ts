@@ -37,11 +37,6 @@ export function andMore(count: number): Part | false {
 
 export type Status = WorkStatus | RunState['status'];
 
-/** Work that a dead process left is not running any more. */
-export function shownStatus(run: RunState, status: WorkStatus): Status {
-  return status === 'running' && run.status !== 'running' ? 'interrupted' : status;
-}
-
 const RING = 'M8 1.5a6.5 6.5 0 1 0 0 13a6.5 6.5 0 1 0 0-13';
 const [TICK, CROSS, PAUSE] = ['M5 8.2l2 2l4-4.2', 'M5.6 5.6l4.8 4.8m0-4.8l-4.8 4.8', 'M6.5 5.5v5m3-5v5'];
 

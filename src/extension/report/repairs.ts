@@ -2,11 +2,11 @@ import type { Failure } from '../../core/failure';
 import { formatUsage } from '../../core/providers/ledger';
 import { runFolder } from '../../core/run/history';
 import { blobsIn } from '../../core/run/journal';
-import type { AttemptState, RunState, UnitState } from '../../core/run/state';
+import { type AttemptState, type RunState, type UnitState, shownStatus } from '../../core/run/state';
 import { messageOf, plural } from '../../core/text';
 import { formatDuration } from '../../core/time';
 import { attemptName, attemptStatus, describeMend, MAX_ATTEMPTS, MAX_MENDS } from './attempts';
-import { icon, type Part, part, shownStatus } from './parts';
+import { icon, type Part, part } from './parts';
 import type { ShownUnit } from './units';
 
 /** Long texts by key. One is read and sent only when the reader opens it. */

@@ -1,7 +1,7 @@
-import type { AttemptState, Mend, RunState } from '../../core/run/state';
+import { type AttemptState, type Mend, type RunState, shownStatus } from '../../core/run/state';
 import { formatDuration } from '../../core/time';
 import { attemptName, attemptStatus, describeMend, MAX_ATTEMPTS, MAX_MENDS } from './attempts';
-import { icon, type Part, part, shownStatus } from './parts';
+import { icon, type Part, part } from './parts';
 import type { ShownUnit } from './units';
 
 /** Places a stretch of the run on a row. */

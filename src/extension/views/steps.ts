@@ -5,6 +5,7 @@ import { labelOf } from '../../core/run/events';
 import { runFolder } from '../../core/run/history';
 import { blobsIn } from '../../core/run/journal';
 import type { AttemptState, Mend, RunState, StepState, UnitState, WorkStatus } from '../../core/run/state';
+import { shownStatus } from '../../core/run/state';
 import { oneLine, plural } from '../../core/text';
 import { formatDuration } from '../../core/time';
 import type { Darn } from '../darn';
@@ -150,9 +151,4 @@ export function spending(work: { startedAt?: number; endedAt?: number; usage: Us
     usage.calls && plural(usage.inputTokens + usage.outputTokens, 'token'),
     usage.calls && formatCost(usage.costUsd),
   );
-}
-
-/** The journal of a run that died leaves its work marked as running. */
-function shownStatus(run: RunState, status: WorkStatus): WorkStatus | 'interrupted' {
-  return status === 'running' && run.status !== 'running' ? 'interrupted' : status;
 }
