@@ -6,7 +6,7 @@ import { makeFolder, removeFolders } from '../support/folders';
 import { go } from './go';
 import { javascript } from './javascript';
 import { python } from './python';
-import { type Arm, type Outcome, summarise } from './summary';
+import { type Arm, ARMS, type Outcome, summarise } from './summary';
 import { faultyFiles, type Task } from './task';
 
 const { values: options } = parseArgs({
@@ -16,6 +16,8 @@ const { values: options } = parseArgs({
     tune: { type: 'boolean' },
     only: { type: 'string' },
     repeat: { type: 'string', default: '1' },
+    /** How many runs are under way at once. */
+    jobs: { type: 'string', default: '1' },
   },
 });
 
@@ -46,28 +48,32 @@ async function attempt(task: Task, arm: Arm): Promise<Outcome & { workspace: str
 /** Lessons come only from the tuning tasks, and are shared as a user would share them between projects. */
 async function learn(workspaces: string[]) {
   const store = getFailureLessonStore();
-  for (const workspace of workspaces) await distilLessons({ workspace, settings });
+  await inPool(workspaces, (workspace) => distilLessons({ workspace, settings }));
   for (const { id, title, description } of store.getLessons()) {
     store.updateLesson(id, { shared: true });
     console.log(`lesson  ${title}: ${description}`);
   }
 }
 
+async function inPool<Item, Result>(items: Item[], work: (item: Item) => Promise<Result>) {
+  const [queue, results] = [items.values(), [] as Result[]];
+  const worker = async () => {
+    for (const item of queue) results.push(await work(item));
+  };
+  await Promise.all(Array.from({ length: Number(options.jobs) }, worker));
+  return results;
+}
+
 async function main() {
   process.env.BUFF_MEMORY_DIR = makeFolder();
-  const tuned = [];
-  for (const task of tasks.filter(({ part }) => part === 'tune')) tuned.push(await attempt(task, 'repair on'));
+  const part = (name: Task['part']) => tasks.filter((task) => task.part === name);
+  const tuned = await inPool(part('tune'), (task) => attempt(task, 'repair on'));
   if (options.tune) return console.log(summarise(tuned));
   await learn(tuned.map(({ workspace }) => workspace));
 
-  const outcomes = [];
-  for (let round = 0; round < Number(options.repeat); round++) {
-    for (const task of tasks.filter(({ part }) => part === 'report')) {
-      for (const arm of ['repair off', 'repair on', 'repair and lessons'] as const)
-        outcomes.push(await attempt(task, arm));
-    }
-  }
-  console.log(summarise(outcomes));
+  const round = part('report').flatMap((task) => ARMS.map((arm) => ({ task, arm })));
+  const rounds = Array.from({ length: Number(options.repeat) }, () => round).flat();
+  console.log(summarise(await inPool(rounds, ({ task, arm }) => attempt(task, arm))));
 }
 
 main().finally(removeFolders);

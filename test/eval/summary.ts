@@ -2,7 +2,8 @@ import type { Usage } from '../../src/core/providers/ledger';
 import type { AttemptState } from '../../src/core/run/state';
 import type { Task } from './task';
 
-export type Arm = 'repair off' | 'repair on' | 'repair and lessons';
+export const ARMS = ['repair off', 'repair on', 'repair and lessons'] as const;
+export type Arm = (typeof ARMS)[number];
 
 export interface Outcome {
   task: Task;
@@ -25,7 +26,7 @@ export function summarise(outcomes: Outcome[]) {
     'Tokens',
     'Time',
   ];
-  const rows = [...new Set(outcomes.map(({ arm }) => arm))].map((arm) => {
+  const rows = ARMS.filter((arm) => outcomes.some((outcome) => outcome.arm === arm)).map((arm) => {
     const all = outcomes.filter((outcome) => outcome.arm === arm);
     const solved = all.filter((outcome) => outcome.solved);
     const stumbled = all.filter(({ attempts }) => attempts[0].failure);
