@@ -59,7 +59,7 @@ export function answered({ request, runs }: Call): LiveRun | undefined {
   return run;
 }
 
-/** Reports progress until the run ends, the time is up, or a question must go back to the client. */
+/** Reports progress until the run ends, the time is up, the call is cancelled, or a question must go back to the client. */
 export async function attend(call: Call, run: LiveRun, waitMs: number): Promise<Attended> {
   const mustReturn = (): boolean => call.era === 'modern' && run.question !== undefined && canAsk(call);
   const report = progressReporter(call);
@@ -67,6 +67,7 @@ export async function attend(call: Call, run: LiveRun, waitMs: number): Promise<
   const woken = new Promise<void>((resolve) => (wake = resolve));
   const onQuestion = (): void => void (mustReturn() && wake());
   const timer = setTimeout(wake, waitMs);
+  call.request.signal.addEventListener('abort', wake);
   run.on('event', report).on('question', onQuestion);
   try {
     onQuestion();
@@ -102,7 +103,7 @@ function progressReporter({ request }: Call): (event: RunEvent, state: RunState)
   const progressToken = request._meta?.progressToken;
   let [last, told] = [-1, 0];
   return (event, state) => {
-    if (progressToken === undefined) return;
+    if (progressToken === undefined || request.signal.aborted) return;
     const line = event.type === 'unit-ended' ? `${labelOf(event)}: ${event.status}` : describeEvent(event, state);
     if (!line) return;
     const { total, done, failed, skipped } = progressOf(state);

@@ -116,6 +116,26 @@ describe('the MCP server', () => {
     assert.deepEqual([cancelled.isError, cancelled.status], [false, 'cancelled']);
   });
 
+  it('sends no progress for a call that was cancelled', async () => {
+    const answers: ((text: string) => void)[] = [];
+    const script = () => new Promise<string>((answer) => answers.push(answer));
+    const { call, client } = await connect({ steps: TWO_STEPS, script });
+    const strays: string[] = [];
+    client.onerror = ({ message }) => strays.push(message);
+    const running = call('run_pipeline', { pipeline: 'job' });
+    await until(() => answers.length === 1);
+    const controller = new AbortController();
+    const waiting = call('get_run', { wait: true }, { signal: controller.signal, onprogress() {} });
+    await client.ping();
+    controller.abort();
+    await assert.rejects(waiting);
+    await client.ping();
+    answers[0]('One.');
+    await until(() => answers.length === 2);
+    answers[1]('Two.');
+    assert.deepEqual([(await running).status, strays], ['succeeded', []]);
+  });
+
   it('ends its runs resumably when the client goes away', async () => {
     const { call, client, server, json } = await connect({ steps: TWO_STEPS, script: inOrder('One.', NEVER) });
     const running = assert.rejects(call('run_pipeline', { pipeline: 'job' }));
