@@ -11,6 +11,7 @@ import { asSurfaceError } from '../core/unexpected';
 import type { DarnRunOptions, PipelineSummary } from './api';
 import type { Darn } from './darn';
 import { namedWorkspace } from './folders';
+import { hintOf } from './hints';
 import { currentSettings, secretName } from './host';
 import { launch } from './launch';
 import { signalOf } from './progress';
@@ -77,6 +78,7 @@ export function runPipelineTool(darn: Darn, { input }: RunCall, token: vscode.Ca
     if (!result) throw new SurfaceError('cancelled', 'The user did not start the run.', { hint: 'Ask them why.' });
     return {
       ...result,
+      error: result.error && { ...result.error, hint: hintOf(result.error) },
       steps: result.steps.map((step) => ({ ...step, output: clipMiddle(step.output, OUTPUT_CHARS) })),
     };
   });
@@ -88,12 +90,15 @@ export async function withStoredKeys(
   server: vscode.McpStdioServerDefinition,
 ): Promise<vscode.McpStdioServerDefinition> {
   const settings = currentSettings();
+  const env = { ...server.env };
   for (const name of providerNames({ settings })) {
     const [variable] = addressOf(name, settings)?.keyVariables ?? [];
     const key = await context.secrets.get(secretName(name));
-    if (variable && key) server.env[variable] = key;
+    if (variable && key) env[variable] = key;
   }
-  return server;
+  // The editor hands over the same definition at each start, so a key written into it would outlive its removal.
+  const { label, command, args, version, cwd } = server;
+  return Object.assign(new vscode.McpStdioServerDefinition(label, command, args, env, version), { cwd });
 }
 
 /** An agent may name a pipeline, but never a file of its own choosing. */
@@ -112,6 +117,9 @@ function listedPipeline(workspace: string, wanted: string): string {
 async function answer(work: () => unknown): ToolResult {
   const value = await Promise.resolve()
     .then(work)
-    .catch((error: unknown) => toErrorEnvelope(asSurfaceError(error)));
+    .catch((thrown: unknown) => {
+      const { error } = toErrorEnvelope(asSurfaceError(thrown));
+      return { error: { ...error, hint: hintOf(error) } };
+    });
   return new vscode.LanguageModelToolResult([new vscode.LanguageModelTextPart(JSON.stringify(value))]);
 }

@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { type ApprovalAnswer, isApproved } from '../core/approval';
 import { describeApproval } from '../core/run/describe';
 import type { PendingApproval } from '../core/run/host';
-import { clipMiddle, plural } from '../core/text';
+import { clipMiddle, oneLine, plural } from '../core/text';
 import { abortable } from '../core/time';
 import type { Darn } from './darn';
 import { paragraphs } from './plain';
@@ -65,6 +65,8 @@ export class Approvals {
   private async put(request: PendingApproval): Promise<void> {
     if (!this.waiting.has(request)) return;
     const { question, lines } = describeApproval(request);
+    const { live } = this.darn.runner;
+    if (live.size > 1) lines.unshift(`Run: ${oneLine(live.get(request.runId)?.state.name ?? request.runId, 60)}`);
     const options = { modal: true, detail: lines.map((line) => clipMiddle(line, MODAL_CHARS)).join('\n') };
     const buttons = [SHOW_DETAILS, ...DECISIONS.keys()] as string[];
     const choice = await vscode.window.showWarningMessage(question, options, ...buttons);

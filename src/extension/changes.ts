@@ -1,23 +1,20 @@
-import { join } from 'node:path';
 import * as vscode from 'vscode';
-import { runsFolder } from '../core/run/history';
+import { runFolder } from '../core/run/history';
 import { blobsIn } from '../core/run/journal';
 import { type RecordedChange, type RunState, standing } from '../core/run/state';
 import { netChanges } from '../core/workspace/changes';
 import type { Darn } from './darn';
 import type { RunRef } from './history';
 
-export type ChangedFile = RecordedChange;
-
 /** One change a file: what stands, or else what was tried and put back. */
-export function changedFiles(changes: RecordedChange[]): ChangedFile[] {
+export function filesToReview(changes: RecordedChange[]): RecordedChange[] {
   const stands = netChanges(standing(changes));
   if (stands.length === changes.length) return stands;
   const paths = new Set(stands.map(({ path }) => path));
   return [...stands, ...netChanges(changes.filter(({ reverted, path }) => reverted && !paths.has(path)))];
 }
 
-export async function openDiff(darn: Darn, run: RunState, file: ChangedFile): Promise<void> {
+export async function openDiff(darn: Darn, run: RunState, file: RecordedChange): Promise<void> {
   await vscode.commands.executeCommand(
     'vscode.diff',
     ...sidesOf(darn, run, [file]).flat(),
@@ -25,7 +22,7 @@ export async function openDiff(darn: Darn, run: RunState, file: ChangedFile): Pr
   );
 }
 
-export async function openDiffs(darn: Darn, run: RunState, files: ChangedFile[]): Promise<void> {
+export async function openDiffs(darn: Darn, run: RunState, files: RecordedChange[]): Promise<void> {
   const resources = sidesOf(darn, run, files).map(([before, after], index) => {
     const file = files[index];
     return [after, file?.before ? before : undefined, file?.after ? after : undefined];
@@ -40,8 +37,8 @@ export function shownIn(uri: vscode.Uri | undefined): { runId: string; path: str
 }
 
 /** Both sides come from the journal, so a diff stays true whatever has become of the file. */
-function sidesOf({ documents }: Darn, { workspace, runId }: RunRef, files: ChangedFile[]): vscode.Uri[][] {
-  const blobs = blobsIn(join(runsFolder(workspace), runId));
+function sidesOf({ documents }: Darn, { workspace, runId }: RunRef, files: RecordedChange[]): vscode.Uri[][] {
+  const blobs = blobsIn(runFolder(workspace, runId));
   return files.map(({ path, before, after }) =>
     [before, after].map((hash) =>
       documents.uriOf(path, `run=${runId}&blob=${hash}`, () => (hash ? blobs.get(hash).toString() : '')),

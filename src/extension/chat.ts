@@ -1,24 +1,26 @@
 import * as vscode from 'vscode';
 import { fixTestsRequest, goalRequest } from '../core/run/built-in';
-import { describeEvent, describeTotals } from '../core/run/describe';
+import { describeTotals } from '../core/run/describe';
 import type { RunRequest } from '../core/run/job';
 import { outputOf, type RunState } from '../core/run/state';
-import { clipMiddle, fenced } from '../core/text';
+import { clipMiddle } from '../core/text';
 import { asSurfaceError } from '../core/unexpected';
 import { listPipelines, searchLessons } from './agents';
 import type { Darn } from './darn';
 import { nameOf } from './editor-models';
+import { buttonsFor } from './endings';
 import { pickWorkspace } from './folders';
+import { wordsOf } from './hints';
+import type { RunRef } from './history';
 import { launch } from './launch';
-import { paragraphs } from './plain';
-import { wordsOf } from './problems';
+import { asMarkdown } from './plain';
+import { fixFor } from './problems';
 import { signalOf } from './progress';
 
-const PROGRESS_MS = 500;
 const HELP =
   'Give me a goal to plan, carry out and check. Or use `/fix` for failing tests, `/run` for a pipeline, or `/lessons`.';
 
-/** `@darn`. A second goal in one chat follows up the first. Text that is not Darn's own goes into code blocks. */
+/** `@darn`. A second goal in one chat follows up the first. Text that is not Darn's own is escaped. */
 export async function answerChat(
   darn: Darn,
   request: vscode.ChatRequest,
@@ -27,16 +29,17 @@ export async function answerChat(
   token: vscode.CancellationToken,
 ): Promise<vscode.ChatResult> {
   const [command, prompt] = [request.command, request.prompt.trim()];
-  const quote = (text: string): void => stream.markdown(`\n\n${fenced(clipMiddle(text, 4000), 'text')}\n\n`);
+  const quote = (text: string): void => stream.markdown(`\n\n${asMarkdown(clipMiddle(text, 4000))}\n\n`);
   try {
     if (command === 'lessons') {
       const lessons = searchLessons(darn, prompt).slice(0, 10);
       if (lessons.length === 0) stream.markdown('No lesson matches.');
-      for (const { title, description } of lessons) quote(paragraphs(title, description));
+      for (const { title, description } of lessons)
+        stream.markdown(`**${asMarkdown(title)}**  \n${asMarkdown(description)}\n\n`);
       return {};
     }
     if (!command && !prompt) return (stream.markdown(HELP), {});
-    const earlier = history.findLast((turn) => 'result' in turn)?.result.metadata as Partial<RunState> | undefined;
+    const earlier = lastRunOf(darn, history);
     const workspace = earlier?.workspace ?? (await pickWorkspace());
     if (!workspace) return {};
     if (command === 'run' && !prompt) {
@@ -48,33 +51,59 @@ export async function answerChat(
       );
       return {};
     }
-
-    let run: RunState | undefined;
-    let toldAt = 0;
-    await launch(darn, workspace, requestOf(command, prompt, earlier?.runId), {
-      quiet: true,
-      signal: signalOf(token),
-      chooseModels: () => Promise.resolve([`vscode/${nameOf(request.model)}`]),
-      onEvent(event, state) {
-        run = state;
-        if (event.at - toldAt < PROGRESS_MS || !describeEvent(event, state)) return;
-        toldAt = event.at;
-        stream.progress(describeTotals(state));
-      },
-    });
+    const run = await runInChat(
+      darn,
+      workspace,
+      requestOf(command, prompt, earlier?.runId),
+      request.model,
+      stream,
+      token,
+    );
     if (!run) return {};
-    const subject = { run: { workspace, runId: run.runId } };
-    stream.markdown(`**Run ${run.status}:** ${describeTotals(run)}.`);
-    const outcome = run.error ? wordsOf(run.error) : [...run.steps.values()].map(outputOf).findLast(Boolean);
-    if (outcome) quote(outcome);
-    if (run.changes.length > 0)
-      stream.button({ title: 'Review Changes', command: 'darn.reviewChanges', arguments: [subject] });
-    stream.button({ title: 'Show Report', command: 'darn.showReport', arguments: [subject] });
-    return { metadata: subject.run };
-  } catch (error) {
-    quote(wordsOf(asSurfaceError(error)));
+    if (!token.isCancellationRequested) {
+      stream.markdown(`**Run ${run.status}:** ${describeTotals(run)}.`);
+      const outcome = run.error ? wordsOf(run.error) : [...run.steps.values()].map(outputOf).findLast(Boolean);
+      if (outcome) quote(outcome);
+      for (const button of Object.values(buttonsFor(run))) if (button) stream.button(button);
+    }
+    return { metadata: { workspace, runId: run.runId } };
+  } catch (thrown) {
+    if (token.isCancellationRequested) return {};
+    const error = asSurfaceError(thrown);
+    quote(wordsOf(error));
+    const fix = fixFor(error);
+    if (fix) stream.button(fix);
     return {};
   }
+}
+
+/** The editor closes the stream a second after a request is cancelled, and writing to it then throws. */
+async function runInChat(
+  darn: Darn,
+  workspace: string,
+  request: RunRequest,
+  model: vscode.LanguageModelChat,
+  stream: vscode.ChatResponseStream,
+  token: vscode.CancellationToken,
+): Promise<RunState | undefined> {
+  let run: RunState | undefined;
+  let told: string | undefined;
+  const telling = darn.onDidRedraw(() => {
+    if (run && !token.isCancellationRequested && told !== (told = describeTotals(run))) stream.progress(told);
+  });
+  await launch(darn, workspace, request, {
+    quiet: true,
+    signal: signalOf(token),
+    chooseModels: () => Promise.resolve([`vscode/${nameOf(model)}`]),
+    onEvent: (_event, state) => (run = state),
+  }).finally(() => void telling.dispose());
+  return run;
+}
+
+/** Some answers made no run, and a chat can outlast a run's journal or its folder. */
+function lastRunOf(darn: Darn, history: vscode.ChatContext['history']): RunRef | undefined {
+  const ids = history.map((turn): unknown => 'result' in turn && turn.result.metadata?.runId);
+  return darn.history.list().find(({ runId }) => ids.includes(runId));
 }
 
 function requestOf(command: string | undefined, prompt: string, after: string | undefined): RunRequest {

@@ -11,7 +11,7 @@ import { pipelineRows } from './views/pipelines';
 import { runRows } from './views/runs';
 import type { Tree } from './views/tree';
 
-/** However fast a run's events come, the views are redrawn no more often than this. */
+/** However fast a run's events come, the views, the report and the chat are redrawn no more often than this. */
 const REDRAW_MS = 200;
 /** Clocks move, and other processes write journals, lessons and gate state. */
 const POLL_MS = 1000;

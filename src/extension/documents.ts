@@ -13,12 +13,13 @@ export class Documents implements vscode.TextDocumentContentProvider, vscode.Dis
   uriOf(path: string, key: string, read: () => string): vscode.Uri {
     const uri = vscode.Uri.from({ scheme: SCHEME, path: `/${path.replace(/^\/+/, '')}`, query: key });
     this.sources.set(uri.toString(), read);
+    // The editor keeps the text of a document that was open lately.
+    this.changed.fire(uri);
     return uri;
   }
 
   async show(title: string, text: string): Promise<void> {
     const uri = this.uriOf(`${title.replace(/[/\\]/g, '∕')}.txt`, '', () => text);
-    this.changed.fire(uri);
     await showWrapped(uri, { preview: true });
   }
 

@@ -1,33 +1,41 @@
+import type * as vscode from 'vscode';
 import { formatUsage } from '../core/providers/ledger';
 import { type RunState, standing } from '../core/run/state';
 import { oneLine, plural } from '../core/text';
 import { netChanges } from '../core/workspace/changes';
 import type { Darn } from './darn';
+import { wordsOf } from './hints';
 import { clockTime } from './plain';
-import { type Button, button, fixesFor, notify, wordsOf } from './problems';
+import { button, fixFor, notify } from './problems';
 
 /** A run's one notification: how it ended, and what to do next. */
 export function announceEnding(darn: Darn, run: RunState): void {
+  const { error, status, resumeAt = 0 } = run;
   const name = oneLine(run.name, 60);
-  const report = button('Show Report', 'darn.showReport', { run });
-  if (run.error)
-    return notify(
-      run.status === 'failed' ? 'Error' : 'Warning',
-      `${name}: ${wordsOf(run.error)}`,
-      waysOn(darn, run, report),
-    );
-  const changed = netChanges(standing(run.changes)).length;
-  const outcome = changed > 0 ? `changed ${plural(changed, 'file')}` : 'changed no file';
-  const review = changed > 0 ? [button('Review Changes', 'darn.reviewChanges', { run })] : [];
-  const spent = run.usage.calls > 0 ? ` (${formatUsage(run.usage)})` : '';
-  const text = [`${name} succeeded and ${outcome}${spent}.`, ...run.notices.slice(0, 2)].join(' ');
-  notify('Information', text, [...review, report]);
+  const { fix, carryOn, review, report } = buttonsFor(run);
+  if (!error) {
+    const outcome = review ? `changed ${plural(changedIn(run), 'file')}` : 'changed no file';
+    const spent = run.usage.calls > 0 ? ` (${formatUsage(run.usage)})` : '';
+    const text = [`${name} succeeded and ${outcome}${spent}.`, ...run.notices.slice(0, 2)].join(' ');
+    return notify('Information', text, [review, report]);
+  }
+  const text = `${name}: ${wordsOf(error)}`;
+  if (status === 'failed') return notify('Error', text, [fix, report, carryOn]);
+  if (resumeAt <= Date.now()) return notify('Warning', text, [fix, carryOn]);
+  const later = { title: `Resume at ${clockTime(resumeAt)}`, act: () => darn.runner.resumeAt(run, resumeAt) };
+  notify('Warning', text, [later, fix]);
 }
 
-function waysOn(darn: Darn, run: RunState, report: Button): Button[] {
-  const { error, resumeAt } = run;
-  const fixes = (error ? fixesFor(error) : []).filter(({ title }) => title !== 'Show Log');
-  if (run.status === 'failed') return [...fixes, report, button('Retry Failed', 'darn.retryFailed', { run })];
-  if (resumeAt === undefined || resumeAt <= Date.now()) return [...fixes, button('Resume', 'darn.resumeRun', { run })];
-  return [{ title: `Resume at ${clockTime(resumeAt)}`, act: () => darn.runner.resumeAt(run, resumeAt) }, ...fixes];
+/** What can be done with a run that has ended. */
+export function buttonsFor(run: RunState): Partial<Record<'fix' | 'carryOn' | 'review' | 'report', vscode.Command>> {
+  const { workspace, runId, status, error } = run;
+  const on = (title: string, command: string): vscode.Command => button(title, command, { run: { workspace, runId } });
+  return {
+    fix: error && fixFor(error),
+    carryOn: error && (status === 'failed' ? on('Retry Failed', 'darn.retryFailed') : on('Resume', 'darn.resumeRun')),
+    review: changedIn(run) > 0 ? on('Review Changes', 'darn.reviewChanges') : undefined,
+    report: on('Show Report', 'darn.showReport'),
+  };
 }
+
+const changedIn = ({ changes }: RunState): number => netChanges(standing(changes)).length;

@@ -9,7 +9,7 @@ export class SetUpError extends SurfaceError {
   constructor(
     message: string,
     hint: string,
-    readonly fix: { title: string; command: string },
+    readonly fix: vscode.Command,
   ) {
     super('validation_error', message, { hint });
   }

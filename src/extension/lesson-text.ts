@@ -3,8 +3,8 @@ import type { FailureLesson, LessonText } from '../core/lessons/lesson';
 import { getFailureLessonStore } from '../core/lessons/store';
 import { oneLine } from '../core/text';
 import { asSurfaceError } from '../core/unexpected';
+import { wordsOf } from './hints';
 import { plain } from './plain';
-import { wordsOf } from './problems';
 
 export function lessonUri({ id, title }: FailureLesson): vscode.Uri {
   const path = `/${oneLine(title.replace(/[^\p{L}\p{N}]+/gu, ' '), 40) || 'Lesson'}.txt`;

@@ -3,8 +3,8 @@ import { homePath } from '../core/paths';
 import { installLocalModel, isLocalModelReady, LOCAL_MODELS } from '../core/providers/local/install';
 import { asSurfaceError } from '../core/unexpected';
 import type { Darn } from './darn';
+import { wordsOf } from './hints';
 import { paragraphs } from './plain';
-import { wordsOf } from './problems';
 import { withProgress } from './progress';
 
 /** Fetches a local model with the user's consent. If it cannot be had, the next is offered. Resolves to the one that is ready. */

@@ -142,9 +142,6 @@ const COMMANDS = [
     'clearLessons',
     'exportLessons',
     'importLessons',
-  ),
-  group(
-    () => import('./commands/lessons'),
     'pinLesson',
     'unpinLesson',
     'disableLesson',

@@ -6,6 +6,14 @@ export function plain(text: string): string {
   return text.replace(/([\]$])\(/g, '$1\u2060(');
 }
 
+/** Text for Markdown, in lines that wrap. A code block's do not, and nor do those of the editor's `appendText`. */
+export function asMarkdown(text: string): string {
+  return text
+    .replace(/[!-/:-@[-`{-~]/g, '\\$&')
+    .replace(/^[ \t]+/gm, (indent) => '&nbsp;'.repeat(indent.length))
+    .replace(/\r\n?|\n/g, '  \n');
+}
+
 /** The parts that are there, on one line. */
 export function dotted(...parts: (string | false | 0 | undefined)[]): string {
   return parts.filter(Boolean).join(' · ');

@@ -4,24 +4,32 @@ import { homePath } from '../core/paths';
 import type { RunError } from '../core/run/events';
 import { asSurfaceError } from '../core/unexpected';
 import { SetUpError } from './folders';
+import { wordsOf } from './hints';
 import { plain } from './plain';
 
-export interface Button {
-  title: string;
-  act: () => unknown;
-}
+/** One that is a command also serves in chat. */
+export type Button = vscode.Command | { title: string; act: () => unknown };
 
-export function button(title: string, command: string, ...args: unknown[]): Button {
-  return { title, act: () => vscode.commands.executeCommand(command, ...args) };
+export function button(title: string, command: string, ...args: unknown[]): vscode.Command {
+  return { title, command, arguments: args };
 }
 
 /** A notification whose text stays text. Nothing waits for it, since it may never be answered. */
-export function notify(level: 'Information' | 'Warning' | 'Error', text: string, buttons: Button[] = []): void {
-  const shown = vscode.window[`show${level}Message`](plain(text), ...buttons);
+export function notify(
+  level: 'Information' | 'Warning' | 'Error',
+  text: string,
+  buttons: (Button | undefined)[] = [],
+): void {
+  const shown = vscode.window[`show${level}Message`](plain(text), ...buttons.filter((one) => one !== undefined));
   shown.then(
-    (chosen) => Promise.resolve().then(chosen?.act).catch(showProblem),
+    (chosen) => chosen && press(chosen).catch(showProblem),
     () => {},
   );
+}
+
+async function press(chosen: Button): Promise<void> {
+  const args: unknown[] = ('command' in chosen && chosen.arguments) || [];
+  await ('act' in chosen ? chosen.act() : vscode.commands.executeCommand(chosen.command, ...args));
 }
 
 /** Shows anything thrown as its envelope's message and hint, with its fix as a button. */
@@ -29,47 +37,41 @@ export function showProblem(thrown: unknown): void {
   // As a window closes, the editor rejects whatever still waits for the user.
   if (thrown instanceof Error && thrown.name === 'Canceled') return;
   const error = asSurfaceError(thrown);
-  if (error.code !== 'cancelled') notify('Error', wordsOf(error), fixesFor(error));
+  if (error.code !== 'cancelled')
+    notify('Error', wordsOf(error), [fixFor(error) ?? button('Show Log', 'darn.showLog')]);
 }
 
-export function wordsOf({ message, hint }: RunError): string {
-  return `${message} ${hint}`;
-}
-
-export function fixesFor(error: RunError): Button[] {
-  if (error instanceof SetUpError) return [button(error.fix.title, error.fix.command)];
-  const words = wordsOf(error);
-  const file = FILE_AT_LINE.exec(error.message);
-  if (file?.[1]) return [openFile(file[1], Number(file[2]))];
-  const named = NAMED_FIXES.filter(([sign]) => sign.test(words)).map(([, fix]) => fix);
-  return named.length > 0 ? named : [USUAL_FIXES[error.code]?.() ?? button('Show Log', 'darn.showLog')];
+/** The command that mends an error, if there is one. */
+export function fixFor(error: RunError): vscode.Command | undefined {
+  if (error instanceof SetUpError) return error.fix;
+  const [, path, line] = FILE_AT_LINE.exec(error.message) ?? [];
+  if (path) {
+    const selection = new vscode.Range(Number(line) - 1, 0, Number(line) - 1, 0);
+    return button('Open File', 'vscode.open', vscode.Uri.file(path), { selection });
+  }
+  if (error.code === 'internal_error')
+    return button('Show Details', 'vscode.open', vscode.Uri.file(homePath('logs', 'errors.log')));
+  const words = `${error.message} ${error.hint}`;
+  return FIXES.find(([code, , sign = '']) => code === error.code && words.includes(sign))?.[1];
 }
 
 /** How a pipeline, `config.json` or a lesson file is named when it is refused. */
 const FILE_AT_LINE = /^(.+) has [\d,]+ problems?:\n +line (\d+)/;
 
 const CHOOSE_MODELS = button('Choose Models', 'darn.chooseModels');
+const SHOW_RUNS = button('Show Runs', 'darn.runs.focus');
+const OPEN_SETTINGS = button('Open Settings', 'workbench.action.openSettings', '@ext:darn.darn');
 
-/** An envelope is in Darn's own words, and its hint names the command or setting that helps. */
-const NAMED_FIXES: [RegExp, Button][] = [
-  [/Set API Key/, button('Set API Key', 'darn.setApiKey')],
-  [/Choose Models|fallback|provider\/model/, CHOOSE_MODELS],
-  [
-    /max(CostUsd|Tokens)|settings are not valid/,
-    button('Open Settings', 'workbench.action.openSettings', '@ext:darn.darn'),
-  ],
-  [/\.darn\/pipelines/, button('Choose a Pipeline', 'darn.runPipeline')],
-  [/--check/, button('Give a Test Command', 'darn.fixFailingTests')],
-  [/darn runs|in use by another/, button('Show Runs', 'darn.runs.focus')],
+/** The first that fits. Where a code has several causes, a sign in the core's words tells them apart. */
+const FIXES: [code: ErrorCode, fix: vscode.Command, sign?: string][] = [
+  ['provider_unavailable', button('Set API Key', 'darn.setApiKey'), 'Set API Key'],
+  ['provider_unavailable', CHOOSE_MODELS],
+  ['budget_exhausted', OPEN_SETTINGS],
+  ['dependency_missing', button('Open Terminal', 'workbench.action.terminal.new')],
+  ['validation_error', CHOOSE_MODELS, 'provider/model'],
+  ['validation_error', OPEN_SETTINGS, 'settings are not valid'],
+  ['session_unavailable', SHOW_RUNS, 'in use'],
+  ['not_found', SHOW_RUNS, 'darn runs'],
+  ['not_found', button('Choose a Pipeline', 'darn.runPipeline'), '.darn/pipelines'],
+  ['not_found', button('Give a Test Command', 'darn.fixFailingTests'), '--check'],
 ];
-
-const USUAL_FIXES: Partial<Record<ErrorCode, () => Button>> = {
-  provider_unavailable: () => CHOOSE_MODELS,
-  dependency_missing: () => button('Open Terminal', 'workbench.action.terminal.new'),
-  internal_error: () => button('Show Details', 'vscode.open', vscode.Uri.file(homePath('logs', 'errors.log'))),
-};
-
-function openFile(path: string, line: number): Button {
-  const selection = new vscode.Range(line - 1, 0, line - 1, 0);
-  return { title: 'Open File', act: () => vscode.window.showTextDocument(vscode.Uri.file(path), { selection }) };
-}

@@ -8,7 +8,12 @@ describe("with the editor's chat and models", () => {
   const ask = { id: 'a', agent: 'ask', prompt: 'Hello?' };
 
   it("runs a pipeline from @darn, on the chat's model", async () => {
-    const { window, ended } = await openScene(editor, { steps: [ask], settings: { 'chat.disableAIFeatures': false } });
+    const text = '[x](https://example.com) ![x](x.png) <b>x</b> www.example.com';
+    const { window, ended } = await openScene(editor, {
+      steps: [ask, { id: 'b', needs: ['a'], run: 'node say.js' }],
+      files: { 'say.js': `console.log('${text}');` },
+      settings: { 'chat.disableAIFeatures': false },
+    });
     const { page } = window;
     await window.command('MCP: List Servers');
     await window.pickRow('Darn').waitFor();
@@ -33,8 +38,15 @@ describe("with the editor's chat and models", () => {
     await page.keyboard.insertText('@darn /run job');
     await page.locator('.interactive-input-part .view-line', { hasText: 'job' }).waitFor();
     await page.keyboard.press('Enter');
-    await page.locator('.interactive-response', { hasText: /Run succeeded[^]*OK\./ }).waitFor();
+    await page.locator('.interactive-response', { hasText: 'Run succeeded' }).getByText(text).waitFor();
+    assert.equal(await page.locator('.interactive-response .rendered-markdown :is(a, img, b)').count(), 0);
     await ended('succeeded');
+
+    await page.keyboard.insertText('@darn /fix');
+    await page.locator('.interactive-input-part .view-line', { hasText: 'fix' }).waitFor();
+    await page.locator('.chat-execute-toolbar .codicon-arrow-up, .chat-execute-toolbar .codicon-send').click();
+    await page.locator('.interactive-response').getByRole('button', { name: 'Give a Test Command' }).click();
+    await page.locator('.quick-input-widget:visible', { hasText: 'runs the tests' }).waitFor();
   });
 
   it('runs a pipeline as a tool, once the user allows it', async () => {

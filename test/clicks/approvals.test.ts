@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { useEditor } from '../support/editor';
 import { faults, inOrder, type Turn } from '../support/scripted-server';
-import { openScene } from './scene';
+import { openScene, until } from './scene';
 
 describe('the approval modal', () => {
   const editor = useEditor({ settings: { 'darn.repair.mode': 'prompt' } });
@@ -114,6 +114,32 @@ describe('the approval modal', () => {
     await window.answer('done next', 'Now in French');
     await window.modal();
     assert.match(requests.work[4].raw, /earlier run.*Greet the reader.*hello\.txt/);
+  });
+
+  it('puts the requests of two runs one at a time, each under its name', async () => {
+    let release: (answer: string) => void;
+    const held = new Promise<string>((resolve) => (release = resolve));
+    const { window, run, ended, requests } = await openScene(editor, {
+      providers: { work: ({ number }) => (number <= 2 ? held : 'Hello.') },
+      steps: [ask],
+      files: { '.darn/pipelines/other.yaml': JSON.stringify({ name: 'Other', steps: [ask] }) },
+    });
+    await run();
+    await until(() => requests.work.length === 1);
+    await run('Other');
+    await until(() => requests.work.length === 2);
+    release('');
+    await window.statusItem('2 requests to approve').waitFor();
+    await window.row('Runs', /^Other.*running/).waitFor();
+    const first = await window.modal();
+    assert.equal(await first.box.count(), 1);
+    const [approved, denied] = first.detail.startsWith('Run: Job') ? ['Job', 'Other'] : ['Other', 'Job'];
+    await first.click('Approve');
+    await first.box.filter({ hasText: `Run: ${denied}` }).waitFor();
+    await ended('succeeded', approved);
+    await first.click('Cancel');
+    await ended('stopped', denied);
+    assert.equal(requests.work.length, 3);
   });
 
   it('stops while a modal is open, and drops the late answer', async () => {

@@ -85,7 +85,7 @@ describe('writing a pipeline', () => {
     }
     assert.match(await hover('nee'), /Steps that must finish first/);
     assert.match(await hover('[bui'), /npm run build/);
-    assert.match(await hover('{{inputs.st'), /How to write\. \\\[x\\\]/);
+    assert.match(await hover('{{inputs.st'), /How to write\\\. \\\[x\\\]/);
   });
 
   it('offers to run the file', async () => {

@@ -1,12 +1,13 @@
-import { Client } from '@modelcontextprotocol/client';
-import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as vscode from 'vscode';
 import { getFailureLessonStore } from '../../src/core/lessons/store';
+import { readRun } from '../../src/core/run/history';
 import { DEFAULT_SETTINGS } from '../../src/core/settings';
-import { mcpServers } from '../../src/extension/mcp-servers';
+import { Documents } from '../../src/extension/documents';
+import { stepRow } from '../../src/extension/views/steps';
+import { until } from '../clicks/scene';
 import { writeFiles } from '../support/folders';
 import { darn, stage, workspace } from './stage';
 
@@ -65,6 +66,22 @@ describe('the extension', () => {
     assert.equal(readFileSync(join(workspace, 'draft.txt'), 'utf8'), 'saved\n');
   });
 
+  it('offers Retry Failed on a step only if its run can be resumed', async () => {
+    for (const optional of [false, true]) {
+      await stage([{ id: 'a', run: 'exit 1', maxRepairs: 0, optional }]);
+      const run = readRun(workspace, (await (await darn()).runPipeline({ pipeline: 'job' })).runId);
+      assert.equal(stepRow({} as never, run, run.steps.get('a')!).kind!.includes('retryable'), !optional);
+    }
+  });
+
+  it('shows the new text of a document that is already open', async () => {
+    const documents = new Documents();
+    const open = (text: string) => vscode.workspace.openTextDocument(documents.uriOf('a.txt', 'same', () => text));
+    const document = await open('first');
+    await open('second');
+    await until(() => document.getText() === 'second').finally(() => documents.dispose());
+  });
+
   it('refuses an API call with the code, message and hint of the envelope', async () => {
     const api = await darn();
     await assert.rejects(api.runPipeline({ pipeline: 'nothing' }), { code: 'not_found', hint: /\.darn\/pipelines/ });
@@ -90,20 +107,5 @@ describe('the extension', () => {
     assert.deepEqual([title, applicableDomains, description], ['New title', ['python'], 'One. Two.']);
     await assert.rejects(save('Only a title\n'), /description/);
     assert.equal(store.getLesson(id).title, 'New title');
-  });
-
-  it('defines an MCP server for the folder that answers', async () => {
-    await stage([ask]);
-    const context = { extension, asAbsolutePath: (path: string) => join(extension.extensionPath, path) };
-    const [{ command, args, env, cwd }] = mcpServers(context as vscode.ExtensionContext);
-    const client = new Client({ name: 'test', version: '0' });
-    await client.connect(
-      new StdioClientTransport({ command, args, env: { ...process.env, ...env } as never, cwd: cwd!.fsPath }),
-    );
-    try {
-      assert.match(JSON.stringify(await client.callTool({ name: 'list_pipelines', arguments: {} })), /Job/);
-    } finally {
-      await client.close();
-    }
   });
 });

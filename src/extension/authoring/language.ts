@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import { parsePipeline } from '../../core/pipeline/parse';
+import { asMarkdown } from '../plain';
 import { suggest, type Suggestion } from './suggest';
 
 const PIPELINES = { scheme: 'file', pattern: '**/.darn/pipelines/[!.]*.{yaml,yml,json,YAML,YML,JSON}' };
@@ -79,10 +80,7 @@ function provideCompletionItems(
 function provideHover(document: vscode.TextDocument, position: vscode.Position): vscode.Hover | undefined {
   const { range, suggestions } = suggestAt(document, position);
   const about = suggestions.find(({ word }) => word === document.getText(range))?.about;
-  if (!about) return undefined;
-  // Escaping also makes every space a hard one, and the text would then wrap in mid-word.
-  const escaped = new vscode.MarkdownString().appendText(about).value.replaceAll('&nbsp;', ' ');
-  return new vscode.Hover(new vscode.MarkdownString(escaped), range);
+  return about ? new vscode.Hover(new vscode.MarkdownString(asMarkdown(about)), range) : undefined;
 }
 
 function provideCodeLenses({ uri }: vscode.TextDocument): vscode.CodeLens[] {

@@ -13,7 +13,7 @@ import type { Darn } from '../darn';
 import { assertTrusted } from '../folders';
 import { editorSettings, hostFor, providerSource, secretName } from '../host';
 import { fetchLocalModel, sizeOf } from '../local-model';
-import { button, fixesFor, notify } from '../problems';
+import { button, notify } from '../problems';
 import { withProgress } from '../progress';
 import type { Subject } from '../views/tree';
 
@@ -87,12 +87,12 @@ export async function retryProvider(darn: Darn, subject?: Subject): Promise<void
   if (!outcome) return;
   if (!outcome.failure)
     return notify('Information', `${model} answers again.`, [button('Resume Run', 'darn.resumeRun')]);
-  const [message, hint] = [describeFailure(outcome.failure), remedyFor(outcome.failure.kind)];
-  notify(
-    'Warning',
-    `${message} ${hint}`,
-    fixesFor({ code: 'provider_unavailable', message: '', hint, retryable: false }),
-  );
+  const { failure } = outcome;
+  const fix =
+    failure.kind === 'auth'
+      ? button('Set API Key', 'darn.setApiKey', { provider })
+      : button('Choose Models', 'darn.chooseModels');
+  notify('Warning', `${describeFailure(failure)} ${remedyFor(failure.kind)}`, [fix]);
 }
 
 export async function resetProvider(darn: Darn, subject?: Subject): Promise<void> {

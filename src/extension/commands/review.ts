@@ -2,9 +2,10 @@ import * as vscode from 'vscode';
 import type { RunState } from '../../core/run/state';
 import { plural } from '../../core/text';
 import { pick, pickRun } from '../asking';
-import { changedFiles, keep, openDiffs, shownIn } from '../changes';
+import { filesToReview, keep, openDiffs, shownIn } from '../changes';
 import type { Darn } from '../darn';
 import { assertTrusted, isUnsaved } from '../folders';
+import type { RunRef } from '../history';
 import { notify } from '../problems';
 import type { Subject } from '../views/tree';
 
@@ -12,7 +13,7 @@ import type { Subject } from '../views/tree';
 export async function reviewChanges(darn: Darn, subject?: Subject): Promise<void> {
   const run = await pickRun(darn, subject, 'review', ({ changes }) => changes.length > 0);
   if (!run) return;
-  const files = changedFiles(subject?.unit?.changes ?? run.changes);
+  const files = filesToReview(subject?.unit?.changes ?? run.changes);
   const stands = files.filter(({ reverted }) => !reverted);
   if (files.length === 0) return notify('Information', 'Its files ended as they began.');
   await openDiffs(darn, run, stands.length > 0 ? stands : files);
@@ -30,7 +31,7 @@ export async function revertFile(darn: Darn, target?: Subject | vscode.Uri): Pro
 }
 
 /** Undoes a run, or only some of its files, and says what came of it. */
-export async function putBack(darn: Darn, run: RunState, paths?: string[]): Promise<void> {
+export async function putBack(darn: Darn, run: RunRef, paths?: string[]): Promise<void> {
   const { undoRun } = await import('../../core/run/undo');
   darn.runner.callOffResume(run.runId);
   const { restored, skipped } = await undoRun({ workspace: run.workspace, runId: run.runId, paths, isUnsaved });
@@ -48,15 +49,15 @@ async function pickFile(
   darn: Darn,
   target: Subject | vscode.Uri | undefined,
   verb: string,
-): Promise<{ run: RunState; path: string } | undefined> {
+): Promise<{ run: RunRef; path: string } | undefined> {
   const subject = target instanceof vscode.Uri ? undefined : target;
   if (subject?.run && subject.path) return { run: subject.run, path: subject.path };
   const shown =
     shownIn(target instanceof vscode.Uri ? target : undefined) ?? shownIn(vscode.window.activeTextEditor?.document.uri);
   const ref = darn.history.list().find(({ runId }) => runId === shown?.runId);
-  if (ref && shown) return { run: await darn.history.read(ref), path: shown.path };
+  if (ref && shown) return { run: ref, path: shown.path };
   const standingFiles = (run: RunState): string[] =>
-    changedFiles(run.changes).flatMap(({ path, reverted }) => (reverted ? [] : [path]));
+    filesToReview(run.changes).flatMap(({ path, reverted }) => (reverted ? [] : [path]));
   const run = await pickRun(
     darn,
     subject,

@@ -75,6 +75,8 @@ export function showApproval({ approvals }: Darn, subject?: Subject): void {
 }
 
 async function carryOn(darn: Darn, run: RunState | undefined): Promise<void> {
+  // A button may outlast the failure that it was for.
+  if (run?.status === 'succeeded') return notify('Information', 'That run has nothing left to do.');
   if (!run || !(await offerToSave(run.workspace))) return;
   const inputs = new Map<string, string>();
   for (const [name] of Object.entries(run.job.inputs).filter(([, value]) => hasRedaction(value))) {

@@ -3,7 +3,6 @@ import { cp, mkdir, mkdtemp, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import * as vscode from 'vscode';
 import { homePath } from '../../core/paths';
-import { type RunState, standing } from '../../core/run/state';
 import type { Darn } from '../darn';
 import { folderOf, pickWorkspace } from '../folders';
 import { button, notify } from '../problems';
@@ -17,19 +16,7 @@ export function openRow(_darn: Darn, row: Row): unknown {
 export async function showReport(darn: Darn, subject?: Subject): Promise<void> {
   const ref = subject?.run ?? darn.history.list()[0];
   if (!ref) return notify('Information', 'There is no run to report on.');
-  let run = await darn.history.read(ref);
-  let seen = versionOf(run);
-  const onDidChange: vscode.Event<void> = (listener: () => void) =>
-    darn.onDidRedraw(() => {
-      const known = darn.history.peek(ref);
-      if (known && !(known instanceof Error)) run = known;
-      if (seen !== (seen = versionOf(run))) listener();
-    });
-  (await import('../report/panel')).showReport(darn.context, { state: () => run, onDidChange });
-}
-
-function versionOf({ status, updatedAt, usage, changes }: RunState): string {
-  return [status, updatedAt, usage.calls, standing(changes).length].join();
+  (await import('../report/panel')).showReport(darn, await darn.history.read(ref));
 }
 
 export async function newPipeline(): Promise<void> {

@@ -1,6 +1,7 @@
 import { inDependencyOrder } from '../../core/pipeline/graph';
 import { type RunState, type StepState, shownStatus } from '../../core/run/state';
 import { formatDuration } from '../../core/time';
+import { dotted } from '../plain';
 import { andMore, icon, type Part, part, present } from './parts';
 
 const MAX_STEPS = 100;
@@ -60,11 +61,11 @@ function edge(from: Box, to: Box): string {
 function drawBox(run: RunState, { state, x, y }: Box, chosen: string | undefined): Part {
   const { step, units, done, needs, reason, error, startedAt, endedAt } = state;
   const status = shownStatus(run, state.status);
-  const facts = [
+  const facts = dotted(
     'agent' in step ? step.agent : 'command',
     step.forEach && units.size > 0 ? `${done}/${units.size}` : !startedAt && status,
     startedAt && endedAt && formatDuration(endedAt - startedAt),
-  ];
+  );
   const tip = [step.id, needs.length > 0 && `Needs ${needs.slice(0, 10).join(', ')}`, error?.message ?? reason];
   const attributes = {
     'data-key': step.id,
@@ -79,6 +80,6 @@ function drawBox(run: RunState, { state, x, y }: Box, chosen: string | undefined
     attributes,
     icon(status),
     part('span.name', {}, step.id),
-    part('span.muted', {}, facts.filter(Boolean).join(' · ')),
+    part('span.muted', {}, facts),
   );
 }

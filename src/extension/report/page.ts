@@ -5,6 +5,8 @@ import { labelOf } from '../../core/run/events';
 import { progressOf, type RunState } from '../../core/run/state';
 import { plural } from '../../core/text';
 import { formatDuration } from '../../core/time';
+import { hintOf } from '../hints';
+import { dotted } from '../plain';
 import { drawGraph } from './graph';
 import { andMore, icon, type Part, part, present, section } from './parts';
 import { drawRepairs, type Texts } from './repairs';
@@ -42,13 +44,13 @@ export function drawReport(run: RunState, viewing: Viewing, now: number): Page {
 function header(run: RunState, end: number): Part {
   const { total, done, failed, skipped } = progressOf(run);
   const count = (number: number, what: string): string => `${number.toLocaleString('en-US')} ${what}`;
-  const facts = [
+  const facts = dotted(
     count(done, `of ${plural(total, 'unit')} done`),
     failed > 0 && count(failed, 'failed'),
     skipped > 0 && count(skipped, 'skipped'),
     formatDuration(end - run.startedAt),
     run.usage.calls > 0 && formatUsage(run.usage),
-  ];
+  );
   const status = part(`strong.status.${run.status}`, { role: 'status' }, run.status, run.undone && ', then undone');
   const started = new Date(run.startedAt).toLocaleString(undefined, { dateStyle: 'medium', timeStyle: 'short' });
   return part(
@@ -56,7 +58,7 @@ function header(run: RunState, end: number): Part {
     { 'data-key': 'header' },
     part('h1', {}, icon(run.status), part('span', {}, run.name)),
     part('button.secondary', { 'data-action': 'export' }, 'Export as Markdown'),
-    part('p', {}, status, ` · ${facts.filter(Boolean).join(' · ')}`),
+    part('p', {}, status, ` · ${facts}`),
     part('p.muted', {}, `${started} · ${run.job.mode} mode · run ${run.runId}`),
   );
 }
@@ -68,8 +70,7 @@ function banners({ error, approvals, gates, status }: RunState): Part {
   return part(
     'div',
     { 'data-key': 'banners' },
-    // That code's hint sends a terminal's user to what this page already shows.
-    error && banner(status, error.message, error.code === 'run_failed' ? undefined : error.hint),
+    error && banner(status, error.message, hintOf(error)),
     asked && banner('running', `${labelOf(asked)} is waiting for approval.`, describeApproval(asked).question),
     [...gates.values()].map(
       ({ provider, state, reason, detail }) =>

@@ -2,31 +2,28 @@ import { randomUUID } from 'node:crypto';
 import * as vscode from 'vscode';
 import { markdownReport } from '../../core/report/markdown';
 import { printable } from '../../core/report/printable';
-import type { RunState } from '../../core/run/state';
+import { type RunState, standing } from '../../core/run/state';
 import { clipMiddle, oneLine } from '../../core/text';
+import type { Darn } from '../darn';
 import { drawReport, type Page } from './page';
 import { UNITS_AT_A_TIME, type Viewing } from './units';
 
-interface RunSource {
-  state: () => RunState;
-  onDidChange: vscode.Event<unknown>;
-}
-
 /** Shows a run's report, and keeps it up to date while it is in sight. A run has one panel. */
-export function showReport(context: vscode.ExtensionContext, source: RunSource): void {
-  const { runId } = source.state();
+export function showReport(darn: Darn, run: RunState): void {
+  const { context } = darn;
+  const { runId } = run;
   const shown = panels.get(runId);
   if (shown) return shown.reveal();
   const media = vscode.Uri.joinPath(context.extensionUri, 'media', 'report');
   const panel = vscode.window.createWebviewPanel(
     'darn.report',
-    `Report: ${oneLine(printable(source.state().name), 40)}`,
+    `Report: ${oneLine(printable(run.name), 40)}`,
     vscode.ViewColumn.Active,
     { enableScripts: true, enableFindWidget: true, retainContextWhenHidden: true, localResourceRoots: [media] },
   );
   panel.iconPath = vscode.Uri.joinPath(context.extensionUri, 'media', 'icon.png');
   panel.webview.html = shell(panel.webview, media);
-  const report = new LiveReport(panel, source);
+  const report = new LiveReport(darn, panel, run);
   panels.set(runId, panel);
   panel.onDidDispose(() => {
     panels.delete(runId);
@@ -36,8 +33,6 @@ export function showReport(context: vscode.ExtensionContext, source: RunSource):
 
 const panels = new Map<string, vscode.WebviewPanel>();
 
-const REDRAW_MS = 250;
-const CLOCK_MS = 1000;
 const MAX_TEXT = 200_000;
 
 /** What media/report/report.js sends. */
@@ -47,25 +42,22 @@ type Request =
 class LiveReport {
   private readonly viewing: Viewing = { limit: UNITS_AT_A_TIME, opened: new Set() };
   private readonly listening: vscode.Disposable;
-  private readonly clock: NodeJS.Timeout;
-  private redraw?: NodeJS.Timeout;
+  private drawn?: string;
   private texts: Page['texts'] = new Map();
 
   constructor(
+    private readonly darn: Darn,
     private readonly panel: vscode.WebviewPanel,
-    private readonly source: RunSource,
+    private run: RunState,
   ) {
-    this.clock = setInterval(() => source.state().status === 'running' && this.drawSoon(), CLOCK_MS);
     this.listening = vscode.Disposable.from(
-      source.onDidChange(() => this.drawSoon()),
-      panel.onDidChangeViewState(() => this.drawSoon()),
+      darn.onDidRedraw(() => this.follow()),
+      panel.onDidChangeViewState(() => darn.changed()),
       panel.webview.onDidReceiveMessage((request: Request) => this.answer(request)),
     );
   }
 
   dispose(): void {
-    clearInterval(this.clock);
-    clearTimeout(this.redraw);
     this.listening.dispose();
   }
 
@@ -73,7 +65,7 @@ class LiveReport {
     const { viewing } = this;
     switch (request.action) {
       case 'export':
-        return exportMarkdown(this.source.state());
+        return exportMarkdown(this.run);
       case 'read': {
         const text = printable(clipMiddle(this.texts.get(request.key)?.() ?? '', MAX_TEXT));
         return this.panel.webview.postMessage({ key: request.key, text });
@@ -93,17 +85,24 @@ class LiveReport {
     }
   }
 
-  private drawSoon(): void {
-    if (this.panel.visible) this.redraw ??= setTimeout(() => this.draw(), REDRAW_MS);
+  private follow(): void {
+    if (!this.panel.visible) return;
+    const known = this.darn.history.peek(this.run);
+    if (known && !(known instanceof Error)) this.run = known;
+    if (this.run.status === 'running' || this.drawn !== versionOf(this.run)) this.draw();
   }
 
   private draw(): void {
-    clearTimeout(this.redraw);
-    this.redraw = undefined;
-    const { parts, texts } = drawReport(this.source.state(), this.viewing, Date.now());
+    this.drawn = versionOf(this.run);
+    const { parts, texts } = drawReport(this.run, this.viewing, Date.now());
     this.texts = texts;
     void this.panel.webview.postMessage({ parts });
   }
+}
+
+/** All that can still change once a run has ended. */
+function versionOf({ status, updatedAt, usage, changes, undone }: RunState): string {
+  return [status, updatedAt, usage.calls, standing(changes).length, undone].join();
 }
 
 async function exportMarkdown(run: RunState): Promise<void> {

@@ -1,5 +1,5 @@
 import { printable } from '../../core/report/printable';
-import type { RunState, WorkStatus } from '../../core/run/state';
+import type { Status } from '../attempts';
 
 /** The report as data. A string can only become a text node, so nothing in a run needs escaping. */
 export type Part = string | { tag: string; attributes: Attributes; children: Part[] };
@@ -34,8 +34,6 @@ export function section(title: string, ...children: Child[]): Part {
 export function andMore(count: number): Part | false {
   return count > 0 && part('p.muted', {}, `… and ${count.toLocaleString('en-US')} more.`);
 }
-
-export type Status = WorkStatus | RunState['status'];
 
 const RING = 'M8 1.5a6.5 6.5 0 1 0 0 13a6.5 6.5 0 1 0 0-13';
 const [TICK, CROSS, PAUSE] = ['M5 8.2l2 2l4-4.2', 'M5.6 5.6l4.8 4.8m0-4.8l-4.8 4.8', 'M6.5 5.5v5m3-5v5'];

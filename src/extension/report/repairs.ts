@@ -1,13 +1,12 @@
 import type { Failure } from '../../core/failure';
 import { formatUsage } from '../../core/providers/ledger';
-import { runFolder } from '../../core/run/history';
-import { blobsIn } from '../../core/run/journal';
 import { type AttemptState, type RunState, type UnitState, shownStatus } from '../../core/run/state';
-import { messageOf, plural } from '../../core/text';
+import { plural } from '../../core/text';
 import { formatDuration } from '../../core/time';
-import { attemptName, attemptStatus, describeMend, MAX_ATTEMPTS, MAX_MENDS } from './attempts';
+import { attemptName, attemptStatus, describeMend, readTranscript } from '../attempts';
+import { dotted } from '../plain';
 import { icon, type Part, part } from './parts';
-import type { ShownUnit } from './units';
+import { MAX_ATTEMPTS, MAX_MENDS, type ShownUnit } from './units';
 
 /** Long texts by key. One is read and sent only when the reader opens it. */
 export type Texts = Map<string, () => string>;
@@ -54,19 +53,19 @@ type Fold = (title: string, read: () => string, number?: number) => Part;
 function drawAttempt(run: RunState, unit: UnitState, attempt: AttemptState, fold: Fold): Part {
   const { failure, mends, transcript, model, usage, startedAt, endedAt } = attempt;
   const status = attemptStatus(run, unit, attempt);
-  const facts = [
+  const facts = dotted(
     status === 'done' ? 'succeeded' : status,
     model,
     startedAt && endedAt && formatDuration(endedAt - startedAt),
     usage.calls > 0 && formatUsage(usage),
-  ];
+  );
   const evidence = ({ detail, source = 'answer' }: Failure, number: number): Part | undefined =>
     detail ? fold(EVIDENCE[source], () => detail, number) : undefined;
   const earlier = Math.max(0, mends.length - MAX_MENDS);
   return part(
     'li',
     {},
-    part('h3', {}, icon(status), attemptName(attempt), part('span.remark', {}, facts.filter(Boolean).join(' · '))),
+    part('h3', {}, icon(status), attemptName(attempt), part('span.remark', {}, facts)),
     earlier > 0 && part('p.muted', {}, `${plural(earlier, 'earlier fault')} left out.`),
     mends
       .slice(earlier)
@@ -86,19 +85,10 @@ function drawFailure({ category, message }: Failure, answer?: string): Part {
 function outcomeOf({ status, attempts, usage }: UnitState): string {
   const repairs = attempts.filter(({ strategy }) => strategy).length;
   const mends = attempts.reduce((count, attempt) => count + attempt.mends.length, 0);
-  const facts = [
+  return dotted(
     status === 'done' && 'repaired',
     repairs > 0 && plural(repairs, 'repair'),
     mends > 0 && plural(mends, 'provider fault'),
     usage.calls > 0 && formatUsage(usage),
-  ];
-  return facts.filter(Boolean).join(' · ');
-}
-
-function readTranscript({ workspace, runId }: RunState, blob: string): string {
-  try {
-    return blobsIn(runFolder(workspace, runId)).get(blob).toString();
-  } catch (error) {
-    return `The conversation can no longer be read. ${messageOf(error)}`;
-  }
+  );
 }

@@ -1,8 +1,9 @@
 import { type AttemptState, type Mend, type RunState, shownStatus } from '../../core/run/state';
 import { formatDuration } from '../../core/time';
-import { attemptName, attemptStatus, describeMend, MAX_ATTEMPTS, MAX_MENDS } from './attempts';
+import { attemptName, attemptStatus, describeMend } from '../attempts';
+import { dotted } from '../plain';
 import { icon, type Part, part } from './parts';
-import type { ShownUnit } from './units';
+import { MAX_ATTEMPTS, MAX_MENDS, type ShownUnit } from './units';
 
 /** Places a stretch of the run on a row. */
 type Place = (from: number, to: number) => Record<'--from' | '--length', string>;
@@ -42,7 +43,7 @@ function drawRow(run: RunState, { label, unit }: ShownUnit, place: Place, end: n
     const { startedAt = end, failure, mends } = attempt;
     const outcome = attemptStatus(run, unit, attempt);
     const endedAt = attempt.endedAt ?? (attempt === unit.attempts.at(-1) ? end : startedAt);
-    const says = `${attemptName(attempt)}: ${failure?.message ?? outcome}`;
+    const says = dotted(attemptName(attempt), failure?.message ?? outcome);
     const bar = mark(`bar.${outcome}`, says, place(startedAt, endedAt));
     return [bar, ...mends.slice(-MAX_MENDS).map((mend) => drawMend(mend, place))];
   };

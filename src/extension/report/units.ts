@@ -2,6 +2,9 @@ import { labelOf } from '../../core/run/events';
 import type { RunState, UnitState } from '../../core/run/state';
 
 export const UNITS_AT_A_TIME = 50;
+/** A unit shows only its last attempts, and an attempt only its last mends. */
+export const MAX_ATTEMPTS = 12;
+export const MAX_MENDS = 8;
 
 /** What the reader has chosen to see. */
 export interface Viewing {

@@ -3,14 +3,16 @@ import * as vscode from 'vscode';
 import { formatUsage } from '../../core/providers/ledger';
 import { describeApproval, describeTotals } from '../../core/run/describe';
 import type { PendingApproval } from '../../core/run/host';
-import { isResumable, progressOf, type RunState } from '../../core/run/state';
+import { isResumable, progressOf, type RecordedChange, type RunState } from '../../core/run/state';
 import { oneLine, plural } from '../../core/text';
-import { changedFiles, type ChangedFile, keptIn, openDiff } from '../changes';
+import { kindOfChange } from '../../core/workspace/changes';
+import { filesToReview, keptIn, openDiff } from '../changes';
 import type { Darn } from '../darn';
 import { folderLabel } from '../folders';
+import { hintOf, wordsOf } from '../hints';
 import type { RunRef } from '../history';
 import { clockTime, dotted, paragraphs } from '../plain';
-import { showProblem, wordsOf } from '../problems';
+import { showProblem } from '../problems';
 import { paged } from './pages';
 import { ICONS, lessonsGiven, spending, stepRow } from './steps';
 import type { Row } from './tree';
@@ -88,10 +90,10 @@ function partsOf(darn: Darn, run: RunState): Row[] {
   const rows = steps.map((step) => stepRow(darn, run, step));
   const { error } = run;
   if (error && run.status === 'stopped') {
-    const open = (): Promise<void> => darn.documents.show(run.name, paragraphs(error.message, error.hint));
+    const open = (): Promise<void> => darn.documents.show(run.name, paragraphs(error.message, hintOf(error)));
     rows.unshift({ key: '\0error', label: error.message, tooltip: wordsOf(error), icon: ICONS.stopped, open });
   }
-  const files = changedFiles(run.changes);
+  const files = filesToReview(run.changes);
   if (files.length > 0) {
     rows.push({
       key: '\0changes',
@@ -108,25 +110,16 @@ function partsOf(darn: Darn, run: RunState): Row[] {
   return [...rows, ...lessonsGiven(darn, [...run.lessons]), ...notices];
 }
 
-function fileRow(darn: Darn, run: RunState, file: ChangedFile): Row {
-  const { path, before, after, reverted } = file;
+function fileRow(darn: Darn, run: RunState, file: RecordedChange): Row {
+  const { path, reverted } = file;
   const isKept = keptIn(darn, run).includes(path);
-  const state = reverted
-    ? 'reverted'
-    : isKept
-      ? 'kept'
-      : before === null
-        ? 'created'
-        : after === null
-          ? 'deleted'
-          : 'changed';
+  const state = reverted ? 'reverted' : isKept ? 'kept' : kindOfChange(file);
   return {
     key: path,
     label: basename(path),
     description: dotted(state, dirname(path) !== '.' && dirname(path)),
     tooltip: `${path} (${state})`,
     icon: reverted ? ['discard'] : isKept ? ['check', 'testing.iconPassed'] : [vscode.ThemeIcon.File.id],
-    file: path,
     kind: dotted('file', !reverted && run.status !== 'running' && (isKept ? 'revertable' : 'revertable keepable')),
     run,
     path,

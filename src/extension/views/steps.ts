@@ -2,12 +2,11 @@ import { describeFailure } from '../../core/failure';
 import { getFailureLessonStore } from '../../core/lessons/store';
 import { formatCost, formatUsage, type Usage } from '../../core/providers/ledger';
 import { labelOf } from '../../core/run/events';
-import { runFolder } from '../../core/run/history';
-import { blobsIn } from '../../core/run/journal';
 import type { AttemptState, Mend, RunState, StepState, UnitState, WorkStatus } from '../../core/run/state';
-import { shownStatus } from '../../core/run/state';
+import { isResumable, shownStatus } from '../../core/run/state';
 import { oneLine, plural } from '../../core/text';
 import { formatDuration } from '../../core/time';
+import { attemptName, attemptStatus, readTranscript, type Status } from '../attempts';
 import type { Darn } from '../darn';
 import { dotted, paragraphs } from '../plain';
 import { showLesson } from './lessons';
@@ -41,7 +40,7 @@ export function stepRow(darn: Darn, run: RunState, state: StepState): Row {
     tooltip: paragraphs(`${step.id}: ${status}`, why, state.usage.calls && formatUsage(state.usage)),
     icon: ICONS[status],
     run,
-    kind: dotted('step', failed > 0 && run.status !== 'running' && !run.undone && 'retryable'),
+    kind: dotted('step', failed > 0 && isResumable(run) && 'retryable'),
     expanded: units.size <= 10 || failed > 0,
     children: units.size > 0 ? children : undefined,
   };
@@ -49,7 +48,7 @@ export function stepRow(darn: Darn, run: RunState, state: StepState): Row {
 
 const ORDER: WorkStatus[] = ['failed', 'running', 'pending', 'skipped', 'done'];
 
-export const ICONS: Record<WorkStatus | RunState['status'], Icon> = {
+export const ICONS: Record<Status, Icon> = {
   pending: ['circle-large-outline', 'testing.iconUnset'],
   running: ['loading~spin'],
   done: ['pass', 'testing.iconPassed'],
@@ -69,7 +68,7 @@ function unitRow(darn: Darn, run: RunState, step: string, unit: UnitState): Row 
   const details = paragraphs(failure && describeFailure(failure), reason, output);
   const children = (): Row[] => [
     ...paged([...attempts.entries()], ([index, attempt]) =>
-      attemptRow(darn, run, label, attempt, index, index === attempts.length - 1 ? status : 'skipped'),
+      attemptRow(darn, run, label, attempt, index, attemptStatus(run, unit, attempt)),
     ),
     ...lessonsGiven(darn, name ? unit.lessons.map(({ id, title }) => [id, title]) : []),
   ];
@@ -79,11 +78,7 @@ function unitRow(darn: Darn, run: RunState, step: string, unit: UnitState): Row 
     description: dotted(news && oneLine(news), repairs && plural(repairs, 'repair'), spending(unit, run)) || status,
     tooltip: paragraphs(`${label}: ${status}`, failure?.message, reason, usage.calls && formatUsage(usage)),
     icon: ICONS[status],
-    kind: dotted(
-      'unit',
-      unit.changes.length > 0 && 'changed',
-      status === 'failed' && run.status !== 'running' && !run.undone && 'retryable',
-    ),
+    kind: dotted('unit', unit.changes.length > 0 && 'changed', status === 'failed' && isResumable(run) && 'retryable'),
     run,
     unit,
     children: attempts.length > 0 ? children : undefined,
@@ -91,19 +86,17 @@ function unitRow(darn: Darn, run: RunState, step: string, unit: UnitState): Row 
   };
 }
 
-/** An attempt with no failure of its own may have been cut short, so it shows `otherwise`. */
 function attemptRow(
   darn: Darn,
   run: RunState,
   unit: string,
   attempt: AttemptState,
   index: number,
-  otherwise: keyof typeof ICONS,
+  status: Status,
 ): Row {
-  const { number, strategy, model, failure, transcript, mends } = attempt;
-  const label = strategy ? `Repair ${number}: ${strategy}` : 'First attempt';
-  const conversation = (): string | undefined =>
-    transcript && `Conversation\n\n${blobsIn(runFolder(run.workspace, run.runId)).get(transcript).toString()}`;
+  const { model, failure, transcript, mends } = attempt;
+  const label = attemptName(attempt);
+  const conversation = (): string | undefined => transcript && `Conversation\n\n${readTranscript(run, transcript)}`;
   const open = (): Promise<void> =>
     darn.documents.show(`${unit}, ${label}`, paragraphs(failure && describeFailure(failure), conversation()));
   return {
@@ -111,7 +104,7 @@ function attemptRow(
     label,
     description: dotted(failure?.category, model, spending(attempt, run)),
     tooltip: paragraphs(label, failure?.message, attempt.usage.calls && formatUsage(attempt.usage)),
-    icon: ICONS[failure ? 'failed' : otherwise],
+    icon: ICONS[status],
     expanded: true,
     children: mends.length > 0 ? () => paged([...mends.entries()], mendRow, 10) : undefined,
     open: (failure ?? transcript) ? open : undefined,

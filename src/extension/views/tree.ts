@@ -1,11 +1,12 @@
 import * as vscode from 'vscode';
 import type { FailureLesson } from '../../core/lessons/lesson';
 import type { PendingApproval } from '../../core/run/host';
-import type { RunState, UnitState } from '../../core/run/state';
+import type { UnitState } from '../../core/run/state';
+import type { RunRef } from '../history';
 
 /** What a command is asked to act on. A row of a view is one, and so is the argument of a notification's button. */
 export interface Subject {
-  run?: RunState;
+  run?: RunRef;
   unit?: UnitState;
   /** A file that the run changed. */
   path?: string;
@@ -23,8 +24,6 @@ export interface Row extends Subject {
   description?: string;
   tooltip?: string;
   icon?: Icon;
-  /** Gives it a file's icon. */
-  file?: string;
   /** Words that the manifest's menus test for. */
   kind?: string;
   expanded?: boolean;
@@ -76,7 +75,7 @@ export class Tree implements vscode.TreeDataProvider<Node>, vscode.Disposable {
   }
 
   getTreeItem(node: Node): vscode.TreeItem {
-    const { id, label, description, tooltip, icon, file, kind, expanded, children, open } = node;
+    const { id, label, description, tooltip, icon, path, kind, expanded, children, open } = node;
     const { None, Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
     return {
       id,
@@ -84,7 +83,7 @@ export class Tree implements vscode.TreeDataProvider<Node>, vscode.Disposable {
       description,
       tooltip: tooltip ?? [label, description].filter(Boolean).join('\n'),
       iconPath: icon && new vscode.ThemeIcon(icon[0], icon[1] ? new vscode.ThemeColor(icon[1]) : undefined),
-      resourceUri: file ? vscode.Uri.file(file) : undefined,
+      resourceUri: path ? vscode.Uri.file(path) : undefined,
       contextValue: kind,
       collapsibleState: children ? (expanded ? Expanded : Collapsed) : None,
       command: open && { title: 'Open', command: 'darn.openRow', arguments: [node] },
