@@ -3,16 +3,17 @@ import type { Idea } from './words';
 
 /**
  * Providers' error codes and exception names that mean one thing. Those that mean several are left to the words
- * around them: `rate_limit_exceeded` also comes with daily caps, and `insufficient_quota` with per-minute limits.
+ * around them: `rate_limit_exceeded` also comes with daily caps, `insufficient_quota` with per-minute limits, and
+ * `invalid_prompt` with malformed requests.
  * Bare numbers are Zhipu's (11xx to 13xx) and MiniMax's (10xx, 20xx).
  */
 export const CODES: [FaultKind, Idea][] = [
   [
     'content-blocked',
     `content policy violation* | responsible ai policy | data inspection failed | prohibited content | block reason
-    guardrail intervened | sensitive content detected | moderation blocked | code: invalid prompt | cyber policy
+    guardrail intervened | sensitive content detected | moderation blocked | cyber policy
     finish reason: safety | finish reason: content filter | finish reason: blocklist | finish reason: spii | recitation
-    censorship blocked | safety check type | new sensitive | code: 1301 | code: 102[67]`,
+    censorship blocked | safety check type | new sensitive | code: 1301 | status code: 102[67]`,
   ],
   [
     'context-limit',
@@ -43,7 +44,7 @@ export const CODES: [FaultKind, Idea][] = [
   [
     'rate-limit',
     `chat rate limited | throttling.rate quota | throttling.burst rate | service quota exceeded exception
-    openrouter in flight budget | code: 130[23] | code: 1313 | status code: 1002 | status code: 2045`,
+    in flight budget | code: 130[23] | code: 1313 | status code: 1002 | status code: 2045`,
   ],
   [
     'transient',

@@ -2,7 +2,7 @@ import type { Diagnosis } from '../failure';
 import { plainText, statedStatus } from './body';
 import { kindOf } from './signals';
 import { askedWaitMs, resetWaitMs, type HeaderReader } from './wait';
-import { wordsOf } from './words';
+import { withoutEcho, wordsOf } from './words';
 
 export interface ProviderReply {
   /** Absent when no reply came, or when the error arrived without one. */
@@ -14,7 +14,7 @@ export interface ProviderReply {
 
 /** Says what kind of fault a provider's failed reply shows, and how long to wait if the provider tells. */
 export function diagnoseFailure({ status, headers, body }: ProviderReply): Diagnosis {
-  const plain = plainText(body);
+  const plain = withoutEcho(plainText(body));
   const header = headerReader(headers);
   const asked = askedWaitMs(header, plain);
   const kind = kindOf({

@@ -36,10 +36,11 @@ export const SHORT_WINDOW = `
   per min* | per sec* | a minute | each minute | every minute | by minute | this minute | a second | each second
   / ?min | / ?sec | [rtq]p[ms] | [io]tpm | concurren* | simultaneous* | parallel requests | in flight | 并发 | 每分钟 | 每秒`;
 
+/** "Upgrade today" is a sales pitch. */
 export const LONG_WINDOW = `
   per day | per week | per month | a day | a week | a month | each day | each week | each month | by day | this month
-  this week | the day | the month | today | tomorrow | daily | weekly | monthly | [rt]pd | 86400s | / ?day | / ?month
-  每日 | 每天 | 今日 | 当日 | 每周 | 每月 | 本月`;
+  this week | the day | the month | tomorrow | daily | weekly | monthly | [rt]pd | 86400s | / ?day | / ?month
+  today(?<!upgrade[^.]{0,60}) | 每日 | 每天 | 今日 | 当日 | 每周 | 每月 | 本月`;
 
 export const RATE_LIMIT =
   'rate ?limit* | throttl* | too many requests | 频率 | 频繁 | 限流 | 速率 | 流量限制 | 请求过多';
@@ -64,8 +65,8 @@ export const LARGE_NUMBER = '\\d{4,8}(?![.:]\\d) | \\d{1,3},\\d{3}';
 
 export const WINDOW = `
   context length | context window | context size | context limit | context overflow | maximum context | max context
-  available context | model s context | n ctx | num ctx | max model len | model length | sequence length | max seq len
-  kv cache | 上下文`;
+  available context | model s context | n ctx | num ctx | max model len | model length | model max* length
+  sequence length | max seq len | kv cache | 上下文`;
 
 export const PROMPT = 'prompts? | inputs? | messages | conversation | history | text | 输入 | 提示词';
 
@@ -86,8 +87,9 @@ export const TOKEN_COUNT =
 
 export const ANSWER_SIZE = 'max tokens | max completion tokens | max output tokens | max new tokens | maximum tokens';
 
-/** Things other than text that have a size limit. Pruning does not mend them. */
-export const NOT_TEXT = 'tools | tool calls | call id | function.name | images? | at least | non empty | cache control';
+/** Things other than text that have a size limit. Pruning does not mend them. Pydantic calls any value "input". */
+export const NOT_TEXT = `
+  tools | tool calls | call id | function.name | images? | at least | non empty | cache control | input should be`;
 
 // Content
 
@@ -148,6 +150,8 @@ export const MODEL_NAME = `
   invalid model | model id | model identifier | model name | model is invalid | inference profile | load model | load the model`;
 
 export const TOOL_USE = 'tools | tool use | tool support | tool calling | function calling';
+
+export const TEMPLATE = 'jinja | chat template | prompt template | {% | %}';
 
 export const BAD_REQUEST = `
   bad request | invalid argument | invalid param* | validation exception | unsupported | not supported | 参数`;

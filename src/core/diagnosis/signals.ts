@@ -63,6 +63,7 @@ const SIGNALS: [FaultKind, ...Test[]][] = [
   ['rate-limit', is.SHORT_WINDOW, is.LIMIT, is.METERED],
   ['rate-limit', status(429), is.SHORT_WINDOW],
   ['quota', status(429), is.LONG_WINDOW],
+  ['rate-limit', 'allocation quota | allocated quota | code: token limit', unless('free | hour* | week* | month*')],
   ['quota', provider, 'hour*', 'plan | usage | session', unless(is.RATE_LIMIT)],
 
   // Money and allowances.
@@ -71,7 +72,6 @@ const SIGNALS: [FaultKind, ...Test[]][] = [
   ['quota', provider, is.UNPAID, unless(is.THROTTLED)],
   ['quota', '额度 | 配额 | 套餐 | 用量 | 使用上限 | 资源包', '不足 | 用尽 | 用完 | 耗尽 | 到期 | 过期 | 上限'],
   ['rate-limit', status(429), is.QUOTA, toldToWait, unless('usage limits? | resets?')],
-  ['rate-limit', 'allocation quota | allocated quota', unless('free | hour*')],
   ['rate-limit', 'resources?', 'exhausted', unless('billing | plan | resets? | capacity | usage limits?')],
   ['quota', is.QUOTA, is.SPENT, unless(is.RATE_LIMIT, is.WINDOW)],
   ['quota', is.QUOTA, 'left | remain*', 'no | not | none | zero', unless(is.RATE_LIMIT)],
@@ -129,6 +129,10 @@ const SIGNALS: [FaultKind, ...Test[]][] = [
   ],
   ['model-unavailable', provider, is.MODEL_NAME, notOutage],
   ['model-unavailable', is.MODEL, 'memory | vram', 'available'],
+  // A local server answers 500 to what it can never do, so a resend would only repeat it.
+  ['model-unavailable', status(500, 501), is.TOOL_USE, 'unsupported | flag'],
+  ['model-unavailable', provider, 'chat template', 'not exist | not define | must provide'],
+  ['bad-request', provider, is.TEMPLATE],
   ['bad-request', status(400, 422), 'model does not support | model cannot accept | model does not accept'],
   ['bad-request', status(400, 422), is.PARAMETER, unless('not exist* | no such model | invalid argument')],
   ['model-unavailable', provider, is.MODEL, is.ABSENT, notOutage, unless('unknown error')],
@@ -153,9 +157,10 @@ const SIGNALS: [FaultKind, ...Test[]][] = [
   // Nothing is left but the status, or a hint in place of one.
   ['transient', (evidence) => (evidence.status ?? 0) >= 500],
   ['transient', status(408, 409, 421, 424, 425, 498, 499)],
-  ['transient', status(400), `${is.PASSING} | internal error occurred`],
+  ['transient', status(400), `${is.PASSING} | internal error occurred | degraded`],
   ['bad-request', (evidence) => (evidence.status ?? 0) >= 400],
   ['rate-limit', provider, 'requests | calls', is.LIMIT, toldToWait],
+  ['rate-limit', provider, 'requests? limit', is.SPENT],
   ['auth', provider, is.DENIED],
   ['bad-request', provider, is.BAD_REQUEST],
   ['transient', provider, is.MODEL, 'crash* | stopped'],

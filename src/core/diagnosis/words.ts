@@ -7,10 +7,11 @@ export type Idea = string;
 /**
  * What a body says, as lower-case words, so that one pattern reads `rate_limit`, `RateLimit` and "rate-limit" alike.
  * Addresses, field names and echoes of the request or the answer are left out: their words would mislead.
+ * Of a link into a list of error codes, the anchor stays.
  */
 export function wordsOf(plain: string): string {
-  return plain
-    .replace(/["'](?:input|flagged_input|failed_generation)["']: ?["'[{].*/s, '')
+  return withoutEcho(plain)
+    .replace(/https?:\/\/[^\s"'<>)]{1,200}\/error-code#/g, ' code: ')
     .replace(/https?:\/\/[^\s"'<>)]+|invalid_request_error/g, ' ')
     .replace(/"(?!blockReason|finish_?[rR]eason|(?:status_)?code")[\w@-]+" ?:/g, ' ')
     .replace(/([a-z])(?=[A-Z])|([A-Z])(?=[A-Z][a-z]{2})/g, '$1$2 ')
@@ -21,6 +22,13 @@ export function wordsOf(plain: string): string {
     .replace(/ ?:(?=\d)/g, ': ')
     .replaceAll(' :', ':');
 }
+
+/** A body up to where it quotes the request, or an answer that the server could not parse. */
+export const withoutEcho = (plain: string): string =>
+  plain.replace(
+    /(?:["'](?:input|flagged_input|failed_generation)["']: ?["'[{]|\braw='|last read: |parse input at pos \d+: ).*/s,
+    '',
+  );
 
 const patterns = new Map<Idea, RegExp>();
 

@@ -43,6 +43,11 @@ describe('diagnoseFailure', () => {
     assert.equal(diagnoseFailure({ status: 200, body }).kind, 'transient');
   });
 
+  it('reads no status and no wait from an answer that the error quotes', () => {
+    const body = { error: "error parsing tool call: raw='// On status 429, retry in 5 minutes', err=unexpected end" };
+    assert.deepEqual(diagnoseFailure({ body }), { kind: 'unknown' });
+  });
+
   describe('waits', () => {
     const inMs = (ms: number) => new Date(Date.now() + ms);
     const waits: [string, () => Partial<ProviderReply>, number | undefined][] = [

@@ -104,6 +104,8 @@ export const REPLIES: Record<Exclude<FaultKind, 'unknown'>, string> = {
     There is no quota left for you.
     400 Billing hard limit was reached
     429 Quota exceeded on metric 'Requests' and limit 'Requests per day per user per tier'
+    429 Today's requests are used up. Upgrade for more.
+    429 The free allocated quota is exceeded. See https://example.com/help/error-code#token-limit
     429 The trial has run out.`,
   'rate-limit': String.raw`
     429 {"error":{"code":429,"message":"A resource is exhausted (check the quota, for example).","status":"RESOURCE_EXHAUSTED"}}
@@ -133,6 +135,11 @@ export const REPLIES: Record<Exclude<FaultKind, 'unknown'>, string> = {
     429 {"error":{"code":"429","message":"Your calls to gpt-4o in East US exceeded the token rate limit of the S0 pricing tier. Retry after 86400 seconds."}}
     429 Quota for 'Generate Content API requests per minute' was exceeded in region us-east1
     429 {"error":{"message":"No deployments available for the model; try again in 60 seconds. cooldown_list=['x']"}}
+    429 Tokens per minute: Limit 6000, Used 5000, Requested 2000. Upgrade your tier today for more.
+    429 {"error":{"message":"Your allocated quota is exceeded.","code":"insufficient_quota"}}
+    429 {"error":{"message":"You are past your current quota. See https://example.com/help/error-code#token-limit","code":"insufficient_quota"}}
+    402 {"error":{"message":"Your credits are held by other requests.","metadata":{"reason":"in_flight_budget_exhausted"}}}
+    The provider's request limit was exceeded.
     429 Requests are coming faster than we allow.
     429 {"error":{"code":429,"message":"The resource was exhausted. Try later. See https://example.com/error-code-429","status":"RESOURCE_EXHAUSTED"}}
     429 {"error":{"code":429,"message":"We have run out of a resource (quota, for one; check it).","status":"RESOURCE_EXHAUSTED"}}
@@ -166,6 +173,8 @@ export const REPLIES: Record<Exclude<FaultKind, 'unknown'>, string> = {
     400 {"error":{"code":"1261","message":"Prompt 超长"}}
     403 Input token count + max_tokens must be under the context length
     413 For TPM the limit is 6000 and you requested 9000; make the message smaller.
+    413 Tokens per minute: Limit 6000, Requested 9000. Upgrade your tier today for more.
+    400 You went past the model max length of 4096.
     413 <html><title>413 Request Entity Too Large</title></html>
     500 the input is longer than the context allows
     Message exceeds token limit.
@@ -243,6 +252,9 @@ export const REPLIES: Record<Exclude<FaultKind, 'unknown'>, string> = {
     403 Your account has no access to the model with the specified ID.
     400 Non-serverless model x cannot be accessed. Create a dedicated endpoint for it.
     400 gemma2 has no tool support
+    400 The tokenizer does not define a chat template.
+    500 Start the server with the --jinja flag to use tools.
+    500 The tools field is unsupported here.
     404 The resource was not found
     400 The chatCompletion operation does not work with the specified model. Choose a different model. OperationNotSupported
     400 model "gpt-5-codex" is not accessible via the /chat/completions endpoint
@@ -297,6 +309,11 @@ export const REPLIES: Record<Exclude<FaultKind, 'unknown'>, string> = {
     400 A function response turn has to come straight after a function call turn. INVALID_ARGUMENT
     400 At most 4 blocks may carry cache_control; found 5.
     400 The final assistant content can't end in whitespace
+    400 {"error":{"code":"invalid_prompt","message":"The second item has an unknown type."}}
+    400 A call has no thought_signature, so answers may be degraded.
+    500 A null has no items at row 3: {%- for call in message.calls %}
+    {"error":"The model's jinja template failed on an unknown filter."}
+    400 max_tokens: Input should be less than 65537
     400 Conversation roles must alternate user/assistant
     400 The value for max_tokens, 65536, is above what the model permits (16384).
     400 This model does not accept the 'store' option`,
@@ -316,6 +333,10 @@ export const REPLIES: Record<Exclude<FaultKind, 'unknown'>, string> = {
     429 {"error":{"type":"engine_overloaded_error","message":"Try later"}}
     429 ModelNotReadyException
     424 ModelErrorException
+    400 This deployment is DEGRADED and takes no calls.
+    500 error parsing tool call: raw='{"text":"throw new Error('invalid API key')"', err=unexpected end
+    500 Failed to parse input at pos 12: if (balance < 0) return 'insufficient credits';
+    500 The tool call's arguments are no JSON; last read: '"the daily request limit was reached'
     498 {"error":{"code":"capacity_exceeded"}}
     200 data: {"error":{"message":"Provider returned error","code":502}}
     read ECONNRESET
