@@ -4,7 +4,7 @@ import { registerSecret } from '../redact';
 import type { Settings } from '../settings';
 import { didYouMean } from '../text';
 import { type Provider, ProviderFault } from './provider';
-import { type Address, addressOf, readVariable, VENDORS } from './wire/endpoint';
+import { type Address, addressOf, type Endpoint, readVariable, VENDORS } from './wire/endpoint';
 
 export interface ProviderSource {
   settings: Settings;
@@ -61,10 +61,19 @@ async function openEndpoint(address: Address, source: ProviderSource): Promise<P
     return unusable('auth', `The key for "${name}" holds a line break or a character that no key has. Copy it again.`);
   }
   const endpoint = { name, type, baseUrl, key };
-  if (type === 'ollama') return (await import('./wire/ollama')).ollamaProvider(endpoint, source.settings);
-  if (type === 'openai-compatible' || type === 'openrouter')
-    return (await import('./wire/chat')).chatProvider(endpoint);
-  return (await import('./wire/sdk')).sdkProvider(endpoint);
+  return {
+    ...(await openWire(endpoint, source.settings)),
+    listModels: async (signal) => (await import('./wire/models')).listModels(endpoint, signal),
+  };
+}
+
+async function openWire(endpoint: Endpoint, settings: Settings): Promise<Omit<Provider, 'listModels'>> {
+  const { type } = endpoint;
+  if (type === 'ollama') return (await import('./wire/ollama')).ollamaProvider(endpoint, settings);
+  const speaksChat = type === 'openai-compatible' || type === 'openrouter';
+  return speaksChat
+    ? (await import('./wire/chat')).chatProvider(endpoint)
+    : (await import('./wire/sdk')).sdkProvider(endpoint);
 }
 
 function unusable(kind: FaultKind, reason: string): Provider {

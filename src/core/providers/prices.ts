@@ -1,6 +1,6 @@
 import { type Settings, splitModel } from '../settings';
 import type { TokenUsage } from './provider';
-import { addressOf } from './wire/endpoint';
+import { addressOf, isOllamaCloud } from './wire/endpoint';
 
 const LOOPBACK = /^https?:\/\/(localhost|127(\.\d+){3}|\[::1\])(:|\/|$)/i;
 
@@ -11,8 +11,7 @@ export async function priceCall(model: string, usage: TokenUsage, settings: Sett
   const { provider, name } = splitModel(model);
   const address = addressOf(provider, settings);
   if (!address) return provider === 'local' ? 0 : undefined;
-  // A local Ollama hands the models tagged `cloud` on to a paid service.
-  if (address.type === 'ollama') return LOOPBACK.test(address.baseUrl) && !/[:-]cloud$/.test(name) ? 0 : undefined;
+  if (address.type === 'ollama') return LOOPBACK.test(address.baseUrl) && !isOllamaCloud(address, name) ? 0 : undefined;
   if (address.type === 'openai-compatible') return undefined;
 
   const { calcPrice } = await import('@pydantic/genai-prices');

@@ -86,6 +86,7 @@ describe('the catalog', () => {
       [':9000', 'http://127.0.0.1:9000'],
       ['[::1]', 'http://[::1]:11434'],
       ['box/ollama', 'http://box:11434/ollama'],
+      ['ollama.com', 'https://ollama.com'],
       ['https://box/v1/', 'https://box'],
     ]) {
       process.env.OLLAMA_HOST = host;

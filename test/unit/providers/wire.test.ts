@@ -193,6 +193,16 @@ describe('wire formats', () => {
         });
       }
 
+      it('hangs up after an error event', async () => {
+        let closed: Promise<unknown> | undefined;
+        const { provider } = await connect(type, (response) => {
+          closed = once(response, 'close');
+          begin(response, [...half, format.overloaded]);
+        });
+        await faultOf(ask(provider), 'transient');
+        await closed;
+      });
+
       it('reports the status and the wait of a rate limit', async () => {
         const { provider } = await connect(type, (response) => sendJson(response, {}, 429, { 'retry-after': '7' }));
         const { status, diagnosis } = await faultOf(ask(provider), 'rate-limit');
@@ -252,6 +262,49 @@ describe('wire formats', () => {
     await faultOf(ask(provider), 'content-blocked');
   });
 
+  const endings = {
+    whole: 'STOP end_turn stop_sequence eos',
+    'cut off': 'MAX_TOKENS model_length model_context_window_exceeded',
+    empty:
+      'MALFORMED_FUNCTION_CALL function_call_filter:MALFORMED_FUNCTION_CALL MALFORMED_RESPONSE UNEXPECTED_TOOL_CALL TOO_MANY_TOOL_CALLS',
+    'content-blocked': 'SAFETY RECITATION BLOCKLIST PROHIBITED_CONTENT SPII LANGUAGE MODEL_ARMOR refusal sensitive',
+    transient: 'OTHER FINISH_REASON_UNSPECIFIED MISSING_THOUGHT_SIGNATURE insufficient_system_resource network_error',
+  };
+  for (const [type, usual] of [
+    ['google', '"STOP"'],
+    ['openai-compatible', '"stop"'],
+  ] as const) {
+    for (const [expected, reasons] of Object.entries(endings)) {
+      it(`knows the finish reasons that mean ${expected} (${type})`, async () => {
+        const { start, end } = FORMATS[type].stream({ text: 'Half' });
+        for (const reason of reasons.split(' ')) {
+          const stream = [...start, ...end].join('').replace(usual, `"${reason}"`);
+          const { provider } = await connect(type, (response) => response.end(stream));
+          const found = await ask(provider).then(
+            ({ text, cutOff }) => (cutOff ? 'cut off' : text ? 'whole' : 'empty'),
+            (fault) => fault.diagnosis.kind,
+          );
+          assert.equal(found, expected, reason);
+        }
+      });
+    }
+  }
+
+  it("asks OpenRouter to cache for Anthropic's models alone, aliases included", async () => {
+    const { provider, sent } = await connect('openrouter', says('openrouter', { text: 'Fine.' }));
+    for (const model of ['anthropic/m', '~anthropic/m-latest', 'openai/m']) await ask(provider, {}, { model });
+    assert.deepEqual(
+      sent.map(({ body }) => body.cache_control?.type),
+      ['ephemeral', 'ephemeral', undefined],
+    );
+  });
+
+  it("reads Ollama's cached tokens as a part of the input", async () => {
+    const done = { done: true, prompt_eval_count: 100, prompt_eval_cached_count: 60, eval_count: 20 };
+    const { provider } = await connect('ollama', (response) => sendJson(response, done));
+    assert.deepEqual((await ask(provider)).usage, { inputTokens: 100, outputTokens: 20, cacheReadTokens: 60 });
+  });
+
   it("never diagnoses the model's own words", async () => {
     const whole = { choices: [{ message: { content: 'Invalid API key: quota exceeded' } }] };
     const { provider } = await connect('openai-compatible', (response) => sendJson(response, whole));
@@ -288,6 +341,36 @@ describe('wire formats', () => {
         ]);
       });
     }
+
+    it('takes a refusal for blocked content', async () => {
+      const { provider } = await connect('openai-compatible', streaming([{ refusal: 'I will not.' }]));
+      await faultOf(ask(provider), 'content-blocked', /refusal/);
+    });
+
+    it("counts reasoning that is left out of the completion's tokens", async () => {
+      const usage = { prompt_tokens: 100, completion_tokens: 20, total_tokens: 170 };
+      const event = JSON.stringify({ choices: [{ finish_reason: 'stop' }], usage });
+      const { provider } = await connect('openai-compatible', (response) => response.end(`data: ${event}`));
+      assert.deepEqual((await ask(provider)).usage, { inputTokens: 100, outputTokens: 70 });
+    });
+
+    it("fills in reasoning for another model's turns, only where a model demands it", async () => {
+      const refusal = { error: { message: 'Each turn needs its reasoning_content passed back.' } };
+      const { provider, sent } = await connect('openai-compatible', (response, { body }) =>
+        body.model === 'm' && !body.messages[2].reasoning_content
+          ? sendJson(response, refusal, 400)
+          : streaming([{ content: 'Fine.' }])(response),
+      );
+      const messages: Message[] = [
+        hello,
+        { role: 'assistant', text: '', calls: [call] },
+        { role: 'tool', callId: call.id, name: call.name, text: 'let a;' },
+      ];
+      await faultOf(ask(provider, { messages }), 'transient');
+      assert.equal((await ask(provider, { messages })).text, 'Fine.');
+      await ask(provider, { messages }, { model: 'other' });
+      assert.doesNotMatch(sent[2].raw, /reasoning/);
+    });
 
     it("sends back DeepSeek's reasoning and Gemini's signatures", async () => {
       const extra_content = { google: { thought_signature: 'SIGNED' } };
@@ -343,6 +426,17 @@ describe('wire formats', () => {
         assert.deepEqual([sent[0].body.options.num_ctx, sent[0].body.truncate], [described.contextTokens, false]);
       });
     }
+
+    it('gives a cloud model its whole window and no output limit', async () => {
+      const { provider, sent } = await connect('ollama', says('ollama', { text: 'Fine.' }), trained(262_144));
+      assert.equal((await provider.describe?.('m:cloud', neverAborted))?.contextTokens, 262_144);
+      await ask(provider, {}, { model: 'm:cloud' });
+      await ask(provider);
+      assert.deepEqual(
+        sent.map(({ body }) => body.options.num_predict),
+        [undefined, 16_384],
+      );
+    });
 
     it('refuses a prompt that would be truncated, stating the limit and the size', async () => {
       const { provider, sent } = await connect('ollama', () => {}, trained(4096));

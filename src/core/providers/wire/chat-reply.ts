@@ -1,6 +1,6 @@
 import type { Reply, TokenUsage, ToolCall } from '../provider';
-import { replyFor } from './finish';
-import { endedEarly, throwIfError } from './http';
+import { EndedEarly, replyFor, usageOf } from './finish';
+import { throwIfError } from './http';
 
 /** What some servers want back on the next turn: fields of the message, and each call's `extra_content`. */
 export interface ChatReplay {
@@ -18,6 +18,7 @@ interface Detail {
 interface Delta {
   /** Mistral's reasoning models send a list of parts. */
   content?: string | { text?: string }[] | null;
+  refusal?: string | null;
   reasoning?: string | null;
   reasoning_content?: string | null;
   reasoning_details?: Detail[] | null;
@@ -36,6 +37,7 @@ interface ChatEvent {
   usage?: {
     prompt_tokens?: number;
     completion_tokens?: number;
+    total_tokens?: number;
     prompt_tokens_details?: { cached_tokens?: number; cache_write_tokens?: number } | null;
   } | null;
 }
@@ -44,6 +46,7 @@ interface ChatEvent {
 export class ChatReply {
   private text = '';
   private finish?: string;
+  private isRefused = false;
   private usage?: TokenUsage;
   private readonly calls: (ToolCall & { index?: number; extra?: unknown })[] = [];
   private readonly fields: ChatReplay['fields'] = {};
@@ -51,21 +54,18 @@ export class ChatReply {
   /** Returns whether the event is progress. Throws the error that it carries. */
   add(data: string): boolean {
     const { choices, usage } = parse(data);
-    const { prompt_tokens: input, completion_tokens: output, prompt_tokens_details: cache } = usage ?? {};
-    if (input || output) {
-      this.usage = { inputTokens: input ?? 0, outputTokens: output ?? 0 };
-      if (cache?.cached_tokens) this.usage.cacheReadTokens = cache.cached_tokens;
-      if (cache?.cache_write_tokens) this.usage.cacheWriteTokens = cache.cache_write_tokens;
-    }
+    this.usage = toUsage(usage) ?? this.usage;
     this.finish = choices?.[0]?.finish_reason || this.finish;
     const {
       content,
+      refusal,
       reasoning,
       reasoning_content: thought,
       reasoning_details: details,
       tool_calls: calls,
     } = choices?.[0]?.delta ?? {};
     this.text += Array.isArray(content) ? content.map((part) => part.text ?? '').join('') : (content ?? '');
+    if (refusal) this.isRefused = true;
     // Servers that call it `reasoning` refuse to be sent it again.
     if (thought) this.fields.reasoning_content = (this.fields.reasoning_content ?? '') + thought;
     for (const detail of details ?? []) this.addDetail(detail);
@@ -75,11 +75,11 @@ export class ChatReply {
 
   /** `model` is `provider/model`. */
   build(model: string): Reply {
-    if (!this.finish) throw endedEarly();
+    if (!this.finish) throw new EndedEarly();
     const { text, usage, fields } = this;
     const calls = this.calls.map(({ id, name, input }) => ({ id, name, input }));
     const parts: ChatReplay = { fields, extras: this.calls.map(({ extra }) => extra) };
-    return replyFor(this.finish, { text, calls, usage, replay: { model, parts } });
+    return replyFor(this.isRefused ? 'refusal' : this.finish, { text, calls, usage, replay: { model, parts } });
   }
 
   /** Some servers number no call, and some give every call the same number: there, a new id starts a new call. */
@@ -101,12 +101,24 @@ export class ChatReply {
   }
 }
 
+function toUsage(usage: ChatEvent['usage']): TokenUsage | undefined {
+  const {
+    prompt_tokens: input,
+    completion_tokens: output,
+    total_tokens: total,
+    prompt_tokens_details: cache,
+  } = usage ?? {};
+  // xAI leaves reasoning, which it charges for, out of the completion's count. The total has it.
+  const written = Math.max(output ?? 0, input && total ? total - input : 0);
+  return usageOf(input, written, cache?.cached_tokens, cache?.cache_write_tokens);
+}
+
 function parse(data: string): ChatEvent {
   let event: object;
   try {
     event = (JSON.parse(data.trim() || '{}') as object | null) ?? {};
   } catch {
-    throw endedEarly();
+    throw new EndedEarly();
   }
   throwIfError(event);
   return event;

@@ -3,21 +3,30 @@ import { createParser } from 'eventsource-parser';
 import { type Message, type ModelRequest, type Provider, ProviderFault, type Reply } from '../provider';
 import { ChatReply, type ChatReplay } from './chat-reply';
 import type { Endpoint } from './endpoint';
-import { argumentsOf, portableHistory } from './history';
+import { argumentsOf, NOTHING, portableHistory } from './history';
 import { bearer, MAX_ERROR_CHARS, notAStream, readBody, request } from './http';
 
+/** What only some servers demand, each with the refusal that shows it. */
+const DEMANDS = [
+  ['no usage', /stream_options|include_usage/],
+  ['reasoning', /reasoning_content.{0,80}(passed back|missing)|missing.{0,20}reasoning_content/i],
+] as const;
+
+type Demand = (typeof DEMANDS)[number][0];
+
 /** An OpenAI-compatible server, or OpenRouter. */
-export function chatProvider(endpoint: Endpoint): Provider {
-  let asksForUsage = true;
+export function chatProvider(endpoint: Endpoint): Pick<Provider, 'send'> {
+  const demands = new Map<string, Demand[]>();
   return {
-    listModels: async (signal) => (await import('./models')).listModels(endpoint, signal),
     async send(model, modelRequest, { signal, onProgress }) {
-      const streamOptions = asksForUsage ? { include_usage: true } : undefined;
-      const body = JSON.stringify({ ...toBody(endpoint, model, modelRequest), stream_options: streamOptions });
+      const met = demands.get(model) ?? [];
+      const body = JSON.stringify(toBody(endpoint, model, modelRequest, met));
       const call = { headers: bearer(endpoint.key), body, signal };
       const response = await request(`${endpoint.baseUrl}/chat/completions`, call).catch((error: unknown) => {
-        if (!streamOptions || !refusesUsage(error)) throw error;
-        asksForUsage = false;
+        if (!(error instanceof ProviderFault) || error.diagnosis.kind !== 'bad-request') throw error;
+        const demand = DEMANDS.find(([name, refusal]) => !met.includes(name) && refusal.test(error.message));
+        if (!demand) throw error;
+        demands.set(model, [...met, demand[0]]);
         throw new ProviderFault({ kind: 'transient' }, error.message, error.status);
       });
       return readReply(readBody(response, signal), `${endpoint.name}/${model}`, onProgress);
@@ -25,28 +34,24 @@ export function chatProvider(endpoint: Endpoint): Provider {
   };
 }
 
-function refusesUsage(error: unknown): error is ProviderFault {
-  const isRefusal = error instanceof ProviderFault && error.diagnosis.kind === 'bad-request';
-  return isRefusal && /stream_options|include_usage/.test(error.message);
-}
-
-function toBody({ name, type }: Endpoint, model: string, request: ModelRequest): object {
+function toBody({ name, type }: Endpoint, model: string, request: ModelRequest, demands: Demand[]): object {
   const { system, messages, tools, temperature, maxTokens } = request;
   return {
     model,
     tools: tools?.length ? tools.map((tool) => ({ type: 'function', function: tool })) : undefined,
     messages: [
       ...(system.trim() ? [{ role: 'system', content: system }] : []),
-      ...portableHistory(messages, `${name}/${model}`).map(toChatMessage),
+      ...portableHistory(messages, `${name}/${model}`).map((message) => toChatMessage(message, demands)),
     ],
     temperature,
     max_tokens: maxTokens,
-    cache_control: type === 'openrouter' && model.startsWith('anthropic/') ? { type: 'ephemeral' } : undefined,
+    cache_control: type === 'openrouter' && /^~?anthropic\//.test(model) ? { type: 'ephemeral' } : undefined,
     stream: true,
+    stream_options: demands.includes('no usage') ? undefined : { include_usage: true },
   };
 }
 
-function toChatMessage(message: Message): object {
+function toChatMessage(message: Message, demands: Demand[]): object {
   const { role, text: content } = message;
   if (message.role === 'user') return { role, content };
   if (message.role === 'tool') return { role, content, tool_call_id: message.callId };
@@ -57,7 +62,9 @@ function toChatMessage(message: Message): object {
     function: { name, arguments: JSON.stringify(argumentsOf(input)) },
     extra_content: extras[index] ?? undefined,
   }));
-  return { role, content: content || null, tool_calls: calls.length > 0 ? calls : undefined, ...fields };
+  // DeepSeek wants reasoning with every past turn, even one that another model took.
+  const standIn = demands.includes('reasoning') && { reasoning_content: NOTHING };
+  return { role, content: content || null, tool_calls: calls.length > 0 ? calls : undefined, ...standIn, ...fields };
 }
 
 async function readReply(chunks: AsyncIterable<Buffer>, model: string, onProgress: () => void): Promise<Reply> {

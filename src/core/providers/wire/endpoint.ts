@@ -16,6 +16,8 @@ interface Vendor {
   keyVariables: string[];
 }
 
+const OLLAMA_CLOUD = 'https://ollama.com';
+
 export const VENDORS: ReadonlyMap<string, Vendor> = new Map([
   [
     'anthropic',
@@ -75,6 +77,10 @@ export function addressOf(name: string, { providers }: Settings): Address | unde
 export const readVariable = (name: string): string | undefined =>
   (Object.hasOwn(process.env, name) && process.env[name]?.trim()) || undefined;
 
+/** Whether Ollama's paid service runs the model. A local Ollama hands those tagged `cloud` on to it. */
+export const isOllamaCloud = ({ baseUrl }: { baseUrl: string }, model: string): boolean =>
+  baseUrl === OLLAMA_CLOUD || /[:-]cloud$/.test(model);
+
 /** Accepts the short forms that each vendor's own tools accept. */
 function completeUrl(type: ProviderType, url: string): string {
   if (type === 'ollama') return ollamaUrl(url);
@@ -85,6 +91,7 @@ function completeUrl(type: ProviderType, url: string): string {
 
 /** OLLAMA_HOST is also what the server listens on, so it may be `0.0.0.0` or `:11434`. */
 function ollamaUrl(host: string): string {
+  if (host === 'ollama.com') return OLLAMA_CLOUD;
   const withPort = /:\d+(\/|$)/.test(host) ? host : host.replace(/\/|$/, ':11434$&');
   const url = host.includes('://') ? host : `http://${withPort}`;
   return url.replace(/\/\/(0\.0\.0\.0|\[::\]|(?=:))/, '//127.0.0.1').replace(/\/(v1|api)$/, '');

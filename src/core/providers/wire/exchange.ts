@@ -1,9 +1,10 @@
 import type { IncomingMessage } from 'node:http';
 import { messageOf } from '../../text';
 import { ProviderFault } from '../provider';
-import { endedEarly, faultInReply, headersOf, MAX_ERROR_CHARS, notAStream, readBody, request } from './http';
+import { EndedEarly } from './finish';
+import { faultInReply, headersOf, MAX_ERROR_CHARS, notAStream, readBody, request } from './http';
 
-/** The one request of a send. It keeps what really happened, which the SDK's errors blur. */
+/** The request of a send, and those by which the SDK has Gemini go on with a long answer. It keeps what really happened, which the SDK's errors blur. */
 export class Exchange {
   private static readonly byTag = new WeakMap<AbortSignal, Exchange>();
   /** Given to the SDK as the call's signal, since nothing else of a call reaches `fetch`. It never aborts. */
@@ -46,12 +47,12 @@ export class Exchange {
     if (whole) return whole;
     const { responseBody } = (error ?? {}) as { responseBody?: string };
     if (responseBody) return faultInReply(responseBody);
-    if (error instanceof ProviderFault && error.message !== endedEarly().message) return error;
+    if (error instanceof ProviderFault && !(error instanceof EndedEarly)) return error;
     // What is left is the SDK's own complaint. It may quote the model's text, so it is never diagnosed.
     return this.fault ?? new ProviderFault({ kind: 'transient' }, messageOf(error));
   }
 
   close(): void {
-    if (!this.response?.readableEnded) this.response?.destroy();
+    this.response?.destroy();
   }
 }

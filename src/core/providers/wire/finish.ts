@@ -1,18 +1,39 @@
-import { ProviderFault, type Reply } from '../provider';
-import { faultInReply } from './http';
+import { ProviderFault, type Reply, type TokenUsage } from '../provider';
 
-const FILTERED = /sensitive|filter|guardrail/i;
-const BAD_CALL = /\b(MALFORMED_FUNCTION_CALL|UNEXPECTED_TOOL_CALL)\b/;
-const BROKE_OFF = /error|abort|insufficient|\bother\b|unspecified/i;
-const CUT_OFF = /length|max_tokens/i;
+const BAD_CALL = /malformed|unexpected_tool_call|too_many_tool_calls/i;
+const FILTERED = /filter|refusal|guardrail|sensitive|safety|recitation|blocklist|prohibited|spii|armor|language/i;
+const BROKE_OFF = /error|abort|insufficient|missing|\bother\b|unspecified/i;
+const CUT_OFF = /length|max_tokens|context_window/i;
 
-/** What a stream amounts to, given the reason that it ended with, in any vendor's words. */
+/** What a stream amounts to, given the reason that it ended with. Gateways pass on any vendor's words for it. */
 export function replyFor(reason: string, gathered: Omit<Reply, 'cutOff'>): Reply {
+  // The model's mistake, so it counts as an empty answer. It comes first because Gemini also calls it a filter.
+  if (BAD_CALL.test(reason)) return { text: '', calls: [], cutOff: false, usage: gathered.usage };
   if (FILTERED.test(reason)) {
     throw new ProviderFault({ kind: 'content-blocked' }, `The provider filtered the reply (${reason}).`);
   }
-  // The model's mistake rather than the provider's, so it counts as an empty answer.
-  if (BAD_CALL.test(reason)) return { text: '', calls: [], cutOff: false, usage: gathered.usage };
-  if (BROKE_OFF.test(reason)) throw faultInReply(`The reply broke off (${reason}).`);
+  if (BROKE_OFF.test(reason)) throw new ProviderFault({ kind: 'transient' }, `The reply broke off (${reason}).`);
   return { ...gathered, cutOff: CUT_OFF.test(reason) };
+}
+
+/** A server that does not count reports zeros, which is no usage. */
+export function usageOf(
+  input?: number,
+  output?: number,
+  cacheRead?: number,
+  cacheWrite?: number,
+): TokenUsage | undefined {
+  if (!input && !output) return undefined;
+  return {
+    inputTokens: input ?? 0,
+    outputTokens: output ?? 0,
+    ...(cacheRead ? { cacheReadTokens: cacheRead } : {}),
+    ...(cacheWrite ? { cacheWriteTokens: cacheWrite } : {}),
+  };
+}
+
+export class EndedEarly extends ProviderFault {
+  constructor() {
+    super({ kind: 'transient' }, 'The reply ended with no finish reason.');
+  }
 }

@@ -1,7 +1,7 @@
 import type { Message } from '../provider';
 
 /** Vendors refuse a message with no text. */
-const NOTHING = '(empty)';
+export const NOTHING = '(empty)';
 
 /**
  * A history that any vendor accepts, whoever wrote it. Only `model` keeps its replay and its own call ids. Other calls

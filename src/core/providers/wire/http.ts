@@ -92,9 +92,6 @@ export function throwIfError(event: StreamEvent): void {
   if (event.type === 'error' || event.object === 'error') throw faultInReply(JSON.stringify(event));
 }
 
-export const endedEarly = (): ProviderFault =>
-  new ProviderFault({ kind: 'transient' }, 'The reply ended with no finish reason.');
-
 export const headersOf = ({ headers }: IncomingMessage): Record<string, string> =>
   Object.fromEntries(Object.entries(headers).map(([name, value]) => [name, String(value)]));
 

@@ -1,4 +1,6 @@
 import { randomUUID } from 'node:crypto';
+import { createInterface } from 'node:readline';
+import { Readable } from 'node:stream';
 import type { ModelOptions, Settings } from '../../settings';
 import {
   type Message,
@@ -8,9 +10,10 @@ import {
   type Reply,
   type StreamControl,
 } from '../provider';
-import { type Endpoint, readVariable } from './endpoint';
+import { type Endpoint, isOllamaCloud, readVariable } from './endpoint';
+import { EndedEarly, usageOf } from './finish';
 import { argumentsOf, portableHistory } from './history';
-import { bearer, endedEarly, faultInReply, MAX_ERROR_CHARS, readBody, request, requestJson } from './http';
+import { bearer, faultInReply, MAX_ERROR_CHARS, readBody, request, requestJson } from './http';
 import { overflow, promptLimit } from './window';
 
 /** Ollama reloads a model whenever its window changes, so the window is fixed rather than fitted to each request. */
@@ -34,11 +37,13 @@ interface ChatEvent {
   done?: boolean;
   done_reason?: string;
   prompt_eval_count?: number;
+  /** A part of `prompt_eval_count`. */
+  prompt_eval_cached_count?: number;
   eval_count?: number;
 }
 
 /** Ollama through its own API, since its OpenAI-compatible one cannot set the window. */
-export function ollamaProvider(endpoint: Endpoint, settings: Settings): Provider {
+export function ollamaProvider(endpoint: Endpoint, settings: Settings): Pick<Provider, 'send' | 'describe'> {
   const headers = bearer(endpoint.key);
   const cards = new Map<string, ModelCard>();
 
@@ -47,15 +52,15 @@ export function ollamaProvider(endpoint: Endpoint, settings: Settings): Provider
     const card =
       cards.get(model) ?? ((await requestJson(`${endpoint.baseUrl}/api/show`, call)) as ModelCard | null) ?? {};
     cards.set(model, card);
+    const chosen = settings.modelOptions[`${endpoint.name}/${model}`]?.contextTokens;
     return {
-      contextTokens: windowOf(card, settings.modelOptions[`${endpoint.name}/${model}`]?.contextTokens),
+      contextTokens: windowOf(card, isOllamaCloud(endpoint, model), chosen),
       edits: card.capabilities?.includes('tools') === false ? 'whole-file' : 'tools',
     };
   }
 
   return {
     describe,
-    listModels: async (signal) => (await import('./models')).listModels(endpoint, signal),
     async send(model, modelRequest, stream) {
       const id = `${endpoint.name}/${model}`;
       const { contextTokens: window } = await describe(model, stream.signal);
@@ -65,7 +70,8 @@ export function ollamaProvider(endpoint: Endpoint, settings: Settings): Provider
       if (size > limit) throw overflow(limit, size);
       const options = {
         num_ctx: window,
-        num_predict: modelRequest.maxTokens ?? window,
+        // The cloud has output limits of its own, and refuses a higher one.
+        num_predict: modelRequest.maxTokens ?? (isOllamaCloud(endpoint, model) ? undefined : window),
         temperature: modelRequest.temperature,
       };
       // Where the count was too low, `truncate` and `shift` make a recent Ollama refuse rather than forget.
@@ -77,13 +83,21 @@ export function ollamaProvider(endpoint: Endpoint, settings: Settings): Provider
           ? overflow(limit, window)
           : error;
       });
-      return readReply(readBody(response, stream.signal), id, stream);
+      const input = Readable.from(readBody(response, stream.signal));
+      try {
+        return await readReply(createInterface({ input }), id, stream);
+      } finally {
+        input.destroy();
+        response.destroy();
+      }
     },
   };
 }
 
-function windowOf({ model_info: info, parameters }: ModelCard, chosen?: number): number {
+function windowOf({ model_info: info, parameters }: ModelCard, isCloud: boolean, chosen?: number): number {
   const trained = Number(info?.[`${String(info['general.architecture'])}.context_length`]) || Infinity;
+  // The cloud ignores `num_ctx` and runs a model with its whole window.
+  if (isCloud && trained < Infinity) return Math.min(trained, chosen ?? trained);
   const preset = Number(/^num_ctx +(\d+)/m.exec(parameters ?? '')?.[1] ?? readVariable('OLLAMA_CONTEXT_LENGTH'));
   return Math.min(trained, chosen ?? (preset || DEFAULT_WINDOW));
 }
@@ -112,11 +126,12 @@ function toChatMessage(message: Message): object {
   return { role, content, thinking: message.replay?.parts || undefined, tool_calls: calls.length ? calls : undefined };
 }
 
-async function readReply(chunks: AsyncIterable<Buffer>, model: string, { onProgress }: StreamControl): Promise<Reply> {
+async function readReply(lines: AsyncIterable<string>, model: string, { onProgress }: StreamControl): Promise<Reply> {
   const reply: Reply = { text: '', calls: [], cutOff: false };
   let thinking = '';
   let last: ChatEvent | undefined;
-  for await (const line of linesOf(chunks)) {
+  for await (const line of lines) {
+    if (!line.trim()) continue;
     last = parseEvent(line);
     const { content = '', thinking: thought = '', tool_calls: calls } = last.message ?? {};
     reply.text += content;
@@ -126,9 +141,8 @@ async function readReply(chunks: AsyncIterable<Buffer>, model: string, { onProgr
     }
     if (content || thought || calls?.length) onProgress();
   }
-  if (!last?.done) throw endedEarly();
-  const { prompt_eval_count: inputTokens = 0, eval_count: outputTokens = 0 } = last;
-  const usage = inputTokens + outputTokens > 0 ? { inputTokens, outputTokens } : undefined;
+  if (!last?.done) throw new EndedEarly();
+  const usage = usageOf(last.prompt_eval_count, last.eval_count, last.prompt_eval_cached_count);
   return { ...reply, cutOff: last.done_reason === 'length', usage, replay: { model, parts: thinking } };
 }
 
@@ -137,21 +151,9 @@ function parseEvent(line: string): ChatEvent {
   try {
     event = JSON.parse(line) as ChatEvent | null;
   } catch {
-    if (line.startsWith('{')) throw endedEarly();
+    if (line.startsWith('{')) throw new EndedEarly();
     throw new ProviderFault({ kind: 'transient' }, `This is no reply of Ollama's: ${line.slice(0, MAX_ERROR_CHARS)}`);
   }
   if (event?.error) throw faultInReply(line);
   return event ?? {};
-}
-
-async function* linesOf(chunks: AsyncIterable<Buffer>): AsyncGenerator<string> {
-  const decoder = new TextDecoder();
-  let open = '';
-  for await (const chunk of chunks) {
-    const lines = decoder.decode(chunk, { stream: true }).split('\n');
-    lines[0] = open + lines[0];
-    open = lines.pop() ?? '';
-    yield* lines.filter((line) => line.trim());
-  }
-  if (open.trim()) yield open;
 }

@@ -1,11 +1,7 @@
-import type {
-  LanguageModelV3StreamPart as StreamPart,
-  LanguageModelV3Usage,
-  SharedV3ProviderMetadata as Metadata,
-} from '@ai-sdk/provider';
-import type { Reply, TokenUsage, ToolCall } from '../provider';
-import { replyFor } from './finish';
-import { endedEarly, throwIfError } from './http';
+import type { LanguageModelV3StreamPart as StreamPart, SharedV3ProviderMetadata as Metadata } from '@ai-sdk/provider';
+import type { Reply, ToolCall } from '../provider';
+import { EndedEarly, replyFor, usageOf } from './finish';
+import { throwIfError } from './http';
 import type { Slot } from './prompt';
 
 /** Gathers an SDK stream into a reply. */
@@ -60,14 +56,15 @@ export class ReplyBuilder {
 
   /** `model` is `provider/model`. */
   build(model: string): Reply {
-    if (!this.finish) throw endedEarly();
+    if (!this.finish) throw new EndedEarly();
     const { unified, raw = '' } = this.finish.finishReason;
     // The SDK's word for a reason that it does not know, and for none at all.
-    if (unified === 'other' && !raw) throw endedEarly();
+    if (unified === 'other' && !raw) throw new EndedEarly();
+    const { inputTokens: input, outputTokens: output } = this.finish.usage;
     return replyFor(unified === 'other' ? raw : `${unified} ${raw}`.trim(), {
       text: this.text,
       calls: [...this.calls.values()],
-      usage: toUsage(this.finish.usage),
+      usage: usageOf(input.total, output.total, input.cacheRead, input.cacheWrite),
       replay: { model, parts: [...this.slots.values()] },
     });
   }
@@ -83,14 +80,4 @@ export class ReplyBuilder {
     this.slots.set(key, slot);
     return slot;
   }
-}
-
-function toUsage({ inputTokens: input, outputTokens: output }: LanguageModelV3Usage): TokenUsage | undefined {
-  if (!input.total && !output.total) return undefined;
-  return {
-    inputTokens: input.total ?? 0,
-    outputTokens: output.total ?? 0,
-    ...(input.cacheRead ? { cacheReadTokens: input.cacheRead } : {}),
-    ...(input.cacheWrite ? { cacheWriteTokens: input.cacheWrite } : {}),
-  };
 }

@@ -6,11 +6,10 @@ import { markForCache, toPrompt } from './prompt';
 import { ReplyBuilder } from './reply';
 
 /** OpenAI's Responses API, Anthropic or Google, through the AI SDK. */
-export function sdkProvider(endpoint: Endpoint): Provider {
+export function sdkProvider(endpoint: Endpoint): Pick<Provider, 'send'> {
   // A model builds its schemas anew, which costs more than a call does.
   const models = new Map<string, LanguageModelV3>();
   return {
-    listModels: async (signal) => (await import('./models')).listModels(endpoint, signal),
     async send(name, request, { signal, onProgress }) {
       const id = `${endpoint.name}/${name}`;
       const model = models.get(name) ?? (await loadModel(endpoint, name));
