@@ -44,9 +44,12 @@ interface Sending extends CallOptions {
 }
 
 const MAX_PRUNES = 2;
+const DESCRIBE_TIMEOUT_MS = 10_000;
 
 /** One model, as one run calls it: through its provider's gate, mending each fault that the call itself can. */
 export class Line {
+  /** What the provider says of the model, once it has answered. */
+  private described?: ModelOptions;
   private unavailable?: Failure;
   /** What the model has shown that it cannot take. */
   private maxChars = Infinity;
@@ -54,12 +57,26 @@ export class Line {
 
   constructor(
     readonly model: string,
-    readonly options: ModelOptions,
     readonly gate: Gate,
     private readonly provider: Provider,
     private readonly settings: Settings,
-  ) {
-    if (options.contextTokens) this.maxChars = sizeToFit(Infinity, { limit: options.contextTokens });
+  ) {}
+
+  get options(): ModelOptions {
+    return { ...this.described, ...this.settings.modelOptions[this.model] };
+  }
+
+  /** A provider that cannot describe a model will fail the call too, and is asked again before each resend. */
+  async describe(signal: AbortSignal | undefined): Promise<void> {
+    if (this.described || !this.provider.describe) return;
+    const deadline = new Deadline(DESCRIBE_TIMEOUT_MS, signal);
+    this.described = await this.provider.describe(splitModel(this.model).name, deadline.signal).catch(() => undefined);
+    deadline.dispose();
+  }
+
+  /** Whether the request offers tools to a model that works without them. */
+  declines({ tools }: ModelRequest): boolean {
+    return tools !== undefined && this.options.edits === 'whole-file';
   }
 
   /** Why this model is no longer called, if it is not. */
@@ -69,11 +86,12 @@ export class Line {
     return { category: 'provider-error', source: 'provider', kind, detail, message: `${provider}: ${reason}.` };
   }
 
-  /** Resolves to nothing if the model is stopped before it answers. */
+  /** Resolves to nothing if the model stops before it answers, or turns out to decline the request. */
   async call(request: ModelRequest, caller: Caller, options: CallOptions): Promise<Reply | undefined> {
     const sending: Sending = { ...options, caller, request, maxChars: Infinity, prunes: 0, unknowns: 0 };
-    while (!this.stoppedBy) {
+    while (!this.stoppedBy && !this.declines(request)) {
       const pass = await caller.deadline.paused(this.gate.enter(caller.deadline.signal));
+      if (!this.stoppedBy) await this.describe(caller.deadline.signal);
       const sent = this.fit(sending);
       const outcome = await this.send(sent, caller).catch((error: unknown) => {
         if (error instanceof ProviderFault) return error;
@@ -94,13 +112,14 @@ export class Line {
   }
 
   private fit({ request, maxChars, mayPrune }: Sending): ModelRequest {
-    const fitted = { ...(mayPrune ? prune(request, Math.min(maxChars, this.maxChars)) : request) };
+    const window = sizeToFit(Infinity, { limit: this.options.contextTokens });
+    const fitted = { ...(mayPrune ? prune(request, Math.min(maxChars, this.maxChars, window)) : request) };
     for (const parameter of this.refusedParameters) delete fitted[parameter];
     return fitted;
   }
 
   private async send(request: ModelRequest, caller: Caller): Promise<Reply | undefined> {
-    if (this.stoppedBy) return undefined;
+    if (this.stoppedBy || this.declines(request)) return undefined;
     caller.beforeCall();
     const { model, settings } = this;
     const silence = new Deadline(settings.firstTokenTimeoutMs, caller.deadline.signal);

@@ -1,12 +1,9 @@
-import { type ModelOptions, splitModel } from '../settings';
-import { Deadline } from '../time';
+import { splitModel } from '../settings';
 import { openProvider, type ProviderSource } from './catalog';
 import { Gate } from './gate';
 import type { GateState } from './gate-state';
 import { Line } from './line';
 import type { Provider } from './provider';
-
-const DESCRIBE_TIMEOUT_MS = 10_000;
 
 /** One run's providers, each with its gate, and a line to each model. All are opened on first use. */
 export class Switchboard {
@@ -23,9 +20,8 @@ export class Switchboard {
   line(model: string): Promise<Line> {
     return remember(this.opening, model, async () => {
       const { provider, gate } = await this.provider(splitModel(model).provider);
-      const { settings } = this.source;
-      const options = { ...(await this.describe(provider, model)), ...settings.modelOptions[model] };
-      const line = new Line(model, options, gate, provider, settings);
+      const line = new Line(model, gate, provider, this.source.settings);
+      await line.describe(this.signal);
       this.lines.set(model, line);
       return line;
     });
@@ -51,16 +47,6 @@ export class Switchboard {
       const limits = { maxWaitMs: this.source.settings.maxWaitMs, maxConcurrency: provider.maxConcurrency ?? Infinity };
       return { provider, gate: new Gate(name, limits, this.onGate) };
     });
-  }
-
-  /** A provider that cannot describe a model will fail the first call too, and the gate deals with it there. */
-  private async describe(provider: Provider, model: string): Promise<ModelOptions | undefined> {
-    const deadline = new Deadline(DESCRIBE_TIMEOUT_MS, this.signal);
-    try {
-      return await provider.describe?.(splitModel(model).name, deadline.signal).catch(() => undefined);
-    } finally {
-      deadline.dispose();
-    }
   }
 }
 

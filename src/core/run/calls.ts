@@ -27,7 +27,7 @@ export class Calls {
     const sent = (this.lastRequest = { ...redacted(request), temperature });
     for (;;) {
       const line = (this.line = await deadline.paused(run.fallback.choose(models, this.decideSwitch)));
-      if (request.tools && line.options.edits === 'whole-file') throw new NoTools(line.options);
+      if (line.declines(request)) throw new NoTools(line.options);
       const options = {
         mayPrune,
         mayResend: run.state.job.mode !== 'off',

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { endWait, readGates, resetGate } from '../../../src/core/providers/gate-state';
+import { ProviderFault } from '../../../src/core/providers/provider';
 import { testModel } from '../../../src/core/run/errands';
 import { useFastClock } from '../../support/clock';
 import { makeFolder } from '../../support/folders';
@@ -22,6 +23,18 @@ const gate = (provider = 'primary') => readGates().find((state) => state.provide
 
 describe('provider faults', () => {
   useFastClock();
+
+  it('do not hide that a model takes no tools, if its server was down when the run began', async () => {
+    const [offered, down] = [[], new ProviderFault({ kind: 'unreachable' }, 'Nobody is there.')];
+    const late = {
+      describe: async () => (offered.length > 0 ? { edits: 'whole-file' } : Promise.reject(down)),
+      send: async (_, { tools }) =>
+        offered.push(Boolean(tools)) > 1 ? { text: 'a.txt\n```\nnew\n```', calls: [] } : Promise.reject(down),
+    };
+    const scene = { steps: [{ ...writer, forEach: 'a.txt', maxRepairs: 0 }], files: { 'a.txt': 'old' } };
+    const run = await play({ ...scene, providers: { late }, settings: { models: ['late/a'] } });
+    assert.deepEqual([offered, run.files()], [[true, false], { 'a.txt': 'new\n' }]);
+  });
 
   it('resend the same turn, free of budget, and show in the history', async () => {
     const primary = [read('a.txt'), faults.outage, { text: 'Half', cut: 'reset' }, edit('a.txt', 'old', 'new')];
