@@ -3,34 +3,10 @@ import { basename, dirname, extname, join, relative } from 'node:path';
 import { loadSettings } from '../../core/config';
 import { isSurfaceError, SurfaceError, toErrorEnvelope } from '../../core/errors';
 import { listPipelines, loadPipeline } from '../../core/pipeline/catalog';
+import { starterText } from '../../core/pipeline/starter';
 import { errnoOf, oneLine, plural } from '../../core/text';
 import type { Outcome } from '../outcome';
 import { paint, paintStatus, table } from '../style';
-
-const STARTER = `# Run it with: darn run NAME --input task="what you want done"
-name: NAME
-description: Make a change that the project's tests accept, then draft its commit message.
-inputs:
-  task:
-    description: What to change
-    default: Add a test for one function that has none.
-steps:
-  - id: edit
-    agent: writer # or ask (no tools), reviewer, planner
-    prompt: '{{inputs.task}}'
-    check: auto # the project's tests, or a command of your own; a failure goes back to the agent
-    # forEach: src/**/*.ts # once for each file, which the prompt names as {{file.path}}
-    # allow: [npx eslint] # commands that the agent may run
-  - id: message
-    needs: [edit]
-    agent: ask
-    prompt: |
-      Write a short commit message for this change, and nothing else.
-
-      The task: {{inputs.task}}
-      What was done: {{steps.edit.output}}
-    # saveAs: notes/commit.txt
-`;
 
 export function init(given: string | undefined, from: string | undefined): Outcome {
   const source = from === undefined ? undefined : loadPipeline(process.cwd(), from).path;
@@ -44,9 +20,7 @@ export function init(given: string | undefined, from: string | undefined): Outco
     ({ id, builtIn }) => !builtIn && id.toLowerCase() === name.toLowerCase(),
   );
   const path = twin ? relative('.', twin.path) : join('.darn', 'pipelines', `${name}.yaml`);
-  const text = source
-    ? readFileSync(source)
-    : STARTER.replace('name: NAME', `name: '${name}'`).replace('NAME ', `${name} `);
+  const text = source ? readFileSync(source) : starterText(name);
   try {
     mkdirSync(dirname(path), { recursive: true });
     writeFileSync(path, text, { flag: 'wx' });

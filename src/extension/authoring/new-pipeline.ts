@@ -1,27 +1,12 @@
 import { existsSync } from 'node:fs';
-import { mkdir, readFile, writeFile } from 'node:fs/promises';
+import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import * as vscode from 'vscode';
-import { stringify } from 'yaml';
 import { listPipelines } from '../../core/pipeline/catalog';
+import { starterText } from '../../core/pipeline/starter';
 
 const TITLE = 'New Pipeline';
 const MAX_NAME = 60;
-const STARTER = `name: My pipeline
-description: Makes a change, then sums it up.
-inputs:
-  task: { description: What to change }
-steps:
-  - id: change
-    agent: writer # or ask, reviewer, planner
-    # forEach: src/**/*.ts # once for each file, as {{file.path}}
-    prompt: '{{inputs.task}}'
-    check: auto # the project's test command; a failure goes back to the agent
-  - id: summary
-    needs: [change]
-    agent: ask
-    prompt: 'Sum this up in one sentence: {{steps.change.output}}'
-`;
 
 /** Asks for a template and a name, writes the file into the folder's .darn/pipelines and opens it. */
 export async function newPipeline(folder: vscode.Uri): Promise<void> {
@@ -45,11 +30,9 @@ export async function newPipeline(folder: vscode.Uri): Promise<void> {
   });
   if (name === undefined) return;
 
-  const text = template.path ? await readFile(template.path, 'utf8') : STARTER;
   const path = join(home, `${idOf(name)}.yaml`);
   await mkdir(home, { recursive: true });
-  const named = text.replace(/^name: .*/m, () => stringify({ name: name.trim() }).trimEnd());
-  await writeFile(path, named, { flag: 'wx' });
+  await writeFile(path, starterText(name.trim(), template.path || undefined), { flag: 'wx' });
   await vscode.window.showTextDocument(vscode.Uri.file(path));
 }
 
