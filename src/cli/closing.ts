@@ -1,3 +1,5 @@
+import { loadSettings } from '../core/config';
+import { reachedCaps } from '../core/providers/ledger';
 import { changedFiles, troublesOf } from '../core/report/account';
 import { printable } from '../core/report/printable';
 import type { RunError } from '../core/run/events';
@@ -44,18 +46,15 @@ function isAnswer(state: StepState): boolean {
 }
 
 /** Adds the command that carries the run on. It repeats `--model`, since a run does not keep its models. */
-export function withWayOn(error: RunError, { runId, resumeAt }: RunState, given: Partial<Settings>): RunError {
+export function withWayOn(error: RunError, state: RunState, given: Partial<Settings>): RunError {
   if (error.code === 'guardrail_blocked' || error.code === 'internal_error') return error;
-  const raised = (cap: 'maxCostUsd' | 'maxTokens'): boolean =>
-    error.code === 'budget_exhausted' && error.message.includes(cap);
+  const { runId, resumeAt, usage, job } = state;
+  const reached = error.code === 'budget_exhausted' ? reachedCaps(usage, { ...loadSettings(), ...job.caps }) : [];
   const flags = [
     ...(given.models ?? []).map((model) => `--model ${/^[\w./:@-]+$/.test(model) ? model : JSON.stringify(model)}`),
-    raised('maxCostUsd') && '--max-cost <usd>',
-    raised('maxTokens') && '--max-tokens <count>',
-  ].filter(Boolean);
-  const command = `\`${['darn resume', runId, ...flags].join(' ')}\``;
-  const named = /`darn resume[^`]*`/;
-  if (named.test(error.hint)) return { ...error, hint: error.hint.replace(named, () => command) };
+    ...reached.map((cap) => (cap === 'maxTokens' ? '--max-tokens <count>' : '--max-cost <usd>')),
+  ];
+  const lead = error.code === 'run_failed' ? `See why with \`darn show ${runId}\`.` : error.hint;
   const when = resumeAt ? ` after ${new Date(resumeAt).toLocaleString()}` : '';
-  return { ...error, hint: `${error.hint} To carry on${when}: ${command}` };
+  return { ...error, hint: `${lead} To carry on${when}: \`${['darn resume', runId, ...flags].join(' ')}\`` };
 }

@@ -7,7 +7,7 @@ import { formatDuration } from '../core/time';
 const LEAST_SAMPLE = 3;
 
 /** Tells how far a run has come, and from the units of this sitting, how long the rest may take. */
-export class Pace {
+export class Forecast {
   private since?: number;
   private ended = 0;
 

@@ -3,7 +3,7 @@ import type { RunState } from '../core/run/state';
 import { oneLine } from '../core/text';
 import { formatDuration } from '../core/time';
 import { bar, Board } from './board';
-import { Pace } from './pace';
+import { Forecast } from './forecast';
 import { type Line, paint } from './style';
 import type { Terminal } from './terminal';
 import { logLines, type View } from './view';
@@ -14,7 +14,7 @@ const SHOWN_UNITS = 5;
 /** The log, and below it a bar and what is under way. */
 export class LiveView implements View {
   private readonly board = new Board();
-  private readonly pace = new Pace();
+  private readonly forecast = new Forecast();
   private readonly running = new Map<string, UnitId>();
   private readonly timer = setInterval(() => this.redraw(), REDRAW_MS);
   private readonly unsaid: Line[] = [];
@@ -25,7 +25,7 @@ export class LiveView implements View {
 
   show(event: RunEvent, state: RunState): void {
     this.state = state;
-    this.pace.note(event);
+    this.forecast.note(event);
     if (event.type === 'unit-started') this.running.set(labelOf(event), event);
     if (event.type === 'unit-ended') this.running.delete(labelOf(event));
     if (event.type !== 'approval-asked' || !this.terminal.canAsk) this.unsaid.push(...logLines(event, state));
@@ -50,7 +50,7 @@ export class LiveView implements View {
   private redraw(): void {
     if (this.isAside || !this.state) return;
     if (this.unsaid.length > 0) this.catchUp();
-    const { share, text } = this.pace.describe(this.state);
+    const { share, text } = this.forecast.describe(this.state);
     const width = (process.stderr.columns || 80) - 4;
     const doings = this.doings(this.state).map((doing) => paint('dim', `  ${oneLine(doing, width)}`));
     this.board.draw([[bar(share), ` ${text}`], ...doings]);

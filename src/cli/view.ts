@@ -1,7 +1,7 @@
 import { describeEvent } from '../core/run/describe';
 import type { RunEvent } from '../core/run/events';
 import type { RunState } from '../core/run/state';
-import { Pace } from './pace';
+import { Forecast } from './forecast';
 import { type Line, paint, paintStatus } from './style';
 import type { Terminal } from './terminal';
 
@@ -23,14 +23,14 @@ export async function openView(terminal: Terminal): Promise<View> {
 }
 
 function plainLog(terminal: Terminal): View['show'] {
-  const pace = new Pace();
+  const forecast = new Forecast();
   let toldAt = Date.now();
   return (event, state) => {
-    pace.note(event);
+    forecast.note(event);
     terminal.say(...logLines(event, state));
     if (event.type !== 'unit-ended' || !event.unit || event.at - toldAt < PROGRESS_EVERY_MS) return;
     toldAt = event.at;
-    terminal.say(pace.describe(state).text);
+    terminal.say(forecast.describe(state).text);
   };
 }
 

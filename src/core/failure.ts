@@ -59,6 +59,11 @@ export function categoryOf(kind: FaultKind): ErrorCategory {
   return kind === 'context-limit' || kind === 'unknown' ? kind : 'provider-error';
 }
 
+/** Whether a fault may pass by itself, so that the same call could succeed later. */
+export function isPassing(kind: FaultKind | undefined): boolean {
+  return kind === 'rate-limit' || kind === 'transient' || kind === 'unreachable';
+}
+
 export function describeFailure({ message, detail }: Failure): string {
   return detail ? `${message}\n${detail}` : message;
 }

@@ -36,6 +36,8 @@ export interface Settings {
   lessonHoldout: number;
 }
 
+export type Caps = Pick<Settings, 'maxCostUsd' | 'maxTokens'>;
+
 export const DEFAULT_SETTINGS: Readonly<Settings> = {
   providers: {},
   models: [],

@@ -23,14 +23,15 @@ export const MAX_FILE_BYTES = 1024 * 1024;
 export const MAX_NESTING = 64;
 export const MAX_PROBLEMS = 100;
 
-/** The text of a pipeline or a configuration file, without its BOM; undefined if there is no such file. */
-export function readUserFile(path: string): string | undefined {
+/** The text of a file that people write, without its BOM; undefined if there is no such file. */
+export function readUserFile(path: string, maxBytes: number = MAX_FILE_BYTES): string | undefined {
   let bytes: Buffer;
   try {
     const stats = statSync(path);
     if (!stats.isFile()) throw new SurfaceError('validation_error', `${path} is not a file.`, { hint: 'Name a file.' });
-    if (stats.size > MAX_FILE_BYTES) {
-      throw new SurfaceError('validation_error', `${path} is larger than 1 MiB.`, { hint: 'Make the file smaller.' });
+    if (stats.size > maxBytes) {
+      const message = `${path} is larger than ${maxBytes / 2 ** 20} MiB.`;
+      throw new SurfaceError('validation_error', message, { hint: 'Make the file smaller.' });
     }
     bytes = readFileSync(path);
   } catch (error) {

@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import { loadSettings, saveSetting } from '../../core/config';
 import { SurfaceError, toErrorEnvelope } from '../../core/errors';
+import { isPassing } from '../../core/failure';
 import { discoverModels } from '../../core/providers/discover';
 import { installLocalModel, isLocalModelReady, LOCAL_MODELS } from '../../core/providers/local/install';
 import { findHubModel, modelFile } from '../../core/providers/local/models';
@@ -76,7 +77,7 @@ export async function test(terminal: Terminal, named: string[]): Promise<Outcome
     failed.map(({ model, message }) => `${model}: ${message}`).join(' '),
     {
       hint: 'Check the name, the key and the address. `darn doctor` shows what is set.',
-      retryable: failed.every(({ kind = '' }) => ['transient', 'rate-limit', 'unreachable'].includes(kind)),
+      retryable: failed.every(({ kind }) => isPassing(kind)),
     },
   );
   return { result: { tests }, lines: table(rows), ...(failed.length > 0 && toErrorEnvelope(error)) };

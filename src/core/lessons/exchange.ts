@@ -1,5 +1,5 @@
 // The readable file through which a team reviews and shares lessons.
-import { mkdir, readFile, stat } from 'node:fs/promises';
+import { mkdir } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import {
@@ -15,7 +15,8 @@ import {
 } from 'yaml';
 import { SurfaceError } from '../errors';
 import { redact } from '../redact';
-import { didYouMean, errnoOf, messageOf } from '../text';
+import { didYouMean, errnoOf } from '../text';
+import { readUserFile } from '../user-file';
 import { LIMITS, type FailureLesson, type LessonText } from './lesson';
 import { problemWith, type Cues } from './memory';
 import { tidy, titleKey } from './words';
@@ -26,8 +27,8 @@ const KEYS = ['title', 'description', 'domains', 'signatures', 'goals'];
 type Entry = { draft: LessonText & Cues; node: YAMLMap };
 type Refuse = (node: unknown, problem: string) => never;
 
-export async function readLessonFile(path: string): Promise<(LessonText & Cues)[]> {
-  const text = await textOf(path);
+export function readLessonFile(path: string): (LessonText & Cues)[] {
+  const text = readUserFile(path, MAX_BYTES);
   if (text !== undefined) return parse(path, text).entries.map(({ draft }) => draft);
   throw new SurfaceError('not_found', `${path} does not exist.`, {
     hint: 'Export lessons first, or name another file.',
@@ -36,7 +37,7 @@ export async function readLessonFile(path: string): Promise<(LessonText & Cues)[
 
 /** Adds and updates by title. Comments, and lessons that only the file has, stay: they may be a colleague's. */
 export async function writeLessonFile(path: string, lessons: FailureLesson[]): Promise<void> {
-  const { document, list, entries } = parse(path, (await textOf(path)) ?? '');
+  const { document, list, entries } = parse(path, readUserFile(path, MAX_BYTES) ?? '');
   const nodes = new Map(entries.map(({ draft, node }) => [titleKey(draft.title), node]));
   for (const lesson of lessons) {
     const { title, description, applicableDomains: domains } = tidy(lesson);
@@ -56,26 +57,11 @@ export async function writeLessonFile(path: string, lessons: FailureLesson[]): P
     await mkdir(dirname(path), { recursive: true });
     await writeFileAtomic(path, document.toString({ lineWidth: 100, flowCollectionPadding: false }));
   } catch (error) {
-    throw unusable(path, error);
+    throw new SurfaceError('validation_error', `${path} cannot be written (${errnoOf(error)}).`, {
+      hint: 'Mend that, or name another file.',
+    });
   }
 }
-
-async function textOf(path: string): Promise<string | undefined> {
-  try {
-    const stats = await stat(path);
-    if (!stats.isFile()) throw new Error('it is not a file');
-    if (stats.size > MAX_BYTES) throw new Error(`it is larger than ${MAX_BYTES / 2 ** 20} MB`);
-    return new TextDecoder('utf-8', { fatal: true }).decode(await readFile(path));
-  } catch (error) {
-    if (errnoOf(error) === 'ENOENT') return undefined;
-    throw unusable(path, errnoOf(error) === 'ERR_ENCODING_INVALID_ENCODED_DATA' ? 'it is not saved as UTF-8' : error);
-  }
-}
-
-const unusable = (path: string, error: unknown): SurfaceError =>
-  new SurfaceError('validation_error', `Darn cannot use ${path} (${errnoOf(error) ?? messageOf(error)}).`, {
-    hint: 'Mend that, or name another file.',
-  });
 
 function parse(path: string, text: string): { document: Document; list: YAMLSeq; entries: Entry[] } {
   const lineCounter = new LineCounter();

@@ -1,5 +1,6 @@
 // The store's file as text. Fields that this version does not know are carried along untouched.
 import * as z from 'zod';
+import { isRecord } from '../shape';
 import { newId, type FailedRunRecord, type FailureLesson, type Memory } from './lesson';
 
 const VERSION = 1;
@@ -78,20 +79,19 @@ function wholeObjects(text: string): Fields[] {
 function parseObject(text: string): Fields | undefined {
   try {
     const value: unknown = JSON.parse(text);
-    return isObject(value) ? value : undefined;
+    return isRecord(value) ? value : undefined;
   } catch {
     return undefined;
   }
 }
 
-const isObject = (value: unknown): value is Fields => typeof value === 'object' && !!value && !Array.isArray(value);
 const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
 
 /** The entry itself if it is sound, a copy with its bad fields reset if that makes it so, or else nothing. */
 function mend<T>(schema: z.ZodType, entry: unknown, defaults: () => Fields): T | undefined {
   const { error } = schema.safeParse(entry);
   if (!error) return entry as T;
-  if (!isObject(entry)) return undefined;
+  if (!isRecord(entry)) return undefined;
   const [copy, fallback] = [{ ...entry }, defaults()];
   for (const { path } of error.issues) copy[String(path[0])] = fallback[String(path[0])];
   return schema.safeParse(copy).success ? (copy as T) : undefined;

@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import * as fs from 'node:fs';
 import { join } from 'node:path';
+import { isRunning, isWindows } from '../platform';
 import { errnoOf } from '../text';
 
 /** A writer that has had its turn for this long loses it. */
@@ -31,7 +32,7 @@ export function rewriteFile(path: string, mode: number, produce: () => string | 
     } catch (error) {
       // ENOENT: a rival removed the ticket or the empty folder. Windows refuses a file that another process has open.
       const code = errnoOf(error) ?? '';
-      const mayPass = code === 'ENOENT' || (process.platform === 'win32' && /^(?:EPERM|EBUSY|EACCES)$/.test(code));
+      const mayPass = code === 'ENOENT' || (isWindows && /^(?:EPERM|EBUSY|EACCES)$/.test(code));
       if (!mayPass || ++refusals > 200) throw error;
     } finally {
       quietly(() => fs.unlinkSync(ticket));
@@ -54,19 +55,11 @@ function rivals(folder: string, own: string, firstSeen: Map<string, number>): nu
   for (const name of others) {
     const since = firstSeen.get(name) ?? performance.now();
     firstSeen.set(name, since);
-    if (performance.now() - since > STALE_MS || !isAlive(parseInt(name))) {
+    if (performance.now() - since > STALE_MS || !isRunning(parseInt(name))) {
       fs.rmSync(join(folder, name), { force: true, recursive: true });
     }
   }
   return others.length;
-}
-
-function isAlive(pid: number): boolean {
-  try {
-    return pid > 0 && process.kill(pid, 0);
-  } catch (error) {
-    return errnoOf(error) === 'EPERM';
-  }
 }
 
 /** Blocks the thread, since recording is synchronous. The random length keeps two writers from moving in step. */

@@ -170,7 +170,7 @@ export class FailureLessonStore {
   ): Promise<{ path: string; count: number; added: number }> {
     const [store, path, owner] = [this.path, resolve(workspace, file), realPath(workspace)];
     const { readLessonFile } = await import('./exchange');
-    const drafts = await readLessonFile(path);
+    const drafts = readLessonFile(path);
     return changeMemory(store, (memory) => {
       const before = memory.lessons.length;
       const lessons = drafts.map((draft) => addWritten(memory, draft, owner));

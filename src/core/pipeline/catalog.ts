@@ -38,12 +38,16 @@ export function loadPipeline(workspace: string | undefined, nameOrPath: string):
   return { pipeline, path };
 }
 
+/** Whether a name means this pipeline: its file's name, with or without the extension, or its `name`. */
+export function goesBy({ id, path, name = id }: PipelineFile & { name?: string }, wanted: string): boolean {
+  return [id, basename(path), name].map(folded).includes(folded(wanted));
+}
+
 function find(workspace: string | undefined, wanted: string, direct: string): string {
-  const isWanted = (name: string): boolean => folded(name) === folded(wanted);
   const files = pipelineFiles(workspace);
-  const byFile = files.filter(({ id, path }) => isWanted(id) || isWanted(basename(path)));
+  const byFile = files.filter((file) => goesBy(file, wanted));
   const entries = byFile.length > 0 ? [] : files.map(readEntry);
-  const matches = [...byFile, ...entries.filter(({ name }) => isWanted(name))];
+  const matches = [...byFile, ...entries.filter((entry) => goesBy(entry, wanted))];
   const [first, second] = matches.filter(({ builtIn }) => builtIn === matches[0]?.builtIn);
   if (first && !second) return first.path;
   if (first && second) {

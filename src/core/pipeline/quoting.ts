@@ -2,13 +2,13 @@
 import { MAX_NESTING } from '../user-file';
 
 /** Which value has no safe spelling, and why. */
-export interface Refusal {
+export interface Unsafe {
   index: number;
   reason: string;
 }
 
 /** For a POSIX shell. It follows the author's quotes, and gives up where shells differ or expand text again. */
-export function joinForSh(texts: string[], values: string[]): string | Refusal {
+export function joinForSh(texts: string[], values: string[]): string | Unsafe {
   const open: string[] = [];
   let command = '';
   for (const [index, value] of values.entries()) {
@@ -64,7 +64,7 @@ function follow(text: string, isStart: boolean, open: string[]): string | undefi
 }
 
 /** For cmd.exe, and the program behind it that splits its arguments by Microsoft's rules. */
-export function joinForCmd(texts: string[], values: string[]): string | Refusal {
+export function joinForCmd(texts: string[], values: string[]): string | Unsafe {
   let [command, text, value, isQuoted] = ['', texts[0] ?? '', '', false];
   for (const [index, part] of values.entries()) {
     if (/["%\r\n\0]/.test(part)) return { index, reason: 'cmd.exe cannot pass a double quote, a % or a line break' };

@@ -30,6 +30,11 @@ export function renderCommand(template: string, values: Values, platform: string
   );
 }
 
+/** The values that are known before a run starts. Any other is empty. */
+export function inputValues(inputs: Record<string, string>): Values {
+  return (name) => (name.startsWith('inputs.') && inputs[name.slice('inputs.'.length)]) || '';
+}
+
 /** The names of the values in a template, each once. */
 export function valuesUsed(template: string): string[] {
   return [...new Set(split(template).names)];

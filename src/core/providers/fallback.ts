@@ -1,4 +1,4 @@
-import { type Failure, Interrupted, type RepairMode } from '../failure';
+import { type Failure, Interrupted, isPassing, type RepairMode } from '../failure';
 import { splitModel } from '../settings';
 import { remedyFor } from './fault-words';
 import type { Line } from './line';
@@ -67,6 +67,6 @@ function noModelLeft(stopped: { line: Line; failure: Failure }[]): Interrupted {
   const kinds = stopped.map(({ failure }) => failure.kind);
   return new Interrupted('provider_unavailable', `No model is left. ${[...new Set(reasons)].join(' ')}`, {
     hint: remedyFor(kinds[0]),
-    retryable: kinds.some((kind) => kind === 'rate-limit' || kind === 'transient' || kind === 'unreachable'),
+    retryable: kinds.some(isPassing),
   });
 }

@@ -1,5 +1,5 @@
 import { Interrupted } from '../failure';
-import type { Settings } from '../settings';
+import type { Caps } from '../settings';
 import { plural } from '../text';
 import type { TokenUsage } from './provider';
 
@@ -26,19 +26,22 @@ export function addCall(usage: Usage, tokens: TokenUsage, costUsd: number | null
   usage.costUsd = costUsd === null || usage.costUsd === null ? null : usage.knownCostUsd;
 }
 
-export function assertWithinCaps(usage: Usage, { maxCostUsd, maxTokens }: Settings): void {
-  const tokens = usage.inputTokens + usage.outputTokens;
-  if (tokens >= (maxTokens ?? Infinity)) throw capReached('maxTokens', maxTokens, plural(tokens, 'token'));
-  if (usage.knownCostUsd >= (maxCostUsd ?? Infinity)) {
-    throw capReached('maxCostUsd', maxCostUsd, formatCost(usage.knownCostUsd));
-  }
+/** The caps that allow no further call. */
+export function reachedCaps(usage: Usage, { maxCostUsd = Infinity, maxTokens = Infinity }: Caps): (keyof Caps)[] {
+  const spent = { maxTokens: tokensOf(usage) >= maxTokens, maxCostUsd: usage.knownCostUsd >= maxCostUsd };
+  return (['maxTokens', 'maxCostUsd'] as const).filter((cap) => spent[cap]);
 }
 
-function capReached(setting: string, cap: number | undefined, spent: string): Interrupted {
-  return new Interrupted('budget_exhausted', `The run has spent ${spent}, which reaches ${setting} (${cap}).`, {
-    hint: `Raise ${setting}, then resume.`,
+export function assertWithinCaps(usage: Usage, caps: Caps): void {
+  const [cap] = reachedCaps(usage, caps);
+  if (!cap) return;
+  const spent = cap === 'maxTokens' ? plural(tokensOf(usage), 'token') : formatCost(usage.knownCostUsd);
+  throw new Interrupted('budget_exhausted', `The run has spent ${spent}, which reaches ${cap} (${caps[cap]}).`, {
+    hint: `Raise ${cap}, then resume.`,
   });
 }
+
+const tokensOf = ({ inputTokens, outputTokens }: Usage): number => inputTokens + outputTokens;
 
 export function formatCost(usd: number | null | undefined): string {
   if (usd === null || usd === undefined) return 'cost unknown';

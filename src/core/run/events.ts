@@ -4,7 +4,7 @@ import type { Failure, RepairMode, RepairStrategy } from '../failure';
 import type { Pipeline, Step } from '../pipeline/pipeline';
 import type { GateState } from '../providers/gate-state';
 import type { TokenUsage } from '../providers/provider';
-import type { Settings } from '../settings';
+import type { Caps } from '../settings';
 import type { FileChange } from '../workspace/changes';
 import type { PendingApproval } from './host';
 
@@ -72,8 +72,6 @@ export interface Job {
   /** What an earlier run did, when this one follows it up. */
   background?: string;
 }
-
-export type Caps = Pick<Settings, 'maxCostUsd' | 'maxTokens'>;
 
 export type RunStep = Step & {
   /** The planner or reviewer that added it. Its prompt is then a model's text, and no template. */

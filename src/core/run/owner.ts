@@ -2,6 +2,7 @@ import { linkSync, readdirSync, readFileSync, rmSync, statSync, truncateSync, wr
 import { hostname, uptime } from 'node:os';
 import { join } from 'node:path';
 import { SurfaceError } from '../errors';
+import { isRunning } from '../platform';
 import { errnoOf } from '../text';
 
 // Each owner of a run leaves a numbered file naming its process. Taking over means making the next number, which only
@@ -48,11 +49,7 @@ function isAlive(folder: string, turn: number): boolean {
   const [pid, host] = readFileSync(file, 'utf8').split(' ');
   // A process id means nothing on another machine, or from before this one started.
   if (host !== hostname() || statSync(file).mtimeMs < Date.now() - (uptime() + 60) * 1000) return false;
-  try {
-    return process.kill(Number(pid), 0);
-  } catch (error) {
-    return errnoOf(error) === 'EPERM';
-  }
+  return isRunning(Number(pid));
 }
 
 function inUse(): SurfaceError {

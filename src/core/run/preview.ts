@@ -2,7 +2,7 @@ import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { isSurfaceError } from '../errors';
 import type { AgentStep } from '../pipeline/pipeline';
-import { valuesUsed } from '../pipeline/template';
+import { inputValues, renderText, valuesUsed } from '../pipeline/template';
 import { priceCall } from '../providers/prices';
 import type { TokenUsage } from '../providers/provider';
 import { CHARS_PER_TOKEN } from '../providers/prune';
@@ -66,9 +66,8 @@ async function previewStep({ workspace, settings }: Host, job: Job, step: RunSte
 }
 
 function likelyUsage({ agent, prompt }: AgentStep, { inputs }: Job, fileTokens: number): TokenUsage {
-  const values = valuesUsed(prompt);
-  const filled = values.reduce((sum, name) => sum + (inputs[name.replace('inputs.', '')]?.length ?? 0), prompt.length);
-  const asked = filled / CHARS_PER_TOKEN + (values.includes('file.text') ? fileTokens : 0);
+  const filled = renderText(prompt, inputValues(inputs)).length;
+  const asked = filled / CHARS_PER_TOKEN + (valuesUsed(prompt).includes('file.text') ? fileTokens : 0);
   const input = agent === 'ask' ? asked : TOOL_TURNS * (TOOL_PROMPT_TOKENS + asked) + (TOOL_TURNS - 1) * fileTokens;
   const output = ANSWER_TOKENS + (agent === 'writer' ? fileTokens / 2 : 0);
   return { inputTokens: Math.ceil(input), outputTokens: Math.ceil(output) };

@@ -1,4 +1,5 @@
 import type { ErrorCode } from '../errors';
+import { isPassing } from '../failure';
 import type { Usage } from '../providers/ledger';
 import { plural } from '../text';
 import { type EndStatus, labelOf, type RunError } from './events';
@@ -32,6 +33,8 @@ const PRECEDENCE: ErrorCode[] = [
   'guardrail_blocked',
 ];
 
+// A hint names no command, since each surface has its own.
+const USUAL_HINT = "Look at the run's failures for the cause. Resuming tries what is left again.";
 const HINTS: Partial<Record<ErrorCode, string>> = {
   approval_required: 'Resume where someone can approve it, or in auto mode.',
   guardrail_blocked: 'Look at the files and the prompt of that unit before you run it again.',
@@ -52,7 +55,7 @@ export function resultOf(state: RunState): RunResult {
 export function endingOf(state: RunState, abort?: RunError): { status: EndStatus; error?: RunError } {
   const steps = [...state.steps.values()];
   const unfinished = steps.filter(({ status }) => status !== 'done');
-  const errors = unfinished.flatMap((step) => errorsOf(step, state.runId));
+  const errors = unfinished.flatMap(errorsOf);
   if (abort && unfinished.length > 0) errors.unshift(abort);
   const rank = ({ code }: RunError): number =>
     code === 'run_failed' ? Infinity : PRECEDENCE.includes(code) ? PRECEDENCE.indexOf(code) : PRECEDENCE.length;
@@ -64,24 +67,26 @@ export function endingOf(state: RunState, abort?: RunError): { status: EndStatus
 }
 
 /** One error for each way in which a step fell short. An optional step may fall short, but not of the spend cap. */
-function errorsOf({ step, units, error, reason }: StepState, runId: string): RunError[] {
+function errorsOf({ step, units, error, reason }: StepState): RunError[] {
   if (step.optional) return error?.code === 'budget_exhausted' ? [error] : [];
   const failed = [...units.values()].filter(({ status }) => status === 'failed');
-  const hint = `See why with \`darn show ${runId}\`. \`darn resume\` tries what is left again.`;
   const errors = [...new Set(failed.map(({ code }) => code ?? 'run_failed'))].map((code): RunError => {
     const alike = failed.filter((unit) => (unit.code ?? 'run_failed') === code);
     const { name = '', failure, reason: why } = alike[0] ?? {};
     const others = alike.length > 1 ? ` and ${plural(alike.length - 1, 'other unit')}` : '';
     const message = [`"${labelOf({ step: step.id, unit: name })}"${others} failed.`, failure?.message, why];
-    const retryable =
-      failure?.kind === 'transient' || failure?.kind === 'rate-limit' || failure?.kind === 'unreachable';
-    return { code, message: message.filter(Boolean).join(' '), hint: HINTS[code] ?? hint, retryable };
+    return {
+      code,
+      message: message.filter(Boolean).join(' '),
+      hint: HINTS[code] ?? USUAL_HINT,
+      retryable: isPassing(failure?.kind),
+    };
   });
   if (error) errors.push(error);
   const skipped: RunError = {
     code: 'run_failed',
     message: `"${step.id}" was skipped. ${reason}`,
-    hint,
+    hint: USUAL_HINT,
     retryable: false,
   };
   return errors.length > 0 ? errors : [skipped];

@@ -96,7 +96,7 @@ export class Run {
   }
 
   private readonly cancel = (): void => {
-    const hint = `Resume it with \`darn resume ${this.state.runId}\`.`;
+    const hint = 'Resuming does what is left.';
     this.abort(new Interrupted('cancelled', 'The run was cancelled.', { hint, retryable: true }));
   };
 }

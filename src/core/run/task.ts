@@ -2,7 +2,7 @@ import { type ApprovalAnswer, type ApprovalRequest, isApproved } from '../approv
 import { SurfaceError } from '../errors';
 import { type Failure, Interrupted } from '../failure';
 import { PROJECT_CHECK } from '../pipeline/pipeline';
-import { renderCommand, renderText, type Values } from '../pipeline/template';
+import { inputValues, renderCommand, renderText, type Values } from '../pipeline/template';
 import type { Message } from '../providers/provider';
 import { redact } from '../redact';
 import type { Attempt } from '../repair/options';
@@ -90,7 +90,7 @@ export class Task {
     const { job, steps } = this.run.state;
     if (name === 'file.path') return this.id.unit;
     if (name === 'file.text') return this.bench.files.readWhole(this.id.unit);
-    if (name.startsWith('inputs.')) return job.inputs[name.slice('inputs.'.length)] ?? '';
+    if (!name.startsWith('steps.')) return inputValues(job.inputs)(name);
     const step = steps.get(name.slice('steps.'.length, -'.output'.length));
     return step ? outputOf(step) : '';
   };

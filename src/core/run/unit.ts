@@ -6,7 +6,7 @@ import type { Attempt } from '../repair/options';
 import type { AgentContext, AgentResult, LLMCallFn } from '../task';
 import { clipMiddle, fenced } from '../text';
 import { Deadline, TimedOut } from '../time';
-import { netChanges } from '../workspace/changes';
+import { kindOfChange, netChanges } from '../workspace/changes';
 import { diffOf } from '../workspace/diff';
 import { restoreChanges } from '../workspace/restore';
 import type { RunStep, UnitId, UnitOutcome } from './events';
@@ -138,9 +138,6 @@ async function learnFrom(task: Task, failures: Failure[], succeeded: boolean): P
     succeeded,
     failures,
     fix: strategy && { strategy, diff: await diffOf(run.journal.blobs, changes) },
-    files: changes.map(({ path, before, after }) => ({
-      path,
-      status: before === null ? 'created' : after === null ? 'deleted' : 'modified',
-    })),
+    files: changes.map((change) => ({ path: change.path, status: kindOfChange(change) })),
   });
 }

@@ -1,5 +1,5 @@
-import { renderText } from '../pipeline/template';
-import { expandFiles } from '../workspace/find';
+import { inputValues, renderText } from '../pipeline/template';
+import { expandFiles } from '../workspace/expand';
 import type { Job, PassedOver, RunStep } from './events';
 
 /** The names of a step's units: its files, or its shard of them. A plain step is a fan-out of one, with no name. */
@@ -9,7 +9,7 @@ export async function listUnits(
   { forEach }: RunStep,
 ): Promise<{ files: string[]; passedOver: PassedOver[] }> {
   if (!forEach) return { files: [''], passedOver: [] };
-  const globs = chosen ?? forEach.map((glob) => renderText(glob, (name) => inputs[name.replace('inputs.', '')] ?? ''));
+  const globs = chosen ?? forEach.map((glob) => renderText(glob, inputValues(inputs)));
   const { files, passedOver } = await expandFiles(workspace, globs);
   return { files: shard ? files.filter((_, index) => index % shard.count === shard.index - 1) : files, passedOver };
 }

@@ -2,6 +2,7 @@ import { execFile, spawn, type ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
 import { constants } from 'node:os';
 import { promisify } from 'node:util';
+import { isWindows } from '../platform';
 import { errnoOf } from '../text';
 import { abortable } from '../time';
 import { BoundedOutput } from './output';
@@ -39,8 +40,6 @@ export async function runCommand(
   for (const stream of child.stdio) stream?.destroy();
   return { exitCode, output: output.text() };
 }
-
-const isWindows = process.platform === 'win32';
 
 /**
  * Runs the command with both outputs on one pipe, which keeps their order. Beside it a watcher waits on our end of

@@ -10,8 +10,6 @@ import { isSecretPath, resolveInside } from './guard';
 import { Refusal, refusingBadPath } from './refusal';
 import { pacer, walk } from './walk';
 
-export { expandFiles } from './expand';
-
 interface Scope {
   path?: string;
   glob?: string;

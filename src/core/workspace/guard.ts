@@ -1,5 +1,7 @@
-import { existsSync, lstatSync, readlinkSync, realpathSync } from 'node:fs';
-import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { existsSync, realpathSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { isWindows } from '../platform';
+import { below, followLinks } from './links';
 import { Refusal, refusingBadPath } from './refusal';
 
 export interface Place {
@@ -20,7 +22,8 @@ export function resolveInside(root: string, path: string): Place {
   const isForeign = isWindows ? named.startsWith('\\\\') && !below(realRoot, named) : /^[a-z]:\//i.test(typed);
   if (isForeign || /^~(?:\/|$)/.test(typed)) throw outside(path);
 
-  const absolute = refusingBadPath(path, () => followLinks(named, path));
+  const absolute = refusingBadPath(path, () => followLinks(named));
+  if (absolute === undefined) throw new Refusal('invalid', `The links in ${path} go round in a circle.`);
   const inside = below(realRoot, absolute);
   if (inside === undefined) throw wrongRoot(realRoot, typed) ?? outside(path);
   for (const name of [inside, below(realRoot, named) ?? inside]) {
@@ -59,34 +62,8 @@ const SECRET_NAME = new RegExp(
 );
 const TEMPLATE_NAME = /[._-](?:example|sample|template|dist|defaults)$|^\.?(?:example|sample|template)\.env$/i;
 
-const isWindows = process.platform === 'win32';
 /** Streams, devices, and names whose last dot or space Windows drops. */
 const WINDOWS_ODDITY = /(?<!^[a-z]):|(?:^|[\\/])(?:con|prn|aux|nul|com\d|lpt\d)(?:[.\\/]|$)|[^.\\/][. ](?:[\\/]|$)/i;
-const MOST_LINKS = 40;
-
-function below(root: string, absolute: string): string | undefined {
-  const path = relative(root, absolute);
-  const parts = path.split(sep);
-  return parts[0] === '..' || isAbsolute(path) ? undefined : parts.join('/') || '.';
-}
-
-/** Like `realpath`, but it also follows a link to something that does not exist yet, as a write would. */
-function followLinks(absolute: string, path: string, links = { left: MOST_LINKS }): string {
-  if (existsSync(absolute) || dirname(absolute) === absolute) return realpathSync.native(absolute);
-  const folder = followLinks(dirname(absolute), path, links);
-  const entry = join(folder, basename(absolute));
-  if (!isLink(entry)) return entry;
-  if (links.left-- === 0) throw new Refusal('invalid', `The links in ${path} go round in a circle.`);
-  return followLinks(resolve(folder, readlinkSync(entry)), path, links);
-}
-
-export function isLink(absolute: string): boolean {
-  try {
-    return lstatSync(absolute, { throwIfNoEntry: false })?.isSymbolicLink() ?? false;
-  } catch {
-    return false;
-  }
-}
 
 function outside(path: string): Refusal {
   return new Refusal('outside', `${path} is outside the workspace. Use a path inside it, relative to its root.`);

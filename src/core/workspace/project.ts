@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { isWindows } from '../platform';
 import { clipMiddle } from '../text';
 import { entriesOf, textOrNothing } from './disk';
 import { resolveInside } from './guard';
@@ -75,7 +76,6 @@ function guardedText(root: string, path: string): string {
   }
 }
 
-const isWindows = process.platform === 'win32';
 const MAX_INSTRUCTION_CHARS = 16_000;
 const PYTHON_MANIFESTS = ['pyproject.toml', 'setup.cfg', 'setup.py', 'requirements.txt', 'requirements-dev.txt'];
 

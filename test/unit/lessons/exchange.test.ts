@@ -68,12 +68,13 @@ describe('exporting and importing lessons', () => {
     ['Just some notes', /line 1: this must be a set/],
     ['['.repeat(20_000), /not valid YAML/],
     [Buffer.from(`\uFEFF${clean}`, 'utf16le'), /UTF-8/],
-    ['#'.repeat(3e6), /larger than 2 MB/],
+    ['#'.repeat(3e6), /larger than 2 MiB/],
   ];
   for (const [content, message] of faults) {
     it(`neither imports nor overwrites a file with the fault ${message.source}`, async () => {
       const root = makeFolder({ [FILE]: content });
-      await assert.rejects(store.importLessons(root), { code: 'validation_error', message });
+      const code = typeof content === 'string' ? 'validation_error' : 'unsupported_format';
+      await assert.rejects(store.importLessons(root), { code, message });
       await assert.rejects(store.exportLessons(root), { message });
       assert.deepEqual([store.getLessons(), readFiles(root)[FILE]], [[], content.toString()]);
     });

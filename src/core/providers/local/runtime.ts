@@ -3,6 +3,7 @@ import { mkdir, rename, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { SurfaceError } from '../../errors';
+import { isWindows } from '../../platform';
 import { redact } from '../../redact';
 import { errnoOf, messageOf, oneLine } from '../../text';
 import type { InstallControl } from './download';
@@ -37,7 +38,7 @@ export async function installRuntime({ signal, onProgress }: InstallControl): Pr
   const dependencies = { 'node-llama-cpp': RUNTIME_VERSION, [`@node-llama-cpp/${binary}`]: RUNTIME_VERSION };
   await writeFile(join(folder, 'package.json'), JSON.stringify({ private: true, dependencies }));
   // On Windows npm is a batch file, which only a shell can start.
-  const [command, args] = process.platform === 'win32' ? ['cmd.exe', ['/d', '/c', 'npm']] : ['npm', []];
+  const [command, args] = isWindows ? ['cmd.exe', ['/d', '/c', 'npm']] : ['npm', []];
   const options = { cwd: folder, signal, windowsHide: true };
   await promisify(execFile)(command, [...args, 'install', ...NPM_FLAGS], options).catch((error: unknown) => {
     throw notInstalled(error);

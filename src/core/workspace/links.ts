@@ -1,0 +1,32 @@
+import { existsSync, lstatSync, readlinkSync, realpathSync } from 'node:fs';
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
+
+const MOST_LINKS = 40;
+
+/**
+ * Like `realpath`, but it also follows a link to something that does not exist yet, as a write would.
+ * Links that go round in a circle lead to nothing.
+ */
+export function followLinks(absolute: string, links = { left: MOST_LINKS }): string | undefined {
+  if (existsSync(absolute) || dirname(absolute) === absolute) return realpathSync.native(absolute);
+  const folder = followLinks(dirname(absolute), links);
+  if (folder === undefined) return undefined;
+  const entry = join(folder, basename(absolute));
+  if (!isLink(entry)) return entry;
+  return links.left-- > 0 ? followLinks(resolve(folder, readlinkSync(entry)), links) : undefined;
+}
+
+export function isLink(absolute: string): boolean {
+  try {
+    return lstatSync(absolute, { throwIfNoEntry: false })?.isSymbolicLink() ?? false;
+  } catch {
+    return false;
+  }
+}
+
+/** `absolute` as a path from `root` with forward slashes, or nothing if it is not inside. */
+export function below(root: string, absolute: string): string | undefined {
+  const path = relative(root, absolute);
+  const parts = path.split(sep);
+  return parts[0] === '..' || isAbsolute(path) ? undefined : parts.join('/') || '.';
+}
