@@ -11,6 +11,8 @@ export interface Assignment {
   instructions: string;
   /** The file of a `forEach` unit. */
   ownFile?: string;
+  /** An earlier attempt failed. */
+  isRepair: boolean;
   bench: Workbench;
   /** Rejects with `NoTools` if the request offers tools to a model that works without them. */
   call: (request: ModelRequest, options?: { mayPrune: boolean }) => Promise<Reply>;

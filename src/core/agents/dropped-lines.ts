@@ -1,8 +1,10 @@
-// A small model that rewrites a file often drops its imports or its exports, and the result still parses.
+// A small model that rewrites a file often drops its imports, its exports or its licence, and the result still parses.
 
 const IMPORT =
   /^(?:(?:const|let|var) (.+?) = require\(.+|import (.+?) from .+|from \S+ import (.+)|import ([\w., ]+))$/;
 const EXPORT = /^(?:module\.exports\b|exports\.\w|export |package \w)/;
+const OPENING_COMMENTS = /^(?:\/\*[^]*?\*\/\s*|(?:\/\/|#(?![a-z])).*\s*)+/;
+const NOTICE = /copyright|licen[cs]e/i;
 
 /** A rewrite with the imports put back whose names it still uses. Asked to keep them, the model drops them again. */
 export function withImports(before: string, after: string): string {
@@ -13,6 +15,14 @@ export function withImports(before: string, after: string): string {
   // They go after what the two versions begin with, such as a shebang, and no later than they stood.
   const place = old.findIndex((line, index) => line === dropped[0] || line !== lines[index]?.trimEnd());
   return lines.toSpliced(place, 0, ...dropped).join('\n');
+}
+
+/** A rewrite with the copyright notice that the file began with, unless the task is about that. */
+export function withNotice(before: string, after: string, task: string): string {
+  const [opening = ''] = OPENING_COMMENTS.exec(before.slice(0, 5000)) ?? [];
+  return NOTICE.test(opening) && !NOTICE.test(after) && !NOTICE.test(task)
+    ? opening + after.replace(/^#!.*\n/, '')
+    : after;
 }
 
 /** The lines that gave a file its exports, if its rewrite has none. */

@@ -26,6 +26,18 @@ export function fileBlocks(answer: string, known: string[]): FileBlock[] {
   return blocks;
 }
 
+/** A small model may answer with a file and no fence. Prose neither begins nor ends with a line of that file. */
+export function isBareVersionOf(file: string, answer: string): boolean {
+  const linesOf = (text: string): string[] =>
+    text
+      .trim()
+      .split('\n')
+      .map((line) => line.trim());
+  const [known, lines] = [new Set(linesOf(file)), linesOf(answer)];
+  const isFenced = lines.some((line) => FENCE.test(line));
+  return lines.length > 1 && !isFenced && [lines[0], lines.at(-1)].every((line = '') => known.has(line));
+}
+
 function toBlock(label: string, lines: string[], known: string[]): FileBlock {
   const [first = '', ...rest] = lines;
   const bare = first.replace(/^\s*(?:\/\/|#)/, '').trim();

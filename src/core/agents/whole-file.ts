@@ -8,8 +8,8 @@ import { Refusal } from '../workspace/refusal';
 import { type Assignment, badAnswer, type Workbench } from './assignment';
 import { condense } from './condense';
 import { answer } from './converse';
-import { droppedExports, withImports } from './dropped-lines';
-import { fileBlocks } from './file-blocks';
+import { droppedExports, withImports, withNotice } from './dropped-lines';
+import { fileBlocks, isBareVersionOf } from './file-blocks';
 import { WHOLE_FILE_WRITER, withInstructions } from './prompts';
 import { relevantFiles } from './relevant-files';
 
@@ -28,19 +28,19 @@ const LEAST_SHARE_KEPT = 0.5;
 
 /** The writer for a model that calls tools badly: it is shown files, and answers with them rewritten. */
 export async function rewriteFiles(assignment: Assignment, { contextTokens }: ModelOptions): Promise<string> {
-  const { bench, prompt, instructions } = assignment;
+  const { bench, prompt, instructions, isRepair } = assignment;
   const system = withInstructions(WHOLE_FILE_WRITER, instructions);
   const task = clipMiddle(condense(prompt), TASK_CHARS);
   const room = sizeToFit(Infinity, { limit: contextTokens ?? DEFAULT_WINDOW_TOKENS }) - system.length - task.length;
   const shown = await chooseFiles(assignment, task, room);
   // A file that was pruned on its way to the model would come back with its middle missing.
-  const reply = await answer(system, request(task, shown), assignment, false);
+  const reply = await answer(system, request(task, shown, isRepair), assignment, false);
 
   const rewrites = rewritesIn(reply, shown);
   if (rewrites.size === 0)
     throw badAnswer('The answer held no file.', 'Write the path, then the whole file in a code block.');
   const results: string[] = [];
-  for (const [path, content] of rewrites) results.push(await writeBack(bench, path, content, shown));
+  for (const [path, content] of rewrites) results.push(await writeBack(bench, path, content, shown, task));
   return results.join('\n');
 }
 
@@ -75,21 +75,28 @@ async function chooseFiles({ bench, ownFile }: Assignment, task: string, room: n
   return shown;
 }
 
-/** The likeliest file comes last, next to the question. */
-function request(task: string, shown: Shown[]): string {
+/**
+ * The likeliest file comes last, next to the question. Asked again for the file alone, a small model copies it, so a
+ * repair has it name the fault first. That costs tokens, which a first try seldom needs to spend.
+ */
+function request(task: string, shown: Shown[], isRepair: boolean): string {
   const files = shown.toReversed().map(({ path, text, isReadOnly }) => {
     return `${path}${isReadOnly ? ' (do not change)' : ''}\n${fenced(text, posix.extname(path).slice(1))}`;
   });
   const editable = shown.filter(isEditable).map(({ path }) => path);
   const target = editable.length === 1 ? editable[0] : 'each file that you change, each after its path';
-  return [...files, task, `Write the whole new content of ${target}, and nothing else.`].join('\n\n');
+  const ask = isRepair
+    ? `Say in one sentence what is wrong. Then write the whole new content of ${target}.`
+    : `Write the whole new content of ${target}, and nothing else.`;
+  return [...files, task, ask].join('\n\n');
 }
 
 /** Only the first block for a file counts, since small models go on to add examples of its use. */
 function rewritesIn(reply: string, shown: Shown[]): Map<string, string> {
   const rewrites = new Map<string, string>();
   const known = shown.map(({ path }) => path);
-  for (const block of fileBlocks(reply, known)) {
+  const isBare = shown.some(({ text }) => isBareVersionOf(text, reply));
+  for (const block of fileBlocks(isBare ? fenced(reply.trim()) : reply, known)) {
     const target = shown.find(({ path }) => path === block.path);
     const file = block.path && !target?.isReadOnly ? target : (mostAlike(block.content, shown) ?? target);
     const path = file?.path ?? block.path;
@@ -109,8 +116,15 @@ function mostAlike(content: string, shown: Shown[]): Shown | undefined {
   return scored.filter(({ share }) => share >= LEAST_SHARE_KEPT).sort((a, b) => b.share - a.share)[0]?.file;
 }
 
-async function writeBack(bench: Workbench, path: string, content: string, shown: Shown[]): Promise<string> {
+async function writeBack(
+  bench: Workbench,
+  path: string,
+  answered: string,
+  shown: Shown[],
+  task: string,
+): Promise<string> {
   const before = shown.find((file) => file.path === path)?.text ?? '';
+  const content = withNotice(before, withImports(before, answered), task);
   if (before.length > 500 && content.length < before.length * LEAST_SHARE_KEPT) {
     throw badAnswer('The answer held only a part of the file.', `Write all of ${path}, with the unchanged parts too.`);
   }
@@ -120,7 +134,7 @@ async function writeBack(bench: Workbench, path: string, content: string, shown:
   }
   bench.report(`write_file ${path}`);
   try {
-    return await bench.files.write(path, withImports(before, content));
+    return await bench.files.write(path, content);
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     bench.refused(error);

@@ -70,7 +70,7 @@ async function ask(callLLM: LLMCallFn, batch: FailedRunRecord[], signal?: AbortS
 function promptFor(batch: FailedRunRecord[]): string {
   const isOne = batch.length === 1;
   const advice = batch[0]?.fix?.diff
-    ? 'what the fix changed, in the form "Write <the new code> instead of <the old code>, because <reason>."'
+    ? 'the rule that was broken, in one or two sentences that would hold for any other file of this project'
     : 'what went wrong and exactly what to do next time, in two sentences';
   const request = [
     `Write a lesson for next time. Answer with only a JSON array of ${isOne ? 'one object' : 'objects, one for each different mistake'}, with these keys:`,

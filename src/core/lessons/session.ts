@@ -17,7 +17,9 @@ interface UnitOutcome {
   succeeded: boolean;
   /** All that it met, in order. */
   failures: Failure[];
-  /** Set when a repair made it succeed. */
+  /** The failure that it was set to mend. */
+  given?: Failure;
+  /** The repair that made it succeed, and what that attempt alone changed. */
   fix?: { strategy: RepairStrategy; diff: string };
   files: { path: string; status: string }[];
 }
@@ -97,7 +99,9 @@ export class LessonSession {
     }
     this.trials.delete(unit);
 
-    const own = met.filter(({ failure }) => isAboutTheWork(failure));
+    // A bug that has been fixed will not come back, so a slow start on it teaches nothing.
+    const mended = outcome.succeeded && outcome.given && broadSignature(outcome.given);
+    const own = met.filter(({ failure, signature }) => isAboutTheWork(failure) && signature !== mended);
     if (!own[0] || (outcome.succeeded && !outcome.fix)) return;
     const known = this.alike.get(own[0].signature);
     const isBetterExample = !known || (!known.example.fix && outcome.fix);

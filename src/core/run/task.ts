@@ -6,6 +6,7 @@ import { inputValues, renderCommand, renderText, type Values } from '../pipeline
 import type { Message } from '../providers/provider';
 import { redact } from '../redact';
 import type { Attempt } from '../repair/options';
+import type { FileChange } from '../workspace/changes';
 import { resolveInside } from '../workspace/guard';
 import { Refusal } from '../workspace/refusal';
 import { Bench } from './bench';
@@ -28,9 +29,12 @@ export class Task {
   messages: Message[] = [];
   /** How the check last failed. */
   checkFailure?: Failure;
+  /** How it failed before any work, in a step with `checkFirst`. */
+  givenFailure?: Failure;
   /** The writer's last attempt changed no file. One that believes it made a fix would give the same answer again. */
   wasIdle = false;
   wasDenied = false;
+  private changesBefore = 0;
 
   /** Throws a `SurfaceError`, before anything is spent, if the unit's file or `saveAs` cannot be used. */
   constructor(
@@ -56,9 +60,15 @@ export class Task {
     }
   }
 
+  /** What the present attempt has written. */
+  get latestChanges(): FileChange[] {
+    return this.bench.files.changes.slice(this.changesBefore);
+  }
+
   startAttempt(attempt: Attempt): void {
     this.attempt = attempt;
     this.messages = [];
+    this.changesBefore = this.bench.files.changes.length;
     this.run.emit({ type: 'attempt-started', ...this.id, number: attempt.number, strategy: attempt.strategy });
   }
 

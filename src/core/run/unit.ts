@@ -137,7 +137,8 @@ async function learnFrom(task: Task, failures: Failure[], succeeded: boolean): P
     agent: 'run' in step ? 'command' : step.agent,
     succeeded,
     failures,
-    fix: strategy && { strategy, diff: await diffOf(run.journal.blobs, changes) },
+    given: task.givenFailure,
+    fix: strategy && { strategy, diff: await diffOf(run.journal.blobs, task.latestChanges) },
     files: changes.map((change) => ({ path: change.path, status: kindOfChange(change) })),
   });
 }

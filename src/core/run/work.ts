@@ -29,9 +29,8 @@ export async function doWork(task: Task, goal: string): Promise<WorkDone> {
   if (step.agent === 'planner') return doPlan(task, step, goal);
   if (step.agent === 'reviewer') return doReview(task, step, goal);
   const assignment = assign(task, step, goal);
-  const changesBefore = task.bench.files.changes.length;
   const answer = await (step.agent === 'writer' ? write(assignment) : ask(assignment));
-  task.wasIdle = step.agent === 'writer' && task.bench.files.changes.length === changesBefore;
+  task.wasIdle = step.agent === 'writer' && task.latestChanges.length === 0;
   const output = (await structured(task, step)) ?? answer;
   await save(task, output);
   const failure = await checkFailure(task);
@@ -104,6 +103,7 @@ function assign(task: Task, { agent, schema }: AgentStep, goal: string): Assignm
     prompt: parts.filter(Boolean).join('\n\n'),
     instructions: agent === 'ask' ? '' : projectInstructions(bench.root, id.unit || undefined),
     ownFile: id.unit || undefined,
+    isRepair: attempt.number > 0,
     bench,
     call: task.calls.call,
     messages: task.messages,
@@ -119,7 +119,7 @@ function advice({ run, id, label, prompt: text, attempt, checkFailure: failedChe
 }
 
 async function passesAlready(task: Task): Promise<boolean> {
-  const failure = await checkFailure(task);
+  const failure = (task.givenFailure = await checkFailure(task));
   if (task.bench.isProgramMissing) {
     throw new Interrupted(
       'dependency_missing',

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { distilLessons, getFailureLessonStore } from '../../../src/index';
-import { asker, buggy, checked, fix, play } from '../../support/play';
+import { asker, buggy, checked, edit, fix, play } from '../../support/play';
 import { faults } from '../../support/scripted-server';
 
 const lesson = { title: 'Mind the sign in add', applicableDomains: ['node'], description: 'add.js must use a plus.' };
@@ -31,6 +31,21 @@ describe('learning from a run', () => {
     await play({ steps: [checked], files: buggy, primary: ['Done.', fix] });
     const [record] = getFailureLessonStore().getFailedRuns();
     assert.match(JSON.stringify(record.fix), /re-prompt.*a \+ b/);
+  });
+
+  it('records the mistake that the agent made and what mended it, and not the bug that it was given', async () => {
+    const scene = { pipeline: 'fix-failing-tests', check: checked.check, files: buggy };
+    await play({ ...scene, primary: ['Done.', fix] });
+    assert.deepEqual(getFailureLessonStore().getFailedRuns(), []);
+
+    await play({
+      ...scene,
+      primary: ['Done.', edit('add.js', 'a - b', 'plus(a, b)'), 'Done.', edit('add.js', 'plus(a, b)', 'a + b')],
+    });
+    const [{ failedAgents, fix: mended }] = getFailureLessonStore().getFailedRuns();
+    assert.match(failedAgents[0].summary, /plus is not defined/);
+    assert.doesNotMatch(failedAgents[0].summary + mended.diff, /add gave 1|a - b/);
+    assert.match(mended.diff, /^-.*plus\(a, b\).*\n\+.*a \+ b/m);
   });
 
   it('takes no lesson from an outage, and never distils through a stopped provider', async () => {

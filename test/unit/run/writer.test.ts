@@ -250,6 +250,34 @@ describe('whole-file mode', () => {
     assert.equal(run.files()['f.js'].trim(), [lines[1], '/** Uses no fs. */', lines[2], lines[3]].join('\n'));
   });
 
+  it('takes a file with no fence, but not prose', async () => {
+    const file = (value) => `function f() {\n  return ${value};\n}\n`;
+    const scene = { steps: [{ ...writer, forEach: 'f.js' }], files: { 'f.js': file(1) }, settings };
+    const run = await play({ ...scene, primary: [`Change it to:\n${file(3)}`, file(2)] });
+    assert.deepEqual([run.strategies(), run.files()['f.js']], [['re-prompt'], file(2)]);
+  });
+
+  it('puts back a copyright notice, unless the task is about it', async () => {
+    for (const notice of ['/*!\n * Copyright 2020 Example.\n */\n\n', '#!/bin/sh\n# License: MIT\n']) {
+      const rewritten = async (prompt) => {
+        const scene = { steps: [{ ...writer, prompt, forEach: 'f.js' }], files: { 'f.js': `${notice}go(1)\n` } };
+        return (await play({ ...scene, settings, primary: [`f.js\n${block('go(2)\n')}`] })).files()['f.js'];
+      };
+      assert.equal(await rewritten('Go on.'), `${notice}go(2)\n`);
+      assert.equal(await rewritten('Remove the licence.'), 'go(2)\n');
+    }
+  });
+
+  it('has a repair name the fault before it writes', async () => {
+    const scene = { pipeline: 'fix-failing-tests', check: checked.check, files: buggy, settings };
+    const run = await play({ ...scene, primary: [block(buggy['add.js']), `The sign is wrong.\n${block(good)}`] });
+    assert.deepEqual(
+      run.requests.map(({ raw }) => raw.includes('what is wrong')),
+      [false, true],
+    );
+    assert.equal(run.files()['add.js'], good);
+  });
+
   it('takes a goal as one step, and a yes or a no as its review', async () => {
     const scene = {
       pipeline: 'run-goal',
