@@ -1,5 +1,7 @@
 // What repair and lessons gain on the configured model. See docs/measurements.md.
+import { availableParallelism, cpus } from 'node:os';
 import { parseArgs } from 'node:util';
+import { loadSettings } from '../../src/core/config';
 import { readRun } from '../../src/core/run/history';
 import { distilLessons, getFailureLessonStore, runPipeline } from '../../src/index';
 import { makeFolder, removeFolders } from '../support/folders';
@@ -66,14 +68,20 @@ async function inPool<Item, Result>(items: Item[], work: (item: Item) => Promise
 
 async function main() {
   process.env.BUFF_MEMORY_DIR = makeFolder();
-  const part = (name: Task['part']) => tasks.filter((task) => task.part === name);
+  console.log(`${loadSettings(settings).models.join(', ')} on ${availableParallelism()} cores of ${cpus()[0]?.model}`);
+  // The packages take longest, so they start first.
+  const part = (name: Task['part']) =>
+    tasks.filter((task) => task.part === name).sort((a, b) => Number(!a.install) - Number(!b.install));
   const tuned = await inPool(part('tune'), (task) => attempt(task, 'repair on'));
   if (options.tune) return console.log(summarise(tuned));
   await learn(tuned.map(({ workspace }) => workspace));
 
-  const round = part('report').flatMap((task) => ARMS.map((arm) => ({ task, arm })));
-  const rounds = Array.from({ length: Number(options.repeat) }, () => round).flat();
-  console.log(summarise(await inPool(rounds, ({ task, arm }) => attempt(task, arm))));
+  const runs = part('report').flatMap((task) => ARMS.map((arm) => ({ task, arm })));
+  const outcomes = [];
+  for (let round = 1; round <= Number(options.repeat); round++) {
+    outcomes.push(...(await inPool(runs, ({ task, arm }) => attempt(task, arm))));
+    console.log(`\nAfter round ${round}:\n${summarise(outcomes)}\n`);
+  }
 }
 
 main().finally(removeFolders);
