@@ -24,4 +24,4 @@ export type { PendingApproval } from './core/run/host';
 export type { RunResult, StepResult } from './core/run/result';
 export { type ResumeOptions, resumeRun, type RunOptions, runPipeline } from './core/run/start';
 export { type UndoOptions, type UndoResult, undoRun } from './core/run/undo';
-export type { PipelineDefinition } from './core/pipeline/parse';
+export type { PipelineDefinition } from './core/pipeline/pipeline';

@@ -1,4 +1,4 @@
-import type { ApprovalAnswer } from '../core/approval';
+import { type ApprovalAnswer, takesComment } from '../core/approval';
 import { printable } from '../core/report/printable';
 import { describeApproval } from '../core/run/describe';
 import type { PendingApproval } from '../core/run/host';
@@ -29,8 +29,7 @@ export async function approve(
     const typed = await ask(paint('cyan', CHOICES), signal);
     if (typed === undefined) return { decision: 'deny' };
     const decision = DECISIONS.find(([word]) => word.test(typed))?.[1];
-    // A denied repair or plan ends the unit, so no agent is left to read a comment.
-    if (decision === 'deny' && request.kind !== 'repair' && request.kind !== 'plan') {
+    if (decision === 'deny' && takesComment(request)) {
       return {
         decision,
         comment: (await ask('What should the agent do instead? (Enter to skip)', signal)) || undefined,

@@ -3,7 +3,7 @@ import { isSurfaceError } from '../core/errors';
 import { homePath } from '../core/paths';
 import { openProvider } from '../core/providers/catalog';
 import { discoverModels } from '../core/providers/discover';
-import { isLocalModelReady, LOCAL_MODELS } from '../core/providers/local/install';
+import { HUB_MODELS, isLocalModelReady } from '../core/providers/local/models';
 import { splitModel } from '../core/settings';
 import { ask } from './ask';
 import { agreesToInstall, install } from './install-model';
@@ -21,7 +21,7 @@ export async function chooseModels(terminal: Terminal): Promise<string[] | undef
     ...found.flatMap(({ provider, models }) =>
       models.slice(0, SHOWN_PER_PROVIDER).map((name) => `${provider}/${name}`),
     ),
-    ...LOCAL_MODELS.map(({ id }) => id).filter(isLocalModelReady),
+    ...HUB_MODELS.map(({ id }) => id).filter(isLocalModelReady),
   ];
   const chosen = await (offered.length > 0 ? pickFrom(terminal, offered) : offerLocal(terminal));
   if (!chosen) return undefined;
@@ -60,13 +60,13 @@ async function pickFrom(terminal: Terminal, offered: string[]): Promise<string[]
 /** The default first, and the next whenever one cannot be fetched. */
 async function offerLocal(terminal: Terminal): Promise<string[] | undefined> {
   terminal.say('Found no provider with a key, and no running Ollama. A small open model can run on this machine.');
-  for (const { id } of LOCAL_MODELS) {
+  for (const { id } of HUB_MODELS) {
     if (!(await agreesToInstall(terminal, id))) return undefined;
     try {
       await install(terminal, id);
       return [id];
     } catch (error) {
-      if (!isSurfaceError(error) || terminal.signal.aborted || id === LOCAL_MODELS.at(-1)?.id) throw error;
+      if (!isSurfaceError(error) || terminal.signal.aborted || id === HUB_MODELS.at(-1)?.id) throw error;
       terminal.say(paint('yellow', error.message), error.hint);
     }
   }

@@ -1,5 +1,8 @@
 import { homePath } from '../core/paths';
-import { installLocalModel, type InstallProgress, LOCAL_MODELS } from '../core/providers/local/install';
+import type { InstallProgress } from '../core/providers/local/download';
+import { installLocalModel } from '../core/providers/local/install';
+import { HUB_MODELS } from '../core/providers/local/models';
+import { formatBytes } from '../core/text';
 import { confirm } from './ask';
 import { bar, Board } from './board';
 import type { Terminal } from './terminal';
@@ -7,7 +10,7 @@ import type { Terminal } from './terminal';
 const REDRAW_MS = 100;
 
 export function agreesToInstall(terminal: Terminal, id: string): Promise<boolean> {
-  const model = LOCAL_MODELS.find((known) => known.id === id);
+  const model = HUB_MODELS.find((known) => known.id === id);
   const weights = model
     ? `${model.title} (${formatBytes(model.downloadBytes)}, ${model.licence}) from Hugging Face, and `
     : '';
@@ -30,8 +33,4 @@ export async function install(terminal: Terminal, id: string): Promise<void> {
     else terminal.say(text);
   };
   await installLocalModel(id, { signal: terminal.signal, onProgress }).finally(() => board?.clear());
-}
-
-export function formatBytes(bytes: number): string {
-  return bytes >= 1e9 ? `${(bytes / 1e9).toFixed(1)} GB` : `${Math.round(bytes / 1e6)} MB`;
 }

@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-import { ERROR_CODE_EXIT_MAP, SurfaceError, toErrorEnvelope } from '../core/errors';
+import { ERROR_CODE_EXIT_MAP, SurfaceError } from '../core/errors';
 import { abortable, sleep } from '../core/time';
 import type { Outcome } from './outcome';
 import { runProgram } from './program/program';
@@ -24,8 +24,7 @@ async function main(args: string[]): Promise<void> {
 }
 
 async function failed(error: unknown): Promise<Outcome> {
-  const { asSurfaceError } = await import('../core/unexpected');
-  return toErrorEnvelope(asSurfaceError(error));
+  return (await import('./failed')).outcomeOf(error);
 }
 
 function quit(): never {

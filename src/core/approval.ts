@@ -28,3 +28,8 @@ export interface ApprovalAnswer {
 export function isApproved({ decision }: ApprovalAnswer): boolean {
   return decision === 'approve' || decision === 'approve-for-run';
 }
+
+/** A denied repair or plan ends the unit, so no agent is left to read a comment. */
+export function takesComment({ kind }: ApprovalRequest): boolean {
+  return kind !== 'repair' && kind !== 'plan';
+}

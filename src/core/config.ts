@@ -32,7 +32,7 @@ export function saveSetting<Key extends keyof Settings>(key: Key, value: Setting
 
 function validated(settings: Partial<Settings>): Partial<Settings> {
   const { data, issues } = checkSettings(settings);
-  if (!data) throw invalidValue('The settings are not valid', issues);
+  if (!data) throw invalidValue('The settings are not valid', issues, 'settings');
   return data;
 }
 

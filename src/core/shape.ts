@@ -1,6 +1,6 @@
 // The pieces of zod that pipeline files and the configuration share, with messages that say what to write instead.
 import * as z from 'zod';
-import { SurfaceError } from './errors';
+import { SetUpError, type Topic } from './set-up-error';
 import { didYouMean, oneLine } from './text';
 import { MAX_PROBLEMS } from './user-file';
 
@@ -107,7 +107,10 @@ function requirement(issue: z.core.$ZodRawIssue): string | undefined {
 }
 
 /** The error for a value that a program passed, which has paths in place of lines. */
-export function invalidValue(what: string, issues: Issue[]): SurfaceError {
+export function invalidValue(what: string, issues: Issue[], about?: Topic): SetUpError {
   const lines = issues.map(({ path, message }) => `  ${path.length ? `${oneLine(path.join('.'))}: ` : ''}${message}`);
-  return new SurfaceError('validation_error', [`${what}:`, ...lines].join('\n'), { hint: 'Correct it and try again.' });
+  return new SetUpError('validation_error', [`${what}:`, ...lines].join('\n'), {
+    about,
+    hint: 'Correct it and try again.',
+  });
 }

@@ -19,6 +19,10 @@ export function plural(count: number, noun: string): string {
   return `${count.toLocaleString('en-US')} ${noun}${count === 1 ? '' : 's'}`;
 }
 
+export function formatBytes(bytes: number): string {
+  return bytes >= 1e9 ? `${(bytes / 1e9).toFixed(1)} GB` : `${Math.round(bytes / 1e6)} MB`;
+}
+
 /** ` Did you mean "x"?` when one of `known` is close to `typed`, else nothing. */
 export function didYouMean(typed: string, known: readonly string[]): string {
   if (known.length === 0) return '';

@@ -1,6 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { readFileSync, statSync } from 'node:fs';
 import { SurfaceError } from './errors';
+import { SetUpError } from './set-up-error';
 import { errnoOf, plural } from './text';
 
 /** A mistake in a file that a person wrote. Lines and columns count from 1. */
@@ -67,11 +68,7 @@ export function locate(text: string, spans: Span[]): Problem[] {
 
 export function invalidFile(path: string, problems: Problem[]): SurfaceError {
   const lines = problems.map(({ line, message }) => `  line ${line}: ${message}`);
-  return new SurfaceError(
-    'validation_error',
-    [`${path} has ${plural(problems.length, 'problem')}:`, ...lines].join('\n'),
-    {
-      hint: 'Correct the file and try again.',
-    },
-  );
+  const message = [`${path} has ${plural(problems.length, 'problem')}:`, ...lines].join('\n');
+  const about = { path, line: problems[0]?.line ?? 1 };
+  return new SetUpError('validation_error', message, { about, hint: 'Correct the file and try again.' });
 }

@@ -11,7 +11,6 @@ import { asSurfaceError } from '../core/unexpected';
 import type { DarnRunOptions, PipelineSummary } from './api';
 import type { Darn } from './darn';
 import { namedWorkspace } from './folders';
-import { hintOf } from './hints';
 import { currentSettings, secretName } from './host';
 import { launch } from './launch';
 import { signalOf } from './progress';
@@ -78,7 +77,6 @@ export function runPipelineTool(darn: Darn, { input }: RunCall, token: vscode.Ca
     if (!result) throw new SurfaceError('cancelled', 'The user did not start the run.', { hint: 'Ask them why.' });
     return {
       ...result,
-      error: result.error && { ...result.error, hint: hintOf(result.error) },
       steps: result.steps.map((step) => ({ ...step, output: clipMiddle(step.output, OUTPUT_CHARS) })),
     };
   });
@@ -104,9 +102,7 @@ export async function withStoredKeys(
 /** An agent may name a pipeline, but never a file of its own choosing. */
 function listedPipeline(workspace: string, wanted: string): string {
   const entries = catalog.listPipelines(workspace);
-  const found = entries.find(({ id, name }) =>
-    [id, name].some((known) => known.toLowerCase() === wanted.toLowerCase()),
-  );
+  const found = entries.find((entry) => catalog.goesBy(entry, wanted));
   if (found) return found.path;
   const ids = entries.map(({ id }) => id);
   throw new SurfaceError('not_found', `There is no such pipeline.${didYouMean(wanted, ids)}`, {
@@ -117,9 +113,6 @@ function listedPipeline(workspace: string, wanted: string): string {
 async function answer(work: () => unknown): ToolResult {
   const value = await Promise.resolve()
     .then(work)
-    .catch((thrown: unknown) => {
-      const { error } = toErrorEnvelope(asSurfaceError(thrown));
-      return { error: { ...error, hint: hintOf(error) } };
-    });
+    .catch((thrown: unknown) => toErrorEnvelope(asSurfaceError(thrown)));
   return new vscode.LanguageModelToolResult([new vscode.LanguageModelTextPart(JSON.stringify(value))]);
 }

@@ -10,10 +10,9 @@ import type { Darn } from './darn';
 import { nameOf } from './editor-models';
 import { buttonsFor } from './endings';
 import { pickWorkspace } from './folders';
-import { wordsOf } from './hints';
 import type { RunRef } from './history';
 import { launch } from './launch';
-import { asMarkdown } from './plain';
+import { asMarkdown, wordsOf } from './plain';
 import { fixFor } from './problems';
 import { signalOf } from './progress';
 

@@ -4,8 +4,7 @@ import { type RunState, standing } from '../core/run/state';
 import { oneLine, plural } from '../core/text';
 import { netChanges } from '../core/workspace/changes';
 import type { Darn } from './darn';
-import { wordsOf } from './hints';
-import { clockTime } from './plain';
+import { clockTime, wordsOf } from './plain';
 import { button, fixFor, notify } from './problems';
 
 /** A run's one notification: how it ended, and what to do next. */
@@ -31,11 +30,15 @@ export function buttonsFor(run: RunState): Partial<Record<'fix' | 'carryOn' | 'r
   const { workspace, runId, status, error } = run;
   const on = (title: string, command: string): vscode.Command => button(title, command, { run: { workspace, runId } });
   return {
-    fix: error && fixFor(error),
+    fix: error && (needsKey(run) ? button('Set API Key', 'darn.setApiKey') : fixFor(error)),
     carryOn: error && (status === 'failed' ? on('Retry Failed', 'darn.retryFailed') : on('Resume', 'darn.resumeRun')),
     review: changedIn(run) > 0 ? on('Review Changes', 'darn.reviewChanges') : undefined,
     report: on('Show Report', 'darn.showReport'),
   };
+}
+
+function needsKey({ error, gates }: RunState): boolean {
+  return error?.code === 'provider_unavailable' && [...gates.values()].some(({ kind }) => kind === 'auth');
 }
 
 const changedIn = ({ changes }: RunState): number => netChanges(standing(changes)).length;

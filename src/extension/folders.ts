@@ -2,25 +2,13 @@ import { realpathSync } from 'node:fs';
 import { relative, sep } from 'node:path';
 import * as vscode from 'vscode';
 import { SurfaceError } from '../core/errors';
+import { SetUpError } from '../core/set-up-error';
 import { plain } from './plain';
-
-/** An error that one of the editor's own commands mends. */
-export class SetUpError extends SurfaceError {
-  constructor(
-    message: string,
-    hint: string,
-    readonly fix: vscode.Command,
-  ) {
-    super('validation_error', message, { hint });
-  }
-}
 
 export function assertTrusted(): void {
   if (vscode.workspace.isTrusted) return;
-  throw new SetUpError('Darn runs nothing in an untrusted workspace.', 'Trust the folder if you know its authors.', {
-    title: 'Manage Workspace Trust',
-    command: 'workbench.trust.manage',
-  });
+  const hint = 'Trust the folder if you know its authors.';
+  throw new SetUpError('validation_error', 'Darn runs nothing in an untrusted workspace.', { about: 'trust', hint });
 }
 
 /** The real paths of the open folders, which is how runs and lessons name them. */
@@ -97,5 +85,5 @@ function realPathOf({ scheme, fsPath }: vscode.Uri): string | undefined {
 }
 
 function noFolder(message: string): SetUpError {
-  return new SetUpError(message, 'Darn works inside a folder.', { title: 'Open Folder', command: 'vscode.openFolder' });
+  return new SetUpError('validation_error', message, { about: 'folder', hint: 'Darn works inside a folder.' });
 }

@@ -3,8 +3,7 @@ import type { FailureLesson, LessonText } from '../core/lessons/lesson';
 import { getFailureLessonStore } from '../core/lessons/store';
 import { oneLine } from '../core/text';
 import { asSurfaceError } from '../core/unexpected';
-import { wordsOf } from './hints';
-import { plain } from './plain';
+import { plain, wordsOf } from './plain';
 
 export function lessonUri({ id, title }: FailureLesson): vscode.Uri {
   const path = `/${oneLine(title.replace(/[^\p{L}\p{N}]+/gu, ' '), 40) || 'Lesson'}.txt`;

@@ -2,10 +2,9 @@ import * as vscode from 'vscode';
 import type { ErrorCode } from '../core/errors';
 import { homePath } from '../core/paths';
 import type { RunError } from '../core/run/events';
+import { SetUpError, type Topic } from '../core/set-up-error';
 import { asSurfaceError } from '../core/unexpected';
-import { SetUpError } from './folders';
-import { wordsOf } from './hints';
-import { plain } from './plain';
+import { plain, wordsOf } from './plain';
 
 /** One that is a command also serves in chat. */
 export type Button = vscode.Command | { title: string; act: () => unknown };
@@ -43,35 +42,27 @@ export function showProblem(thrown: unknown): void {
 
 /** The command that mends an error, if there is one. */
 export function fixFor(error: RunError): vscode.Command | undefined {
-  if (error instanceof SetUpError) return error.fix;
-  const [, path, line] = FILE_AT_LINE.exec(error.message) ?? [];
-  if (path) {
-    const selection = new vscode.Range(Number(line) - 1, 0, Number(line) - 1, 0);
-    return button('Open File', 'vscode.open', vscode.Uri.file(path), { selection });
+  const about = error instanceof SetUpError ? error.about : undefined;
+  if (typeof about === 'object') {
+    const selection = new vscode.Range(about.line - 1, 0, about.line - 1, 0);
+    return button('Open File', 'vscode.open', vscode.Uri.file(about.path), { selection });
   }
-  if (error.code === 'internal_error')
-    return button('Show Details', 'vscode.open', vscode.Uri.file(homePath('logs', 'errors.log')));
-  const words = `${error.message} ${error.hint}`;
-  return FIXES.find(([code, , sign = '']) => code === error.code && words.includes(sign))?.[1];
+  if (error.code !== 'internal_error') return FIXES[about ?? error.code];
+  return button('Show Details', 'vscode.open', vscode.Uri.file(homePath('logs', 'errors.log')));
 }
 
-/** How a pipeline, `config.json` or a lesson file is named when it is refused. */
-const FILE_AT_LINE = /^(.+) has [\d,]+ problems?:\n +line (\d+)/;
-
 const CHOOSE_MODELS = button('Choose Models', 'darn.chooseModels');
-const SHOW_RUNS = button('Show Runs', 'darn.runs.focus');
 const OPEN_SETTINGS = button('Open Settings', 'workbench.action.openSettings', '@ext:darn.darn');
 
-/** The first that fits. Where a code has several causes, a sign in the core's words tells them apart. */
-const FIXES: [code: ErrorCode, fix: vscode.Command, sign?: string][] = [
-  ['provider_unavailable', button('Set API Key', 'darn.setApiKey'), 'Set API Key'],
-  ['provider_unavailable', CHOOSE_MODELS],
-  ['budget_exhausted', OPEN_SETTINGS],
-  ['dependency_missing', button('Open Terminal', 'workbench.action.terminal.new')],
-  ['validation_error', CHOOSE_MODELS, 'provider/model'],
-  ['validation_error', OPEN_SETTINGS, 'settings are not valid'],
-  ['session_unavailable', SHOW_RUNS, 'in use'],
-  ['not_found', SHOW_RUNS, 'darn runs'],
-  ['not_found', button('Choose a Pipeline', 'darn.runPipeline'), '.darn/pipelines'],
-  ['not_found', button('Give a Test Command', 'darn.fixFailingTests'), '--check'],
-];
+const FIXES: Partial<Record<Topic | ErrorCode, vscode.Command>> = {
+  models: CHOOSE_MODELS,
+  settings: OPEN_SETTINGS,
+  pipelines: button('Choose a Pipeline', 'darn.runPipeline'),
+  check: button('Give a Test Command', 'darn.fixFailingTests'),
+  runs: button('Show Runs', 'darn.runs.focus'),
+  trust: button('Manage Workspace Trust', 'workbench.trust.manage'),
+  folder: button('Open Folder', 'vscode.openFolder'),
+  provider_unavailable: CHOOSE_MODELS,
+  budget_exhausted: OPEN_SETTINGS,
+  dependency_missing: button('Open Terminal', 'workbench.action.terminal.new'),
+};

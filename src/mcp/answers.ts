@@ -25,14 +25,7 @@ export function accountOf(state: RunState): z.output<z.ZodObject<typeof accountS
   return { ...briefResult(resultOf(state)), failures, files: changedFiles(state).slice(0, LIMITS.files) };
 }
 
-function briefResult({ steps, error, ...result }: RunResult): RunResult {
+function briefResult({ steps, ...result }: RunResult): RunResult {
   const share = Math.max(LIMITS.leastOutput, LIMITS.outputs / steps.length);
-  const hint = error?.hint.replace(/`darn (show|resume)[^`]*`/g, (_, verb) =>
-    verb === 'show' ? 'get_run' : 'resume_run',
-  );
-  return {
-    ...result,
-    steps: steps.map((step) => ({ ...step, output: clipMiddle(step.output, share) })),
-    ...(error && hint && { error: { ...error, hint } }),
-  };
+  return { ...result, steps: steps.map((step) => ({ ...step, output: clipMiddle(step.output, share) })) };
 }

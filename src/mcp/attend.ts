@@ -20,6 +20,8 @@ import type { Runs } from './runs';
 /** Clients commonly give up on a call after a minute. */
 export const LONGEST_WAIT_MS = 30_000;
 const ANSWER_TIMEOUT_MS = 24 * 3600_000;
+/** A large batch must not flood the client. */
+const PROGRESS = { burst: 100, everyMs: 100 };
 
 /** One call of a tool. On a `modern` connection a server cannot send requests: it returns them, and is called again. */
 export interface Call {
@@ -101,9 +103,11 @@ function canAsk({ server, era, request }: Call): boolean {
 
 function progressReporter({ request }: Call): (event: RunEvent, state: RunState) => void {
   const progressToken = request._meta?.progressToken;
-  let [last, told] = [-1, 0];
+  let [last, told, sent] = [-1, 0, 0];
+  const since = Date.now();
   return (event, state) => {
     if (progressToken === undefined || request.signal.aborted) return;
+    if (sent >= PROGRESS.burst + (Date.now() - since) / PROGRESS.everyMs) return;
     const line = event.type === 'unit-ended' ? `${labelOf(event)}: ${event.status}` : describeEvent(event, state);
     if (!line) return;
     const { total, done, failed, skipped } = progressOf(state);
@@ -113,6 +117,7 @@ function progressReporter({ request }: Call): (event: RunEvent, state: RunState)
     const progress = Math.min(total, over + told / (told + 10));
     if (progress <= last) return;
     last = progress;
+    sent++;
     const params = { progressToken, progress, total, message: oneLine(printable(line), 300) };
     request.notify({ method: 'notifications/progress', params }).catch(() => {});
   };

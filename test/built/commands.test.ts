@@ -42,6 +42,12 @@ describe('the other commands', () => {
     assert.equal(read('.darn/pipelines/mine.yml'), 'mine');
   });
 
+  it('adds its own way out to a hint of the core', async () => {
+    const { json } = await makeProject();
+    assert.match((await json('show')).error.hint, /last 50 runs\. `darn runs`/);
+    assert.match((await json('fix')).error.hint, /--check/);
+  });
+
   it('validate names every problem of every file', async () => {
     const files = {
       '.darn/pipelines/a.yaml': 'steps:\n  - id: a\n    rn: ls\n',

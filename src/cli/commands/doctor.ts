@@ -5,13 +5,12 @@ import { getFailureLessonStore } from '../../core/lessons/store';
 import { homePath } from '../../core/paths';
 import { listPipelines } from '../../core/pipeline/catalog';
 import { findKey, openProvider } from '../../core/providers/catalog';
+import { listModelsOf } from '../../core/providers/discover';
 import { readGates } from '../../core/providers/gate-state';
-import { isLocalModelReady } from '../../core/providers/local/install';
+import { isLocalModelReady } from '../../core/providers/local/models';
 import { addressOf } from '../../core/providers/wire/endpoint';
-import { redact } from '../../core/redact';
 import { type Settings, splitModel } from '../../core/settings';
-import { didYouMean, messageOf, oneLine, plural } from '../../core/text';
-import { abortable, Deadline } from '../../core/time';
+import { didYouMean, oneLine, plural } from '../../core/text';
 import { findCheckCommand } from '../../core/workspace/project';
 import type { Outcome } from '../outcome';
 import { paintStatus, table } from '../style';
@@ -24,8 +23,6 @@ interface Finding {
   detail: string;
   code?: ErrorCode;
 }
-
-const LISTING_TIMEOUT_MS = 4000;
 
 const ok = (detail: string): Finding => ({ status: 'ok', detail });
 const warning = (detail: string): Finding => ({ status: 'warning', detail });
@@ -105,7 +102,9 @@ async function models(signal: AbortSignal): Promise<Finding[]> {
 
 async function model(id: string, settings: Settings, signal: AbortSignal): Promise<Finding> {
   const { provider, name } = splitModel(id);
-  const [opened, address] = [await openProvider(provider, { settings }), addressOf(provider, settings)];
+  // This refuses a provider that does not exist.
+  await openProvider(provider, { settings });
+  const address = addressOf(provider, settings);
   if (!address && provider === 'vscode') return warning(`${id} works only in the editor.`);
   if (!address) {
     return isLocalModelReady(id)
@@ -115,16 +114,10 @@ async function model(id: string, settings: Settings, signal: AbortSignal): Promi
   if (address.needsKey && !(await findKey(address, { settings }))) {
     return failed('provider_unavailable', `${id} has no key. Set ${address.keyVariables[0]}.`);
   }
-  const deadline = new Deadline(LISTING_TIMEOUT_MS, signal);
-  try {
-    const listed = await abortable(opened.listModels(deadline.signal), deadline.signal);
-    if (listed.includes(name) || listed.includes(`${name}:latest`)) return ok(`${id} is offered by its provider.`);
-    return warning(`${id} is not on its provider's list.${didYouMean(name, listed)} Try \`darn models test\`.`);
-  } catch (error) {
-    return warning(`${id}: ${oneLine(redact(messageOf(error)), 200)} Try \`darn models test\`.`);
-  } finally {
-    deadline.dispose();
-  }
+  const { models: listed, problem } = await listModelsOf(provider, { settings }, signal);
+  if (problem !== undefined) return warning(`${id}: ${oneLine(problem, 200)} Try \`darn models test\`.`);
+  if (listed.includes(name) || listed.includes(`${name}:latest`)) return ok(`${id} is offered by its provider.`);
+  return warning(`${id} is not on its provider's list.${didYouMean(name, listed)} Try \`darn models test\`.`);
 }
 
 function gate(): Finding[] {

@@ -3,14 +3,14 @@ import { loadSettings, saveSetting } from '../../core/config';
 import { SurfaceError, toErrorEnvelope } from '../../core/errors';
 import { isPassing } from '../../core/failure';
 import { discoverModels } from '../../core/providers/discover';
-import { installLocalModel, isLocalModelReady, LOCAL_MODELS } from '../../core/providers/local/install';
-import { findHubModel, modelFile } from '../../core/providers/local/models';
+import { installLocalModel } from '../../core/providers/local/install';
+import { findHubModel, HUB_MODELS, isLocalModelReady, modelFile } from '../../core/providers/local/models';
 import { testModel } from '../../core/run/errands';
-import { oneLine } from '../../core/text';
+import { formatBytes, oneLine } from '../../core/text';
 import { formatDuration } from '../../core/time';
 import { notAgreed } from '../ask';
 import { checkModels, chooseModels } from '../choose-models';
-import { agreesToInstall, formatBytes, install as fetchModel } from '../install-model';
+import { agreesToInstall, install as fetchModel } from '../install-model';
 import type { Outcome } from '../outcome';
 import { type Line, paint, paintStatus, table } from '../style';
 import type { Terminal } from '../terminal';
@@ -20,7 +20,7 @@ const SHOWN_PER_PROVIDER = 10;
 export async function list(terminal: Terminal): Promise<Outcome> {
   const settings = loadSettings();
   const found = await discoverModels({ settings }, terminal.signal);
-  const local = LOCAL_MODELS.map(({ id, title, downloadBytes, licence }) => {
+  const local = HUB_MODELS.map(({ id, title, downloadBytes, licence }) => {
     return { id, title, downloadBytes, licence, installed: isLocalModelReady(id) };
   });
   const offers = found.flatMap(({ provider, models, problem }): Line[] => [
@@ -86,7 +86,7 @@ export async function test(terminal: Terminal, named: string[]): Promise<Outcome
 /** The model goes first, and those chosen before become its fallbacks. */
 export async function install(terminal: Terminal, name: string | undefined, agreed = false): Promise<Outcome> {
   const { models } = loadSettings();
-  const given = name ?? LOCAL_MODELS[0]?.id ?? '';
+  const given = name ?? HUB_MODELS[0]?.id ?? '';
   // A name that is no model at all is refused before anything is asked.
   if (!modelFile(given)) await installLocalModel(given);
   const id =

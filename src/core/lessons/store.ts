@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
 import { SurfaceError } from '../errors';
+import { SetUpError } from '../set-up-error';
 import type { LLMCallFn, TaskStep } from '../task';
 import { chooseByDomain, formatLessons, searchAmong } from './choose';
 import { distil } from './distil';
@@ -209,7 +210,7 @@ function find({ lessons }: Memory, id: string): FailureLesson {
   const endings = lessons.filter((lesson) => lesson.id.endsWith(`-${id}`));
   const found = lessons.find((lesson) => lesson.id === id) ?? (endings.length === 1 ? endings[0] : undefined);
   if (found) return found;
-  throw new SurfaceError('not_found', 'No lesson has that id.', { hint: 'Run "darn lessons list" to see the ids.' });
+  throw new SetUpError('not_found', 'No lesson has that id.', { about: 'lessons', hint: 'It may have been deleted.' });
 }
 
 function makeRoomFor(lessons: FailureLesson[], memory: Memory): void {

@@ -2,6 +2,7 @@ import { existsSync, readdirSync } from 'node:fs';
 import { basename, extname, join, resolve } from 'node:path';
 import { isSurfaceError, SurfaceError } from '../errors';
 import { packagePath } from '../paths';
+import { SetUpError } from '../set-up-error';
 import { quote } from '../shape';
 import { didYouMean, errnoOf } from '../text';
 import { invalidFile, locate, readUserFile, type Problem } from '../user-file';
@@ -65,7 +66,8 @@ function find(workspace: string | undefined, wanted: string, direct: string): st
     entries.flatMap(({ id, name }) => [id, name]),
   );
   const ids = entries.slice(0, 20).map(({ id }) => id);
-  throw new SurfaceError('not_found', `There is no pipeline ${quote(wanted)}.${suggestion}`, {
+  throw new SetUpError('not_found', `There is no pipeline ${quote(wanted)}.${suggestion}`, {
+    about: 'pipelines',
     hint: `Give the path of a pipeline file, or the name of one in .darn/pipelines${ids.length > 0 ? `: ${ids.join(', ')}` : ''}.`,
   });
 }

@@ -5,9 +5,6 @@ import type { Pipeline, Step } from './pipeline';
 import { ruleIssues } from './rules';
 import { MAX_STEPS, pipelineSchema } from './schema';
 
-export type { Problem } from '../user-file';
-export type { PipelineDefinition } from './pipeline';
-
 const UNNAMED = 'Pipeline';
 const MAX_VALUES = 100_000;
 

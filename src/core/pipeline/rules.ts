@@ -83,7 +83,7 @@ function optionIssues({ id, keys }: WrittenStep): Issue[] {
   ];
 }
 
-const TEMPLATE_KEYS = ['prompt', 'run', 'check', 'saveAs', 'forEach'];
+export const TEMPLATE_KEYS = ['prompt', 'run', 'check', 'saveAs', 'forEach'];
 const PLAIN_KEYS = ['models', 'allow', 'protect'];
 
 function valueIssues(step: WrittenStep, steps: WrittenStep[], inputs: string[]): Issue[] {

@@ -1,6 +1,6 @@
-import { SurfaceError } from '../errors';
 import type { FaultKind } from '../failure';
 import { registerSecret } from '../redact';
+import { SetUpError } from '../set-up-error';
 import type { Settings } from '../settings';
 import { didYouMean } from '../text';
 import { type Provider, ProviderFault } from './provider';
@@ -25,7 +25,8 @@ export async function openProvider(name: string, source: ProviderSource): Promis
     return unusable('model-unavailable', 'The editor\'s models work only in the editor. Add another one to "models".');
   }
   const known = [...providerNames(source), 'vscode'];
-  throw new SurfaceError('validation_error', `There is no provider "${name}".${didYouMean(name, known)}`, {
+  throw new SetUpError('validation_error', `There is no provider "${name}".${didYouMean(name, known)}`, {
+    about: 'models',
     hint: `Name a model as provider/model with one of ${[...new Set(known)].join(', ')}, or add the provider to "providers" in config.json.`,
   });
 }

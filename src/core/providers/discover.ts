@@ -34,13 +34,22 @@ export async function discoverModels(source: ProviderSource, signal: AbortSignal
 async function ask(provider: string, source: ProviderSource, signal: AbortSignal): Promise<FoundModels | undefined> {
   const isExpected = await isSetUp(provider, source);
   if (!isExpected && provider !== 'ollama') return undefined;
+  const found = await listModelsOf(provider, source, signal);
+  return isExpected || found.problem === undefined ? found : undefined;
+}
+
+export async function listModelsOf(
+  provider: string,
+  source: ProviderSource,
+  signal: AbortSignal,
+): Promise<FoundModels> {
   const deadline = new Deadline(LISTING_TIMEOUT_MS, signal);
   try {
     const listing = (await openProvider(provider, source)).listModels(deadline.signal);
     return { provider, models: bestFirst(await abortable(listing, deadline.signal)) };
   } catch (error) {
     signal.throwIfAborted();
-    return isExpected ? { provider, models: [], problem: providerMessage(redact(messageOf(error))) } : undefined;
+    return { provider, models: [], problem: providerMessage(redact(messageOf(error))) };
   } finally {
     deadline.dispose();
   }

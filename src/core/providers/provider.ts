@@ -1,7 +1,7 @@
 import type { Diagnosis } from '../failure';
 import type { ModelOptions } from '../settings';
 
-/** One source of models. It makes exactly one request for each `send`: only the gate resends. */
+/** One source of models. It never repeats a request that failed: only the gate resends. */
 export interface Provider {
   /** Rejects with a `ProviderFault`, or with the signal's reason when it aborts. */
   send(model: string, request: ModelRequest, stream: StreamControl): Promise<Reply>;

@@ -4,6 +4,7 @@ import { basename, join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { SurfaceError } from '../errors';
 import { homePath } from '../paths';
+import { SetUpError } from '../set-up-error';
 import { didYouMean, errnoOf } from '../text';
 import type { RunEvent } from './events';
 import { JOURNAL_VERSION, journalFile } from './journal';
@@ -44,8 +45,9 @@ export function runFolder(workspace: string, runId?: string): string {
   const id = runId === undefined ? ids[0] : ids.find((known) => known === runId);
   if (id) return join(runsFolder(workspace), id);
   const message = runId === undefined ? 'This workspace has no run yet.' : `This workspace has no run "${runId}".`;
-  throw new SurfaceError('not_found', message + didYouMean(runId ?? '', ids), {
-    hint: `\`darn runs\` lists the last ${KEPT_RUNS} runs of the current folder.`,
+  throw new SetUpError('not_found', message + didYouMean(runId ?? '', ids), {
+    about: 'runs',
+    hint: `A folder keeps its last ${KEPT_RUNS} runs.`,
   });
 }
 

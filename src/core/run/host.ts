@@ -35,9 +35,10 @@ export interface PendingApproval extends ApprovalRequest {
 export type HostOptions = Partial<Omit<Host, 'settings'>> & { settings?: Partial<Settings> };
 
 export function resolveHost(options: HostOptions): Host {
-  const { workspace = process.cwd() } = options;
-  if (!statSync(workspace, { throwIfNoEntry: false })?.isDirectory()) {
-    throw new SurfaceError('not_found', `The workspace ${workspace} is not a folder.`, { hint: 'Check the path.' });
-  }
-  return { ...options, workspace: realpathSync.native(workspace), settings: loadSettings(options.settings) };
+  return { ...options, workspace: realWorkspace(options.workspace), settings: loadSettings(options.settings) };
+}
+
+export function realWorkspace(folder: string = process.cwd()): string {
+  if (statSync(folder, { throwIfNoEntry: false })?.isDirectory()) return realpathSync.native(folder);
+  throw new SurfaceError('not_found', `The workspace ${folder} is not a folder.`, { hint: 'Check the path.' });
 }

@@ -2,9 +2,10 @@ import { SurfaceError } from '../errors';
 import type { RepairMode } from '../failure';
 import { loadPipeline } from '../pipeline/catalog';
 import { resolveInputs } from '../pipeline/inputs';
-import { parsePipelineValue, type PipelineDefinition } from '../pipeline/parse';
-import { type Pipeline, PROJECT_CHECK } from '../pipeline/pipeline';
+import { parsePipelineValue } from '../pipeline/parse';
+import { type Pipeline, type PipelineDefinition, PROJECT_CHECK } from '../pipeline/pipeline';
 import { hasRedaction } from '../redact';
+import { SetUpError } from '../set-up-error';
 import { clipMiddle } from '../text';
 import { findCheckCommand } from '../workspace/project';
 import type { Job } from './events';
@@ -96,8 +97,9 @@ function projectCheck({ steps }: Pipeline, given: string | undefined, workspace:
   const checked = steps.filter((step) => step.check === PROJECT_CHECK);
   const check = checked.length > 0 ? given?.trim() || findCheckCommand(workspace) : undefined;
   if (check || !checked.some((step) => 'agent' in step && step.checkFirst)) return check;
-  throw new SurfaceError('not_found', 'No test command was found for this project.', {
-    hint: 'Give one, as in --check "npm test".',
+  throw new SetUpError('not_found', 'No test command was found for this project.', {
+    about: 'check',
+    hint: 'Give the command that runs its tests.',
   });
 }
 

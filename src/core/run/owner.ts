@@ -3,6 +3,7 @@ import { hostname, uptime } from 'node:os';
 import { join } from 'node:path';
 import { SurfaceError } from '../errors';
 import { isRunning } from '../platform';
+import { SetUpError } from '../set-up-error';
 import { errnoOf } from '../text';
 
 // Each owner of a run leaves a numbered file naming its process. Taking over means making the next number, which only
@@ -53,7 +54,8 @@ function isAlive(folder: string, turn: number): boolean {
 }
 
 function inUse(): SurfaceError {
-  return new SurfaceError('session_unavailable', 'The run is in use by another process or window.', {
+  return new SetUpError('session_unavailable', 'The run is in use by another process or window.', {
+    about: 'runs',
     hint: 'Wait for it to end, or stop it there.',
     retryable: true,
   });

@@ -34,7 +34,7 @@ export async function undoRun(options: UndoOptions = {}): Promise<UndoResult> {
     const unknown = named?.find((path) => !known.includes(path));
     if (unknown !== undefined) {
       throw new SurfaceError('not_found', `Run ${runId} did not change ${unknown}.${didYouMean(unknown, known)}`, {
-        hint: `\`darn show ${runId}\` lists its changes.`,
+        hint: 'Name a file that it changed.',
       });
     }
     const changes = standing(all).filter(({ path }) => !named || named.includes(path));

@@ -1,4 +1,5 @@
 import { ancestorsOf } from '../../core/pipeline/graph';
+import { TEMPLATE_KEYS } from '../../core/pipeline/rules';
 import { pipelineJsonSchema } from '../../core/pipeline/schema';
 import { oneLine } from '../../core/text';
 import { MAX_FILE_BYTES } from '../../core/user-file';
@@ -21,7 +22,6 @@ interface Schema {
 }
 
 const WORD_CHARACTER = /[\p{L}\p{N}_.$-]/u;
-const TEMPLATE_KEYS = ['prompt', 'run', 'check', 'saveAs', 'forEach'];
 const schema = pipelineJsonSchema() as Schema;
 
 /** The word at `offset` of a pipeline file, and all that could stand in its place. */

@@ -5,14 +5,15 @@ import { providerNames } from '../../core/providers/catalog';
 import { discoverModels, type FoundModels } from '../../core/providers/discover';
 import { remedyFor } from '../../core/providers/fault-words';
 import { endWait, readGate, readGates, resetGate } from '../../core/providers/gate-state';
-import { isLocalModelReady, LOCAL_MODELS } from '../../core/providers/local/install';
+import { HUB_MODELS, isLocalModelReady } from '../../core/providers/local/models';
 import { testModel } from '../../core/run/errands';
 import { splitModel } from '../../core/settings';
+import { formatBytes } from '../../core/text';
 import { askText, type Choice, pick } from '../asking';
 import type { Darn } from '../darn';
 import { assertTrusted } from '../folders';
 import { editorSettings, hostFor, providerSource, secretName } from '../host';
-import { fetchLocalModel, sizeOf } from '../local-model';
+import { fetchLocalModel } from '../local-model';
 import { button, notify } from '../problems';
 import { withProgress } from '../progress';
 import type { Subject } from '../views/tree';
@@ -115,9 +116,9 @@ function choicesOf(found: FoundModels[], chosen: string[]): Choice<string>[] {
       ...models.map((name) => ({ label: `${provider}/${name}`, value: `${provider}/${name}` })),
     ].slice(problem ? 1 : 0),
   );
-  const local = LOCAL_MODELS.map(({ id, downloadBytes }) => ({
+  const local = HUB_MODELS.map(({ id, downloadBytes }) => ({
     label: id,
-    description: isLocalModelReady(id) ? 'installed' : `${sizeOf(downloadBytes)} to download`,
+    description: isLocalModelReady(id) ? 'installed' : `${formatBytes(downloadBytes)} to download`,
     value: id,
   }));
   const problems = found.flatMap(({ provider, problem }) =>

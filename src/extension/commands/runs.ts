@@ -1,3 +1,4 @@
+import { takesComment } from '../../core/approval';
 import { hasRedaction } from '../../core/redact';
 import { describeApproval } from '../../core/run/describe';
 import type { PendingApproval } from '../../core/run/host';
@@ -63,9 +64,8 @@ export async function approve(darn: Darn, subject?: Subject): Promise<void> {
 export async function deny(darn: Darn, subject?: Subject): Promise<void> {
   const request = subject?.request ?? (await pickRequest(darn, 'Deny which request?'));
   if (!request) return;
-  const isToldToAgent = request.kind !== 'repair' && request.kind !== 'plan';
   const prompt = 'Tell the agent why, or what to do instead. This may be left empty.';
-  const comment = isToldToAgent ? await askText({ title: 'Deny', prompt, optional: true }) : '';
+  const comment = takesComment(request) ? await askText({ title: 'Deny', prompt, optional: true }) : '';
   if (comment !== undefined) darn.approvals.answer(request, { decision: 'deny', comment: comment.trim() || undefined });
 }
 

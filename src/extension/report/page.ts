@@ -5,7 +5,6 @@ import { labelOf } from '../../core/run/events';
 import { progressOf, type RunState } from '../../core/run/state';
 import { plural } from '../../core/text';
 import { formatDuration } from '../../core/time';
-import { hintOf } from '../hints';
 import { dotted } from '../plain';
 import { drawGraph } from './graph';
 import { andMore, icon, type Part, part, present, section } from './parts';
@@ -70,7 +69,7 @@ function banners({ error, approvals, gates, status }: RunState): Part {
   return part(
     'div',
     { 'data-key': 'banners' },
-    error && banner(status, error.message, hintOf(error)),
+    error && banner(status, error.message, error.hint),
     asked && banner('running', `${labelOf(asked)} is waiting for approval.`, describeApproval(asked).question),
     [...gates.values()].map(
       ({ provider, state, reason, detail }) =>

@@ -9,9 +9,8 @@ import { kindOfChange } from '../../core/workspace/changes';
 import { filesToReview, keptIn, openDiff } from '../changes';
 import type { Darn } from '../darn';
 import { folderLabel } from '../folders';
-import { hintOf, wordsOf } from '../hints';
 import type { RunRef } from '../history';
-import { clockTime, dotted, paragraphs } from '../plain';
+import { clockTime, dotted, paragraphs, wordsOf } from '../plain';
 import { showProblem } from '../problems';
 import { paged } from './pages';
 import { ICONS, lessonsGiven, spending, stepRow } from './steps';
@@ -90,7 +89,7 @@ function partsOf(darn: Darn, run: RunState): Row[] {
   const rows = steps.map((step) => stepRow(darn, run, step));
   const { error } = run;
   if (error && run.status === 'stopped') {
-    const open = (): Promise<void> => darn.documents.show(run.name, paragraphs(error.message, hintOf(error)));
+    const open = (): Promise<void> => darn.documents.show(run.name, paragraphs(error.message, error.hint));
     rows.unshift({ key: '\0error', label: error.message, tooltip: wordsOf(error), icon: ICONS.stopped, open });
   }
   const files = filesToReview(run.changes);

@@ -3,18 +3,14 @@ import assert from 'node:assert/strict';
 import { mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { homePath } from '../../../src/core/paths';
-import {
-  installLocalModel,
-  type InstallProgress,
-  isLocalModelReady,
-  LOCAL_MODELS,
-} from '../../../src/core/providers/local/install';
-import { modelFile, runtimeFolder } from '../../../src/core/providers/local/models';
+import type { InstallProgress } from '../../../src/core/providers/local/download';
+import { installLocalModel } from '../../../src/core/providers/local/install';
+import { HUB_MODELS, isLocalModelReady, modelFile, runtimeFolder } from '../../../src/core/providers/local/models';
 import { makeFolder } from '../../support/folders';
 import { startHub, tinyCheckpoint } from '../../support/wire-hub';
 import { isolateProviders, sendJson, serve } from '../../support/wire-server';
 
-const QWEN = LOCAL_MODELS[0].id;
+const QWEN = HUB_MODELS[0].id;
 const content = Buffer.from(Array.from({ length: 50_000 }, (_, at) => at % 251));
 const files = { 'qwen2.5-coder-1.5b-instruct-q4_k_m.gguf': content };
 const missing = (message: RegExp) => ({ code: 'dependency_missing', message });

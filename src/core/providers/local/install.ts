@@ -12,16 +12,9 @@ import {
   HUB_MODELS,
   type HubModel,
   isLocalModelReady,
-  type LocalModel,
   modelFile,
   runtimeFolder,
 } from './models';
-
-export { isLocalModelReady, type LocalModel };
-export type { InstallProgress } from './download';
-
-/** The models that can be installed, the default first. */
-export const LOCAL_MODELS: readonly LocalModel[] = HUB_MODELS;
 
 const SOURCE_FILES = ['config.json', 'tokenizer_config.json', 'tokenizer.json', 'model.safetensors'];
 const STALE_LOCK_MS = 20_000;

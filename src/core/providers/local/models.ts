@@ -4,21 +4,19 @@ import { homePath } from '../../paths';
 
 export const RUNTIME_VERSION = '3.21.1';
 
-export interface LocalModel {
+export interface HubModel {
   /** `local/<name>`, as it is written in `models`. */
   id: string;
   title: string;
   downloadBytes: number;
   licence: string;
-}
-
-export interface HubModel extends LocalModel {
   repository: string;
   /** Absent when the repository holds only safetensors, which are then converted. */
   gguf?: string;
   contextTokens: number;
 }
 
+/** The models that can be installed, the default first. */
 export const HUB_MODELS: readonly HubModel[] = [
   {
     id: 'local/qwen2.5-coder-1.5b',

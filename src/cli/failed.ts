@@ -1,0 +1,17 @@
+import { toErrorEnvelope } from '../core/errors';
+import { type About, SetUpError } from '../core/set-up-error';
+import { asSurfaceError } from '../core/unexpected';
+import type { Outcome } from './outcome';
+
+const WAYS = new Map<About | undefined, string>([
+  ['check', 'Add it as in --check "npm test".'],
+  ['runs', '`darn runs` lists the runs.'],
+  ['lessons', '`darn lessons` lists the ids.'],
+]);
+
+/** Anything thrown as an envelope, whose hint ends with the terminal's way to put it right. */
+export function outcomeOf(thrown: unknown): Outcome {
+  const { error } = toErrorEnvelope(asSurfaceError(thrown));
+  const way = thrown instanceof SetUpError && WAYS.get(thrown.about);
+  return { error: way ? { ...error, hint: `${error.hint} ${way}` } : error };
+}
