@@ -83,7 +83,8 @@ describe('@darn in chat', () => {
   it('asks for a test command in its own terms when /fix finds none', () =>
     withoutTests(async () => {
       const { text, buttons } = await say('fix', '');
-      assert.match(text, /No test command was found.*fix in chat/);
+      assert.match(text, /No test command was found.*Give the command/);
+      assert.doesNotMatch(text, /-check/);
       assert.deepEqual(buttons, ['Give a Test Command']);
     }));
 
@@ -97,7 +98,7 @@ describe('@darn in chat', () => {
   it("offers a failed run's next step as a button, whatever its step is called", async () => {
     await stage([{ id: 'fallback', run: 'exit 1', maxRepairs: 0 }]);
     const { text, buttons } = await say('run', 'job');
-    assert.match(text, /Run failed[^]*Retry Failed tries/);
+    assert.match(text, /Run failed[^]*Resuming tries what is left/);
     assert.doesNotMatch(text, /darn (show|resume)/);
     assert.deepEqual(buttons, ['Retry Failed', 'Show Report']);
   });
