@@ -9,9 +9,9 @@ import { openScene } from './scene';
 
 const IN_DOCS = ['approval', 'review', 'report'];
 const LESSON = {
-  title: 'A line costs price times quantity',
+  title: 'Read a field from its object',
   applicableDomains: ['javascript'],
-  description: 'The cart test fails when quantity is added or left out. Multiply each price by its quantity.',
+  description: 'A bare quantity is not defined in the loop over a cart. Write item.quantity.',
 };
 
 async function main(folder?: string) {
@@ -42,11 +42,7 @@ async function tour(
       ['edit_file', { path: 'src/cart.js', old_text, new_text }],
     ],
   });
-  const fixing = inOrder(
-    edit('price + item.quantity', 'price'),
-    'Done.',
-    edit('item.price', 'item.price * item.quantity'),
-  );
+  const fixing = inOrder(edit('+ item.quantity', '* quantity'), 'Done.', edit('* quantity', '* item.quantity'));
   const spare = (seen: SeenRequest) => (seen.raw.includes('Answer exactly') ? JSON.stringify([LESSON]) : fixing(seen));
   const price = { input: 3, output: 15 };
   const { window, ended } = await openScene(editor, {
