@@ -46,7 +46,9 @@ export async function* measureEditor(): AsyncGenerator<Row> {
     await window.reload();
     await window.command('Developer: Show Running Extensions');
     const row = window.page.locator('.runtime-extensions-editor .monaco-list-row', { hasText: /^Darn/ });
-    const reported = Number(/(\d+) ?ms/.exec(await row.locator('.activation-time').innerText())[1]);
+    // The row is drawn before activation has ended, and has no time until then.
+    const time = await row.locator('.activation-time', { hasText: /\d ?ms/ }).innerText({ timeout: 60_000 });
+    const reported = Number(/(\d+) ?ms/.exec(time)[1]);
     const { ms, files: loaded } = JSON.parse(readFileSync(activation, 'utf8'));
     const kb = loaded.reduce((sum, path) => sum + statSync(path).size, 0) / 1000;
     const result = `${ms.toFixed(0)} ms, ${kb.toFixed(0)} kB of code loaded; the editor reports ${reported} ms`;
