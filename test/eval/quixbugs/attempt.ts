@@ -2,6 +2,7 @@ import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { closeSync, openSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { Deadline } from '../../../src/core/base/time';
 import { makeFolder, readFiles, writeFiles } from '../../support/folders';
 import { makeRepository } from '../../support/git';
 import { AGENTS, type Arm } from './agents';
@@ -34,9 +35,14 @@ export async function attempt({ id, files, program }: Task, arm: Arm, terms: Ter
   const { command, settings, env } = AGENTS[arm]({ ...terms, url: meter.url, program, home });
   for (const [name, value] of Object.entries(settings))
     writeFiles(home, { [name]: typeof value === 'string' ? value : JSON.stringify(value) });
-  const limit = AbortSignal.any([meter.signal, AbortSignal.timeout(terms.minutes * 60_000)]);
+  // Node 20 collects an AbortSignal.timeout that only AbortSignal.any holds, and it then never fires.
+  const deadline = new Deadline(terms.minutes * 60_000, meter.signal);
+  const limit = deadline.signal;
   const start = Date.now();
-  const exit = await run(command, workspace, env, output, limit).finally(() => meter.close());
+  const exit = await run(command, workspace, env, output, limit).finally(() => {
+    deadline.dispose();
+    return meter.close();
+  });
   const used = await meter.close();
   if (meter.signal.reason instanceof Error) throw meter.signal.reason;
   if (used.calls === 0) throw new Error(`${arm} made no call. See ${output}.`);
