@@ -41,6 +41,7 @@ const edits: Record<string, [before: Bytes, oldText: string, newText: string, af
   'restores flattened lines': ['  if a:\n    b\n', 'if a:\nb', 'if a:\nc', '  if a:\n    c\n'],
   'trusts new text that is indented as the file is': ['    a\n    b\n', 'a\nb', '    a\n    c', '    a\n    c\n'],
   'ignores indentation only for whole lines': ['max = 1\n', '  x = 1', '  x = 2', /not in the file/],
+  'refuses two matches on one line': ['b\na a\n', 'a', 'c', /more than one place \(all on line 2\)/],
   'refuses two matches': ['a\nb\na\n', 'a', 'c', /more than one place \(lines 1, 3\)/],
   'refuses overlapping matches': ['aaa', 'aa', 'b', /more than one/],
   'refuses two loose matches': ['  a\n  b\n\ta\n\tb\n', 'a\nb', 'c', /more than one/],

@@ -114,10 +114,11 @@ function matchesIn(file: Masked, oldText: string, newText: string, everywhere: b
   if (matches.length === 0 && isNumbered(oldText))
     return matchesIn(file, withoutNumbers(oldText), withoutNumbers(newText), everywhere);
   if (matches.length > 0) {
-    const lines = [...new Set(matches.map(({ start }) => lineNumberAt(view, start)))].join(', ');
+    const lines = [...new Set(matches.map(({ start }) => lineNumberAt(view, start)))];
+    const where = lines.length > 1 ? `lines ${lines.join(', ')}` : `all on line ${lines.join()}`;
     throw new Refusal(
       'invalid',
-      `old_text matches in more than one place (lines ${lines}). Add the lines around it until only one place matches, or set replace_all.`,
+      `old_text matches in more than one place (${where}). Add the lines around it until only one place matches, or set replace_all.`,
     );
   }
   const nearest = nearestLines(view, oldText);
