@@ -117,4 +117,16 @@ describe('a whole file in an answer', () => {
   it('is not taken in part when its own fence never closes', () => {
     assert.deepEqual(blocks(`guide.md\n${F}markdown\n${guide}`), []);
   });
+
+  it('does not begin with a fence that was opened twice', () => {
+    for (const opening of [`${F}js\na.js\n${F}js`, `a.js\n${F}\n${F}js`, `${F}\na.js\n${F}js`])
+      for (const closing of [F, `${F}\n${F}`])
+        assert.deepEqual(blocks(`${opening}\ngo();\n${closing}\nDone.`), [['a.js', 'go();\n']]);
+  });
+
+  it('keeps the code after a fenced example that is new to a source file', () => {
+    const source = `/*\n${F}js\ngo();\n${F}\n*/\nfunction go() {}\n`;
+    assert.deepEqual(blocks(`a.js\n${F}js\n${source}${F}`), [['a.js', source]]);
+    assert.deepEqual(blocks(`a.js\n${F}js\n${source}`), []);
+  });
 });

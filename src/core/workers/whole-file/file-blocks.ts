@@ -22,8 +22,11 @@ export function fileBlocks(answer: string, known: string[], textOf: (path: strin
     const [line = '', { fence, info }] = [lines[at], fenceOn(lines[at])];
     if (fence ? info.includes('.') : line.trim()) label = fence ? info : line;
     if (!fence) continue;
-    const path = pathIn(label, known) ?? (known.length === 1 ? known[0] : '') ?? '';
+    const inside = known.find((path) => path === lines[at + 1]?.trim());
+    const path = inside ?? pathIn(label, known) ?? (known.length === 1 ? known[0] : '') ?? '';
     const mayHoldFences = PROSE_FILE.test(path) || /^(?:md|markdown)$/.test(info) || !!textOf(path)?.includes(fence);
+    // A fence may be opened twice, with or without the path between. The second one is the file's.
+    if (!mayHoldFences && fenceOn(lines[at + (inside ? 2 : 1)]).info) continue;
     const end = (mayHoldFences ? outerEnd : firstEnd)(lines, at, known);
     if (end < 0) break;
     const body = lines.slice(at + 1, end);
@@ -35,9 +38,17 @@ export function fileBlocks(answer: string, known: string[], textOf: (path: strin
   return blocks;
 }
 
+/** A fence with a language opens an inner block, as in a comment or a string, and the next bare one closes only that. */
 function firstEnd(lines: string[], start: number): number {
   const opening = fenceOn(lines[start]).fence;
-  return lines.findIndex((line, at) => at > start && fenceOn(line).fence.startsWith(opening) && !fenceOn(line).info);
+  let isInside = false;
+  for (let at = start + 1; at < lines.length; at++) {
+    const { fence, info } = fenceOn(lines[at]);
+    if (!fence.startsWith(opening)) continue;
+    if (!info && !isInside) return at;
+    isInside = !!info;
+  }
+  return -1;
 }
 
 /**
