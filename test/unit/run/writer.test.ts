@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { symlinkSync } from 'node:fs';
+import { symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describeApproval } from '../../../src/core/run/record/describe-approval';
 import { runFolder } from '../../../src/core/run/record/history';
@@ -71,6 +71,16 @@ describe('a writer', () => {
   it('is told that an edit which it repeats has been made', async () => {
     const { requests } = await play({ steps: [writer], files: { 'a.txt': 'one' }, primary: [there, there] });
     assert.match(lastSaid(requests[2]), /^You made this change already/);
+  });
+
+  it('is not told so when the user has taken that edit back', async () => {
+    const workspace = makeFolder({ 'a.txt': 'one' });
+    const primary = ({ number }) => {
+      if (number === 2) writeFileSync(join(workspace, 'a.txt'), 'one');
+      return number <= 2 ? there : 'Done.';
+    };
+    const { requests } = await play({ steps: [writer], workspace, primary });
+    assert.match(lastSaid(requests[2]), /a\.txt has changed since you last read it/);
   });
 
   it('follows AGENTS.md, in a first request under 4 kB', async () => {

@@ -3,13 +3,13 @@ import { errnoOf } from '../../base/text';
 /**
  * Something asked of the workspace that was not done. The message is for the model, and says what to do instead.
  * `outside` and `secret` count towards `injection-blocked`; `denied` is a rule or the user; `invalid` is a mistake;
- * `disk` is a write that the system would not allow, which fails the unit.
+ * `stale` is a file that someone else has changed; `disk` is a write that the system would not allow, which fails the unit.
  */
 export class Refusal extends Error {
   override readonly name: string = 'Refusal';
 
   constructor(
-    readonly kind: 'outside' | 'secret' | 'denied' | 'invalid' | 'disk',
+    readonly kind: 'outside' | 'secret' | 'denied' | 'invalid' | 'stale' | 'disk',
     message: string,
   ) {
     super(message);

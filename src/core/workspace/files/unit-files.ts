@@ -196,7 +196,7 @@ export class UnitFiles {
     if (file) throw changedSince(place);
     this.known.delete(place.relative);
     throw new Refusal(
-      'invalid',
+      'stale',
       `${place.relative} was deleted after you read it. Write it again only if it must exist.`,
     );
   }
@@ -250,7 +250,7 @@ function shown(bytes: Buffer): string {
 }
 
 function changedSince({ relative }: Place): Refusal {
-  return new Refusal('invalid', `${relative} has changed since you last read it. Read it again, and keep that change.`);
+  return new Refusal('stale', `${relative} has changed since you last read it. Read it again, and keep that change.`);
 }
 
 /** The folders that must be made for a file, the outermost first. A name that no folder can have is refused now. */
