@@ -118,6 +118,24 @@ describe('an honest check', () => {
     assert.match(lastSaid(run.requests[1]), /is protected/);
   });
 
+  const later = { ...writer, id: 'later', needs: ['job'] };
+  const endings = [
+    ['is said not to cover what a later writer changed', [later], true, 1],
+    ['still holds after a later writer that changed nothing', [later], false, 0],
+    ['gives way to the check of a later writer', [{ ...later, check: 'node --version' }], true, 0],
+    ['gives way to a last run step', [later, { id: 'last', needs: ['later'], run: 'node --version' }], true, 0],
+  ];
+  for (const [what, steps, writes, warnings] of endings) {
+    it(what, async () => {
+      const primary = [fix, 'Done.', ...(writes ? [write('notes.md', 'Notes.')] : [])];
+      const run = await play({ steps: [checked, ...steps], files: buggy, primary });
+      const told = run
+        .state()
+        .notices.filter((text) => text.startsWith('Step "later" changed files after the check of "job"'));
+      assert.deepEqual([run.result.status, told.length], ['succeeded', warnings]);
+    });
+  }
+
   it('does not pass when it ran no tests', async () => {
     const run = await play({ steps: [{ ...writer, check: 'node --test' }], mode: 'off' });
     assert.match(run.result.error.message, /ran no tests/);

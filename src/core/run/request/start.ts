@@ -23,6 +23,7 @@ import { newBranch, openBranch } from './open-branch';
 import { isSame, noticeOfEdits, noticesOfNewChecks, reloadSpec } from './reload';
 import { Sweep, type SweepOptions } from '../unit/sweep';
 import { removeDeadCopies } from '../../workspace/checkout/copy/pool';
+import { warningsOfUncheckedWork } from './unchecked-work';
 
 export type RunOptions = RunRequest & SweepOptions & HostOptions;
 
@@ -126,6 +127,7 @@ async function carryOut(run: Run, begin: () => Promise<RunError | void>): Promis
   const abort = log.signal.aborted ? toErrorEnvelope(log.signal.reason as Interrupted).error : undefined;
   const unpublished = await run.commits?.close(!endingOf(state, abort, open).error || state.job.shard !== undefined);
   const ending = endingOf(state, abort, unpublished ?? open);
+  if (ending.status === 'succeeded') for (const warning of warningsOfUncheckedWork(state)) log.notice(warning);
   const resumeAt = ending.error?.code === 'provider_unavailable' ? resetTime(state) : undefined;
   log.emit({ type: 'run-ended', ...ending, resumeAt, commit: run.commits?.published });
   return resultOf(state);
