@@ -1,5 +1,6 @@
 import { describeFailure, type Failure } from '../base/failure';
 import type { AgentContext } from '../base/agent';
+import { foldLibraryFrames } from '../base/stack-frames';
 import { clipMiddle } from '../base/text';
 
 const EVIDENCE_CHARS = 8000;
@@ -15,7 +16,9 @@ export function repairNote(failure: Failure): string {
 }
 
 export function withAdvice(context: AgentContext, failure: Failure, advice: string): AgentContext {
-  const approach = `Take a different approach this time.\n${clipMiddle(advice.trim(), 2000)}`;
+  // A small model takes a proposed diff for the state of the file, and then quotes lines that are not there.
+  const words = advice.replace(/^```diff\n[^]*?(?:^```$|$(?![^]))/gm, '').trim() || advice.trim();
+  const approach = `Take a different approach this time.\n${clipMiddle(words, 2000)}`;
   return { ...context, goal: `${context.goal}\n\n${account(failure)}\n\n${approach}` };
 }
 
@@ -36,5 +39,5 @@ export function pruned(context: AgentContext): AgentContext {
 }
 
 function account(failure: Failure): string {
-  return `The last attempt failed. ${clipMiddle(describeFailure(failure), EVIDENCE_CHARS)}`;
+  return `The last attempt failed. ${clipMiddle(foldLibraryFrames(describeFailure(failure)), EVIDENCE_CHARS)}`;
 }

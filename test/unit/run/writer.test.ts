@@ -20,6 +20,23 @@ describe('a writer', () => {
     assert.match(readTranscript(run.state(), transcript), /edit_file.*a \* b/);
   });
 
+  it("is spared the runtime's own frames in a failed check's stack", async () => {
+    const files = { 'check.js': "throw new Error('It is wrong.');" };
+    const steps = [{ ...writer, check: 'node check.js', maxRepairs: 1 }];
+    const run = await play({ steps, files, primary: [write('a.txt', 'one'), 'Done.'] });
+    assert.match(
+      lastSaid(run.requests[2]),
+      /It is wrong\.\n +at .*check\.js:1:7\)\n.*node:.*\n +\(\d+ more frames in libraries\)\n.*node:.*\n\n/,
+    );
+  });
+
+  it('is given the words of advice on another approach, without a diff that was never made', async () => {
+    const advice = 'Use a table.\n```diff\n+import table\n```\nThen look it up.';
+    const primary = ({ body }) => (body.tools ? 'Done.' : advice);
+    const run = await play({ steps: [checked], files: buggy, primary });
+    assert.match(lastSaid(run.requests.at(-1)), /different approach this time\.\nUse a table\.\s+Then look it up\./);
+  });
+
   it('climbs the ladder, then puts its files back and keeps the diff', async () => {
     const run = await play({ steps: [checked], files: buggy, primary: [edit('add.js', '-', '*'), write('x.js', '1')] });
     assert.deepEqual(run.strategies(), ['re-prompt', 're-prompt', 'alternative-approach']);

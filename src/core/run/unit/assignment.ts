@@ -1,3 +1,5 @@
+import type { Failure } from '../../base/failure';
+import { foldLibraryFrames } from '../../base/stack-frames';
 import type { AgentStep } from '../../pipeline/pipeline';
 import { repairNote } from '../../repair/rewording';
 import { askForSchema } from '../../workers/agents';
@@ -12,7 +14,9 @@ export async function assign(unit: Unit, { agent, schema }: AgentStep, goal: str
   const { failed } = unit.check;
   const changed = agent === 'writer' ? pathsOf(netChanges(unit.changes)) : [];
   const present =
-    failed && failed.failure !== attempt.failure && `\`${failed.command}\` fails at present:\n${failed.failure.detail}`;
+    failed &&
+    failed.failure !== attempt.failure &&
+    `\`${failed.command}\` fails at present:\n${outputOf(failed.failure)}`;
   const idle = failed && unit.wasIdle && 'Your last answer left the code exactly as it was. It has to change.';
   const lessons = await run.learning.advise(unit, attempt, failed?.failure);
   const kept = changed.length > 0 && `Your earlier changes to ${changed.join(', ')} are still in place.`;
@@ -47,9 +51,11 @@ function newsFor(unit: Unit): string | undefined {
   const { strategy, failure } = unit.attempt;
   if (!failure || strategy === 'alternative-approach' || failure.category === 'context-limit') return undefined;
   if (failure.category === 'provider-error') return 'Carry on with the task.';
-  const isRepeat = failure.source === 'check' && unit.wasIdle && wasTold(unit, failure.detail ?? '');
+  const isRepeat = failure.source === 'check' && unit.wasIdle && wasTold(unit, outputOf(failure));
   return repairNote(isRepeat ? { ...failure, detail: 'Its output is as before.' } : failure);
 }
+
+const outputOf = ({ detail = '' }: Failure): string => foldLibraryFrames(detail);
 
 function wasTold({ memory }: Unit, text: string): boolean {
   return memory.thread.some((message) => message.text.includes(text));
