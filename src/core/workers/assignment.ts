@@ -9,6 +9,8 @@ import type { Refusal } from '../workspace/files/refusal';
 export interface Assignment {
   /** Complete by itself. */
   prompt: string;
+  /** The part of `prompt` that is the step's own, with nothing that Darn added. */
+  ownWords: string;
   /** The part of `prompt` that says what is to be done now. The files that it names are shown at the start. */
   subject: string;
   /** For a worker that can continue its last conversation: what to say there, in place of `prompt`. */

@@ -26,6 +26,7 @@ export async function assign(unit: Unit, { agent, schema }: AgentStep, goal: str
   const notice = (text: string): void => run.log.notice(text);
   return {
     prompt: paragraphs([...task, present, idle, kept, lessons]),
+    ownWords: unit.prompt,
     // A reviewer has the diff.
     subject: agent === 'reviewer' ? '' : paragraphs([hint, goal, present]),
     followUp:

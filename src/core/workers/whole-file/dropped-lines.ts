@@ -31,6 +31,8 @@ export function droppedExports(before: string, after: string): string[] {
   return exportsOf(after).length > 0 ? [] : exportsOf(before);
 }
 
+export const isImport = (line: string): boolean => importedBy(line.trim()).length > 0;
+
 function importedBy(line: string): string[] {
   const names = line.length < 500 ? IMPORT.exec(line)?.slice(1).find(Boolean) : undefined;
   return wordsOf(names ?? '').filter((word) => word !== 'as' && word !== 'type');

@@ -23,7 +23,7 @@ interface Shown {
 
 const DEFAULT_WINDOW_TOKENS = 8192;
 /** Small models lose the task in a long log well before their window is full. */
-const TASK_CHARS = 3000;
+const LOG_CHARS = 3000;
 const READ_ONLY_CHARS = 2500;
 /** A rewrite that keeps less of a file than this is a fragment of it. */
 const LEAST_SHARE_KEPT = 0.5;
@@ -33,10 +33,11 @@ const LEAST_SHARE_KEPT = 0.5;
  * what it has `said` already holds new versions of their functions.
  */
 export async function rewriteFiles(assignment: Assignment, said = ''): Promise<string> {
-  const { prompt, instructions, isRepair, isFailing } = assignment;
+  const { instructions, isRepair, isFailing } = assignment;
   const { contextTokens } = assignment.model().options;
-  const task = clipMiddle(condense(prompt), TASK_CHARS);
-  const room = sizeToFit(Infinity, { limit: contextTokens ?? DEFAULT_WINDOW_TOKENS }) - task.length;
+  const window = sizeToFit(Infinity, { limit: contextTokens ?? DEFAULT_WINDOW_TOKENS });
+  const task = taskFor(assignment, Math.max(LOG_CHARS, window / 3));
+  const room = window - task.length;
   const shown = await chooseFiles(assignment, task, room - systemFor(WHOLE_FILE_WRITER, { instructions }).length);
   const nested = instructionsAbout(
     shown.filter(isEditable).map(({ path }) => path),
@@ -47,12 +48,21 @@ export async function rewriteFiles(assignment: Assignment, said = ''): Promise<s
   // A file that was pruned on its way to the model would come back with its middle missing.
   const ask = (): Promise<string> => answer(system, request(task, shown, isRepair || isFailing), assignment, false);
   const offered = functionsIn(said, shown);
-  const rewrites = offered.size > 0 ? offered : rewritesIn(await ask(), shown);
-  if (rewrites.size === 0)
-    throw badAnswer('The answer held no file.', 'Write the path, then the whole file in a code block.');
+  const reply = offered.size > 0 ? said : await ask();
+  const rewrites = offered.size > 0 ? offered : rewritesIn(reply, shown);
+  if (rewrites.size === 0) {
+    const fault = repeatsFunctions(reply, shown) ? 'left the code exactly as it was' : 'held no file';
+    throw badAnswer(`The answer ${fault}.`, 'Write the path, then the whole file in a code block.');
+  }
   const results: string[] = [];
   for (const [path, content] of rewrites) results.push(await writeBack(assignment, path, content, shown, task));
   return results.join('\n');
+}
+
+/** The prompt with its logs made short. The step's own words stay as they were written, up to `mostChars`. */
+function taskFor({ prompt, ownWords }: Assignment, mostChars: number): string {
+  const parts = ownWords ? prompt.split(ownWords) : [prompt];
+  return parts.map((part) => clipMiddle(condense(part), LOG_CHARS)).join(clipMiddle(ownWords, mostChars));
 }
 
 async function chooseFiles(assignment: Assignment, task: string, room: number): Promise<Shown[]> {
@@ -133,9 +143,17 @@ function functionsIn(said: string, shown: Shown[]): Map<string, string> {
   return rewrites;
 }
 
-/** The one editable file that has the functions of a block. */
+function repeatsFunctions(reply: string, shown: Shown[]): boolean {
+  const texts = shown.filter(isEditable).map(({ text }) => text.replaceAll('\r\n', '\n'));
+  return fileBlocks(reply, [], () => undefined).some(({ content }) =>
+    texts.some((text) => withFunctions(text, content) === text),
+  );
+}
+
+/** The one editable file whose functions a block changes. */
 function ownerOf(block: string, shown: Shown[]): Shown | undefined {
-  const owners = shown.filter((file) => isEditable(file) && withFunctions(file.text, block) !== undefined);
+  const isChanged = (text: string): boolean => (withFunctions(text, block) ?? text) !== text;
+  const owners = shown.filter((file) => isEditable(file) && isChanged(file.text.replaceAll('\r\n', '\n')));
   return owners.length === 1 ? owners[0] : undefined;
 }
 
