@@ -60,15 +60,21 @@ async function writeWithTools(assignment: Assignment): Promise<string> {
   }
   // Changing nothing may be right. It is not if the model was trying to, or if the check still fails.
   const hasTried = fumbles > 1 || quotesCall(summary, EDITS);
-  const hasGivenUp = isFailing && (fumbles > 0 || summary.includes('```') || ++memory.idleAttempts > 1);
+  const hasMeantTo = isFailing && (fumbles > 0 || summary.includes('```'));
+  const hasGivenUp = hasMeantTo || (isFailing && ++memory.idleAttempts > 1);
   // One edit that landed, and was wrong, does not show that the model can make the next.
-  const isStuck = memory.hasLanded ? isFailing && fumbles > 0 : hasTried || hasGivenUp;
-  return (isStuck && (await fallBack(assignment, isFailing ? summary : ''))) || summary;
+  const isStuck = memory.hasLanded ? hasMeantTo : hasTried || hasGivenUp;
+  // Code that follows a refused edit is that edit again, and seldom right. Applied, it would be a second bug to find.
+  const offer = isFailing && fumbles === 0 ? summary : '';
+  return (isStuck && (await fallBack(assignment, offer))) || summary;
 }
 
-/** Tries whole-file mode, once for a unit, and keeps to it if it changes a file. Gives nothing if it does not. */
+/**
+ * Tries whole-file mode, once for a unit, and keeps to it if it changes a file. Gives nothing if it does not. While the
+ * check fails, any file in the answer will do: back among its tools, the model would only repeat itself, at more cost.
+ */
 async function fallBack(assignment: Assignment, said?: string): Promise<string | undefined> {
-  const { checkout, memory, model, notice } = assignment;
+  const { checkout, memory, model, notice, isFailing } = assignment;
   if (memory.hasFallenBack || !assignment.mayRetry) return undefined;
   memory.hasFallenBack = true;
   const changesBefore = checkout.changes.length;
@@ -78,7 +84,7 @@ async function fallBack(assignment: Assignment, said?: string): Promise<string |
     if (hasChanged() || (source !== 'answer' && kind !== 'context-limit')) throw error;
     return undefined;
   });
-  if (!hasChanged()) return undefined;
+  if (!hasChanged() && !(isFailing && result)) return undefined;
   memory.rewriter = model().name;
   notice(
     `${memory.rewriter} landed no edit with its tools, so it rewrote whole files. To start that way, set "edits": "whole-file" in its modelOptions.`,

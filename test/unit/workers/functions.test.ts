@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { withFunctions } from '../../../src/core/workers/whole-file/functions';
-import { play } from '../../support/play';
+import { edit, play } from '../../support/play';
 
 const add = (sign: string) => `function add(a, b) {\n  return a ${sign} b;\n}\n`;
 const source = (sign: string) => `'use strict';\n\n${add(sign)}\n// ${'Notes. '.repeat(80)}\nmodule.exports = add;\n`;
@@ -89,6 +89,18 @@ describe('a function that is given alone', () => {
     const run = await play({ ...fixing, primary: [`It was:\n${block(add('-'))}\nIt should be:\n${block(add('+'))}`] });
     assert.deepEqual([run.code, run.requests.length, run.files()['add.js']], [undefined, 1, source('+')]);
     assert.match(run.state().notices.join(), /landed no edit with its tools/);
+  });
+
+  it('is taken from the prose of a repair, after an edit that was wrong', async () => {
+    const run = await play({ ...fixing, primary: [edit('add.js', 'a - b', 'a * b'), 'Done.', block(add('+'))] });
+    assert.deepEqual([run.code, run.requests.length, run.files()['add.js']], [undefined, 3, source('+')]);
+  });
+
+  it('is not taken from the prose after a refused edit, so the rewrite starts from the file as it was', async () => {
+    const primary = [edit('add.js', 'a-b', 'a * b'), block(add('*')), block(source('+'))];
+    const run = await play({ ...fixing, primary });
+    assert.deepEqual([run.code, run.files()['add.js']], [undefined, source('+')]);
+    assert.match(run.requests[2].body.messages.at(-1).content, /return a - b;/);
   });
 
   it('is refused as a part of the file where nothing fails', async () => {
