@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { AttemptFailed, type Failure } from '../base/failure';
 import { type ModelOptions, type Settings, splitModel } from '../base/settings';
 import { Deadline, sleep } from '../base/time';
@@ -116,6 +117,8 @@ export class ModelClient {
         this.fitter.answered(sending);
         Object.assign(caller.misses, { count: 0, since: undefined });
         if (isPruned) caller.onPrune(this.model);
+        // The call that takes over this slot leaves first, or the provider would idle while this unit writes its files.
+        await nextTurn();
         return outcome;
       }
     }
