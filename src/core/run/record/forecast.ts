@@ -34,7 +34,7 @@ export function forecastOf(state: RunState): Forecast | undefined {
     if (!step.step.forEach || ended.length === 0) continue;
     const left = step.units.size - ended.length;
     const forRest = (amount: (unit: UnitState) => number): number =>
-      (ended.reduce((sum, unit) => sum + amount(unit), 0) / ended.length) * left;
+      left && (ended.reduce((sum, unit) => sum + amount(unit), 0) / ended.length) * left;
     // An earlier sweep's failed tries were made with another prompt, and say nothing of this one.
     const latest = ({ attempts, startedAt = 0 }: UnitState): UnitState['attempts'] =>
       attempts.filter((attempt) => (attempt.startedAt ?? 0) >= startedAt);
