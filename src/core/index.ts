@@ -1,6 +1,8 @@
 // The core's front door: all that the editor may use of it. What reads and words a run's state comes with this file.
 // What carries work out is loaded at its first call.
 
+import { setImmediate as nextTurn } from 'node:timers/promises';
+
 export const runPipeline = onFirstUse(async () => (await import('./run/request/start')).runPipeline);
 export const resumeRun = onFirstUse(async () => (await import('./run/request/start')).resumeRun);
 export const previewRun = onFirstUse(async () => (await import('./run/request/preview')).previewRun);
@@ -130,5 +132,11 @@ export { MAX_FILE_BYTES, readUserFile } from './base/user-file';
 function onFirstUse<Args extends unknown[], Result>(
   load: () => Promise<(...args: Args) => Result | Promise<Result>>,
 ): (...args: Args) => Promise<Result> {
-  return async (...args) => (await load())(...args);
+  // Code loads without a break, so that gets a turn of the event loop to itself.
+  return async (...args) => {
+    await nextTurn();
+    const loaded = await load();
+    await nextTurn();
+    return loaded(...args);
+  };
 }

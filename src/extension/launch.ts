@@ -43,7 +43,7 @@ export async function launch(
     Object.assign(whole, way);
   }
   if (!caller.quiet) void vscode.commands.executeCommand('darn.runs.focus', { preserveFocus: true });
-  // The first run loads its code without a break, so that gets a turn of its own.
+  // The editor gets a turn between reading the request and starting on it.
   await nextTurn();
   return darn.runner.start(workspace, whole, caller);
 }

@@ -96,9 +96,12 @@ export class Deadline {
   }
 }
 
-/** For long synchronous loops. Every 15 ms the function that it returns gives a turn of the event loop to await. */
+/**
+ * For long synchronous loops. Every 15 ms the function that it returns gives a turn of the event loop to await. So does
+ * its first call, or loops that follow each other would add up to one long pause.
+ */
 export function pacer(signal?: AbortSignal): () => Promise<void> | undefined {
-  let since = Date.now();
+  let since = 0;
   return () => {
     signal?.throwIfAborted();
     return Date.now() - since < 15 ? undefined : nextTurn().then(() => void (since = Date.now()));
