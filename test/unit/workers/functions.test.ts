@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { withFunctions } from '../../../src/core/workers/whole-file/functions';
+import { effectOn, withFunctions } from '../../../src/core/workers/whole-file/functions';
 import { edit, play } from '../../support/play';
 
 const add = (sign: string) => `function add(a, b) {\n  return a ${sign} b;\n}\n`;
@@ -41,6 +41,15 @@ describe('a function that is given alone', () => {
     const rest = '\nif DEBUG:\n    m = n + 1\n    print(m)\n    print(n)\n';
     const broken = whole.replace('    m *= 2', 'if n:\nprint(n)\n    m *= 2');
     assert.equal(withFunctions(broken + rest, whole), whole + rest);
+  });
+
+  it('changes or repeats a file, whatever its line endings', () => {
+    const blocks = [add('+'), add('-'), 'function other() {}\n'];
+    for (const file of [source('-'), source('-').replaceAll('\n', '\r\n')])
+      assert.deepEqual(
+        blocks.map((given) => effectOn(file, given)),
+        ['changes', 'repeats', undefined],
+      );
   });
 
   const unplaced = {

@@ -36,6 +36,13 @@ export function withFunctions(file: string, block: string): string | undefined {
   return imports.length > 0 ? withMoreImports(parts, imports.join('')) : parts.join('');
 }
 
+/** What `withFunctions` would do to `file`, line endings aside. Nothing if the block has no place there. */
+export function effectOn(file: string, block: string): 'changes' | 'repeats' | undefined {
+  const placed = withFunctions(file, block);
+  if (placed === undefined) return undefined;
+  return placed === file.replaceAll('\r\n', '\n') ? 'repeats' : 'changes';
+}
+
 /** A line in the first column, as a bad edit leaves, cuts a function in two. Its new version shows what belongs to it. */
 function rejoined(parts: Part[], given: Part[]): Part[] {
   const linesOf = (text: string): string[] => text.split('\n').filter((line) => /^\s.*\w/.test(line));

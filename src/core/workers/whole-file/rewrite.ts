@@ -9,7 +9,7 @@ import { condense } from '../condense';
 import { answer } from '../converse';
 import { droppedExports, withImports, withNotice } from './dropped-lines';
 import { fileBlocks, isBareVersionOf } from './file-blocks';
-import { isOnlyFunctions, withFunctions } from './functions';
+import { effectOn, isOnlyFunctions, withFunctions } from './functions';
 import { WHOLE_FILE_WRITER, systemFor } from '../prompts';
 import { instructionsAbout } from '../instructions';
 import { relevantFiles } from '../relevant-files';
@@ -45,15 +45,16 @@ export async function rewriteFiles(assignment: Assignment, said = ''): Promise<s
     assignment,
   );
   const system = systemFor(WHOLE_FILE_WRITER, { instructions: `${instructions}\n\n${nested}`.trim() });
-  // A file that was pruned on its way to the model would come back with its middle missing.
-  const ask = (): Promise<string> => answer(system, request(task, shown, isRepair || isFailing), assignment, false);
-  const offered = functionsIn(said, shown);
-  const reply = offered.size > 0 ? said : await ask();
-  const rewrites = offered.size > 0 ? offered : rewritesIn(reply, shown);
-  if (rewrites.size === 0) {
+  const ask = async (): Promise<Map<string, string>> => {
+    // A file that was pruned on its way to the model would come back with its middle missing.
+    const reply = await answer(system, request(task, shown, isRepair || isFailing), assignment, false);
+    const answered = rewritesIn(reply, shown);
+    if (answered.size > 0) return answered;
     const fault = repeatsFunctions(reply, shown) ? 'left the code exactly as it was' : 'held no file';
     throw badAnswer(`The answer ${fault}.`, 'Write the path, then the whole file in a code block.');
-  }
+  };
+  const offered = functionsIn(said, shown);
+  const rewrites = offered.size > 0 ? offered : await ask();
   const results: string[] = [];
   for (const [path, content] of rewrites) results.push(await writeBack(assignment, path, content, shown, task));
   return results.join('\n');
@@ -144,16 +145,14 @@ function functionsIn(said: string, shown: Shown[]): Map<string, string> {
 }
 
 function repeatsFunctions(reply: string, shown: Shown[]): boolean {
-  const texts = shown.filter(isEditable).map(({ text }) => text.replaceAll('\r\n', '\n'));
   return fileBlocks(reply, [], () => undefined).some(({ content }) =>
-    texts.some((text) => withFunctions(text, content) === text),
+    shown.some((file) => isEditable(file) && effectOn(file.text, content) === 'repeats'),
   );
 }
 
 /** The one editable file whose functions a block changes. */
 function ownerOf(block: string, shown: Shown[]): Shown | undefined {
-  const isChanged = (text: string): boolean => (withFunctions(text, block) ?? text) !== text;
-  const owners = shown.filter((file) => isEditable(file) && isChanged(file.text.replaceAll('\r\n', '\n')));
+  const owners = shown.filter((file) => isEditable(file) && effectOn(file.text, block) === 'changes');
   return owners.length === 1 ? owners[0] : undefined;
 }
 
