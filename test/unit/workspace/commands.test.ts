@@ -3,7 +3,7 @@ import { spawn } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { sleep } from '../../../src/core/base/time';
-import { isProgramMissing } from '../../../src/core/workspace/check/guarded-shell';
+import { isProgramMissing } from '../../../src/core/workspace/shell/guarded-shell';
 import { runCommand } from '../../../src/core/workspace/shell/commands';
 import { makeFolder } from '../../support/folders';
 

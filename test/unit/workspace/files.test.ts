@@ -5,7 +5,7 @@ import fc from 'fast-check';
 import { Blobs, hashOf } from '../../../src/core/workspace/checkout/blobs';
 import { netChanges } from '../../../src/core/workspace/checkout/changes';
 import { diffOf } from '../../../src/core/workspace/checkout/diff';
-import { ProtectedFiles } from '../../../src/core/workspace/check/protected-files';
+import { ProtectedFiles } from '../../../src/core/workspace/protect/protected-files';
 import { restoreChanges } from '../../../src/core/workspace/checkout/restore';
 import { makeFolder, readFiles, writeFiles, type Files } from '../../support/folders';
 import { ignoreRefusal, unitIn } from '../../support/unit-files';

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { ranNoTests } from '../../../src/core/workspace/check/no-tests';
+import { ranNoTests } from '../../../src/core/workspace/protect/no-tests';
 import { instructionsFor } from '../../../src/core/workspace/instructions';
 import { findCheckCommand, projectDomains } from '../../../src/core/workspace/project';
 import { makeFolder, type Files } from '../../support/folders';

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { ProtectedFiles, type ProtectedFilesOptions } from '../../../src/core/workspace/check/protected-files';
+import { ProtectedFiles, type ProtectedFilesOptions } from '../../../src/core/workspace/protect/protected-files';
 import { makeFolder, type Files } from '../../support/folders';
 
 const manifest = (scripts: object, rest = {}) => JSON.stringify({ scripts, ...rest });

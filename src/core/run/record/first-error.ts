@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import type { Failure } from '../../base/failure';
 import { oneLine } from '../../base/text';
-import { RAN_NO_TESTS } from '../../workspace/check/no-tests';
+import { RAN_NO_TESTS } from '../../workspace/protect/no-tests';
 
 // These only choose what a person reads first. No decision rests on what a command printed.
 

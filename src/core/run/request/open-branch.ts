@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { SurfaceError } from '../../base/errors';
 import { listSourceOf } from '../../pipeline/pipeline';
-import { reachOf } from '../../workspace/check/reach';
+import { reachOf } from '../../workspace/protect/reach';
 import { gitSaid, Repository } from '../../workspace/checkout/branch/repository';
 import { BranchTree, ignoredIn } from '../../workspace/checkout/branch/tree';
 import { obstacleToCommands, obstacleToCopies } from '../../workspace/checkout/copy/obstacle';

@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import { type Failure, Interrupted } from '../../base/failure';
 import { oneLine } from '../../base/text';
-import { type GuardedResult, type GuardedShell, isProgramMissing } from '../../workspace/check/guarded-shell';
+import { type GuardedResult, type GuardedShell, isProgramMissing } from '../../workspace/shell/guarded-shell';
 
 /** A command of the pipeline cannot run at all, so no unit of its step can succeed. */
 export class MissingProgram extends Interrupted {

@@ -2,7 +2,7 @@ import { SurfaceError } from '../../base/errors';
 import { Deadline } from '../../base/time';
 import { type ListSource, listSourceOf } from '../../pipeline/pipeline';
 import { renderCommand } from '../../pipeline/template';
-import { isProgramMissing } from '../../workspace/check/guarded-shell';
+import { isProgramMissing } from '../../workspace/shell/guarded-shell';
 import type { Listing, RunStep } from '../record/events';
 import { keepItems } from '../record/items';
 import { listFiles, listItems } from '../request/list-units';

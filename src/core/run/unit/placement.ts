@@ -1,6 +1,6 @@
 import type { Isolation } from '../../base/settings';
 import { concurrencyOf } from '../../pipeline/pipeline';
-import { reachOf } from '../../workspace/check/reach';
+import { reachOf } from '../../workspace/protect/reach';
 import type { Checkout } from '../../workspace/checkout/checkout';
 import type { Checkouts } from '../../workspace/checkout/checkouts';
 import type { RunStep, UnitId } from '../record/events';

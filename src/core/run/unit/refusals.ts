@@ -1,6 +1,6 @@
 import { redact } from '../../base/redact';
 import { oneLine } from '../../base/text';
-import type { ProtectedFiles } from '../../workspace/check/protected-files';
+import type { ProtectedFiles } from '../../workspace/protect/protected-files';
 
 const MOST_TOLD = 3;
 

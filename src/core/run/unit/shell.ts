@@ -1,5 +1,5 @@
-import { GuardedShell } from '../../workspace/check/guarded-shell';
-import type { ProtectedFiles } from '../../workspace/check/protected-files';
+import { GuardedShell } from '../../workspace/shell/guarded-shell';
+import type { ProtectedFiles } from '../../workspace/protect/protected-files';
 import type { Checkout } from '../../workspace/checkout/checkout';
 import type { RunStep } from '../record/events';
 import type { Run } from '../run';

@@ -5,8 +5,8 @@ import { isUnitValue, renderCommand, renderText, type Values } from '../../pipel
 import type { Message } from '../../providers/provider';
 import type { Attempt } from '../../repair/options';
 import { AgentMemory } from '../../workers/assignment';
-import type { GuardedShell } from '../../workspace/check/guarded-shell';
-import { ProtectedFiles } from '../../workspace/check/protected-files';
+import type { GuardedShell } from '../../workspace/shell/guarded-shell';
+import { ProtectedFiles } from '../../workspace/protect/protected-files';
 import { type FileChange, pathsOf } from '../../workspace/checkout/changes';
 import type { Checkout } from '../../workspace/checkout/checkout';
 import { textOrNothing } from '../../workspace/files/disk';

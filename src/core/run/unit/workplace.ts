@@ -1,7 +1,7 @@
 import type { Workplace } from '../../providers/workplace';
 import { confinement } from '../../workers/outside/confinement';
 import { OutsideTask } from '../../workers/outside/task';
-import type { GuardedShell } from '../../workspace/check/guarded-shell';
+import type { GuardedShell } from '../../workspace/shell/guarded-shell';
 import { Copy } from '../../workspace/checkout/copy/copy';
 import { isWriter } from './step-groups';
 import type { Unit } from './unit';

@@ -1,7 +1,7 @@
 import { type ApprovalAnswer, type ApprovalRequest, isApproved } from '../../base/approval';
 import { redact } from '../../base/redact';
 import type { AgentAction } from '../../providers/workplace';
-import type { ProtectedFiles } from '../../workspace/check/protected-files';
+import type { ProtectedFiles } from '../../workspace/protect/protected-files';
 import { loadFile } from '../../workspace/files/disk';
 import { type Place, resolveInside } from '../../workspace/files/guard';
 import { Refusal } from '../../workspace/files/refusal';

@@ -2,7 +2,7 @@ import { redact } from '../../base/redact';
 import { oneLine } from '../../base/text';
 import type { Message } from '../../providers/provider';
 import type { AgentAction, AgentTask, Site } from '../../providers/workplace';
-import type { GuardedShell, PutBack } from '../../workspace/check/guarded-shell';
+import type { GuardedShell, PutBack } from '../../workspace/shell/guarded-shell';
 import { relocated } from '../../workspace/checkout/checkout';
 import { Refusal } from '../../workspace/files/refusal';
 import { type PermissionRules, Permissions, Remark } from './permissions';

@@ -1,4 +1,5 @@
 import type { Author, FileChange } from './changes';
+import type { TreeId } from './tree-id';
 
 /** The tree that a unit works in: the workspace itself, or a copy. It knows what changed, whoever changed it. */
 export interface Checkout {
@@ -9,6 +10,8 @@ export interface Checkout {
   author: Author;
   /** All that has changed in it, in order. The bytes of both sides are in the run's blobs. */
   readonly changes: readonly FileChange[];
+  /** What it holds now. */
+  treeId(): Promise<TreeId>;
   /** Waits until it may be written to. */
   enter(signal: AbortSignal, onWait?: () => void): Promise<void>;
   /** Makes changes whose bytes are in the run's blobs. */

@@ -1,7 +1,7 @@
 import { dirname, join } from 'node:path';
-import type { Reach } from '../check/reach';
+import type { Reach } from '../protect/reach';
 import type { Blobs } from './blobs';
-import { type Author, type FileChange, pathsOf } from './changes';
+import { type Author, type FileChange, pathsOf, reversed } from './changes';
 import { Copy } from './copy/copy';
 import { obstacleToCommands, obstacleToCopies } from './copy/obstacle';
 import { CopyPool } from './copy/pool';
@@ -24,7 +24,7 @@ export interface CheckoutsOptions extends WatchOptions, Pick<Workspace, 'isUnsav
 export class Checkouts {
   readonly turns: Turns;
   readonly watch: WorkspaceWatch;
-  private readonly place: Workspace;
+  private readonly original: Workspace;
   private readonly pool: CopyPool;
   private readonly landings: Landings;
   private tooLarge?: Promise<string | undefined>;
@@ -32,25 +32,25 @@ export class Checkouts {
   constructor(private readonly options: CheckoutsOptions) {
     this.turns = turnsFor(options.runFolder);
     this.watch = new WorkspaceWatch(options);
-    this.place = { ...options, turns: this.turns, watch: this.watch };
-    this.pool = new CopyPool(this.place);
-    this.landings = new Landings(this.place, this.pool, options.signal);
+    this.original = { ...options, turns: this.turns, watch: this.watch };
+    this.pool = new CopyPool(this.original);
+    this.landings = new Landings(this.original, this.pool, options.signal);
   }
 
   inPlace(author: Author, kind: TurnKind): InPlace {
-    return new InPlace(this.place, author, kind);
+    return new InPlace(this.original, author, kind);
   }
 
   /** The workspace as it is, but for what another run has half done in it. */
   async copy(author: Author): Promise<Copy> {
-    const copy = new Copy(this.place, this.pool, author);
+    const copy = new Copy(this.original, this.pool, author);
     await copy.reset([], PATIENCE);
     const other = this.turns.holder();
     if (!other) return copy;
     const { blobs, changes } = this.options.unfinishedIn(other);
     await restoreChanges(copy.root, blobs, changes);
     copy.tree.wasWritten(pathsOf(changes));
-    copy.lacksOthersWork = changes.length > 0;
+    copy.leftOut = reversed(changes);
     return copy;
   }
 

@@ -1,6 +1,7 @@
 import type { Blobs } from './blobs';
 import { afterOf, type Author, type FileChange, hasBytes, pathsOf } from './changes';
 import type { Checkout, CommandSetting } from './checkout';
+import type { TreeId } from './tree-id';
 import type { TurnKind, Turns } from './turns';
 import { writeVersions } from './versions';
 import type { WatchOptions, WorkspaceWatch } from './watch';
@@ -24,19 +25,23 @@ export class InPlace implements Checkout {
   private endTurn?: () => void;
 
   constructor(
-    private readonly place: Workspace,
+    private readonly original: Workspace,
     public author: Author,
     private readonly kind: TurnKind,
   ) {
-    [this.root, this.workspace] = [place.root, place.origin];
+    [this.root, this.workspace] = [original.root, original.origin];
+  }
+
+  async treeId(): Promise<TreeId> {
+    return (await this.original.watch.refresh(1)).id;
   }
 
   async enter(signal: AbortSignal, onWait?: () => void): Promise<void> {
-    this.endTurn ??= await this.place.turns.take(this.kind, signal, onWait);
+    this.endTurn ??= await this.original.turns.take(this.kind, signal, onWait);
   }
 
   write(changes: readonly FileChange[]): void {
-    writeToWorkspace(this.place, changes, this.author);
+    writeToWorkspace(this.original, changes, this.author);
     for (const change of changes) this.changes.push(change);
   }
 
@@ -46,8 +51,8 @@ export class InPlace implements Checkout {
     work: (setting: CommandSetting) => Promise<T>,
   ): Promise<{ result: T; changes: FileChange[] }> {
     const watched = [...alsoWatch, ...pathsOf(this.changes)];
-    const outcome = await this.place.watch.during({ author: this.author, command }, watched, (deathNote) =>
-      work({ cwd: this.root, env: this.place.env?.(), deathNote }),
+    const outcome = await this.original.watch.during({ author: this.author, command }, watched, (deathNote) =>
+      work({ cwd: this.root, env: this.original.env?.(), deathNote }),
     );
     for (const change of outcome.changes) this.changes.push(change);
     return outcome;
@@ -60,8 +65,8 @@ export class InPlace implements Checkout {
 }
 
 /** No file is replaced before its old bytes are on the disk and its change is in the journal. */
-export function writeToWorkspace(place: Workspace, changes: readonly FileChange[], author: Author): void {
-  const { root, blobs, record, watch } = place;
+export function writeToWorkspace(original: Workspace, changes: readonly FileChange[], author: Author): void {
+  const { root, blobs, record, watch } = original;
   for (const { before } of changes) if (hasBytes(before)) blobs.flush(before);
   record([...changes], [author]);
   try {

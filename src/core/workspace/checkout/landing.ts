@@ -63,7 +63,7 @@ export class Landings {
   private isBusy = false;
 
   constructor(
-    private readonly place: Workspace,
+    private readonly original: Workspace,
     private readonly pool: CopyPool,
     private readonly signal: AbortSignal,
   ) {}
@@ -81,7 +81,7 @@ export class Landings {
     while (this.queue.length > 0) {
       let [group, endTurn]: [Waiting[]?, (() => void)?] = [];
       try {
-        endTurn = await this.place.turns.take('alone', this.signal);
+        endTurn = await this.original.turns.take('alone', this.signal);
         await this.landGroup((group = this.queue.splice(0)));
       } catch (error) {
         for (const request of group ?? this.queue.splice(0)) request.fail(error);
@@ -94,7 +94,7 @@ export class Landings {
 
   /** Answers every request of the group. If they fail together, each half is tried by itself. */
   private async landGroup(group: Waiting[], round = 1): Promise<void> {
-    const { watch } = this.place;
+    const { watch } = this.original;
     this.signal.throwIfAborted();
     // Only a check cares about the rest of the workspace.
     const worst = { isBehind: true, isMerged: false };
@@ -139,7 +139,7 @@ export class Landings {
     copy: Copy,
     coming: Map<string, Version | undefined>,
   ): Promise<{ changes: FileChange[]; conflicts: string[]; isMerged: boolean }> {
-    const { root, blobs } = this.place;
+    const { root, blobs } = this.original;
     const result = { changes: [] as FileChange[], conflicts: [] as string[], isMerged: false };
     const own = netEntries(copy.changes);
     const replaced = new Set(own.flatMap((change) => (change.before === null ? [] : [change.path])));
@@ -158,13 +158,13 @@ export class Landings {
 
   /** A generator may have written the copy's own path into a file. */
   private asInWorkspace(version: Version | undefined, copy: Copy): Version | undefined {
-    const bytes = hasBytes(version?.hash) ? this.place.blobs.get(version.hash) : undefined;
+    const bytes = hasBytes(version?.hash) ? this.original.blobs.get(version.hash) : undefined;
     if (!bytes?.includes(copy.root) || isBinary(bytes)) return version;
-    return { ...version, hash: this.place.blobs.put(relocated(bytes.toString(), copy.root, copy.workspace)) };
+    return { ...version, hash: this.original.blobs.put(relocated(bytes.toString(), copy.root, copy.workspace)) };
   }
 
   private refusalOf(changes: FileChange[]): Landed | undefined {
-    const { root, isUnsaved } = this.place;
+    const { root, isUnsaved } = this.original;
     for (const { path, before, after } of changes) {
       if (isUnsaved?.(join(root, path)))
         return { outcome: 'refused', path, reason: 'it has unsaved changes in the editor' };
@@ -181,7 +181,7 @@ export class Landings {
     );
     const last = merged.at(-1);
     if (!last || checks.length === 0) return { wasChecked: false };
-    const stage = new Copy(this.place, this.pool, last.request.copy.author);
+    const stage = new Copy(this.original, this.pool, last.request.copy.author);
     try {
       await stage.reset(netEntries(merged.flatMap(({ changes }) => changes)), Infinity);
       const written = stage.changes.length;
@@ -203,13 +203,13 @@ export class Landings {
   /** Whether a file that is about to be replaced is no longer the one that was merged with. */
   private hasMovedUnder(merged: Merged[]): boolean {
     const changes = netEntries(merged.flatMap((member) => member.changes));
-    return changes.some((change) => !isSameVersion(readVersion(this.place.root, change.path), beforeOf(change)));
+    return changes.some((change) => !isSameVersion(readVersion(this.original.root, change.path), beforeOf(change)));
   }
 
   private async writeAll(merged: Merged[]): Promise<void> {
     for (const [index, { request, changes }] of merged.entries()) {
       const refusal = this.refusalOf(changes) ?? this.write(changes, request.copy);
-      if (refusal) await restoreChanges(this.place.root, this.place.blobs, changes, this.place);
+      if (refusal) await restoreChanges(this.original.root, this.original.blobs, changes, this.original);
       else if (request.onWritten) await request.onWritten(changes);
       request.answer(refusal ?? { outcome: 'landed' });
       // The rest were merged with what has not landed after all.
@@ -219,7 +219,7 @@ export class Landings {
 
   private write(changes: FileChange[], { author }: Copy): Landed | undefined {
     try {
-      return void writeToWorkspace(this.place, changes, author);
+      return void writeToWorkspace(this.original, changes, author);
     } catch (error) {
       if (!(error instanceof WriteRefused)) throw error;
       return { outcome: 'refused', path: error.path, reason: `the disk refused the write (${error.code})` };

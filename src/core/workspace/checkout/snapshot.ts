@@ -7,6 +7,7 @@ import { pacer } from '../../base/time';
 import { entriesOf, textOrNothing } from '../files/disk';
 import { IgnoreRules, inheritedRules, isIgnored, isNeverSource } from '../search/ignore-rules';
 import { changeOf, type FileChange, isFolder, isSameVersion, type Version } from './changes';
+import { toggled, type TreeId } from './tree-id';
 import { type Keep, linkAbove, statOf, versionOf } from './versions';
 
 const MAX_ENTRIES = 1_000_000;
@@ -42,6 +43,8 @@ export class Snapshot {
   private readonly children = new Map<string, Set<string>>();
   private readonly home = homePath();
   private outer?: IgnoreRules[];
+  /** Worked out when first asked for, and kept up from then on. */
+  private knownId?: TreeId;
 
   constructor(
     readonly root: string,
@@ -81,12 +84,19 @@ export class Snapshot {
   /** Sets or forgets what is known of a path, without looking. */
   set(path: string, entry: Entry | undefined): void {
     const parent = parentOf(path);
+    if (this.knownId !== undefined)
+      this.knownId = toggled(toggled(this.knownId, path, this.entries.get(path)), path, entry);
     if (!entry) {
       this.entries.delete(path);
       return void this.children.get(parent)?.delete(path);
     }
     this.entries.set(path, entry);
     if (path) this.children.set(parent, (this.children.get(parent) ?? new Set<string>()).add(path));
+  }
+
+  get id(): TreeId {
+    this.knownId ??= [...this.entries].reduce((id, [path, entry]) => toggled(id, path, entry), 0n);
+    return this.knownId;
   }
 
   /** The outermost paths that are ignored. */

@@ -1,7 +1,7 @@
 import { accessSync, constants, existsSync } from 'node:fs';
 import { join, posix, resolve } from 'node:path';
 import { plural } from '../../base/text';
-import type { ProtectedFiles } from '../check/protected-files';
+import type { ProtectedFiles } from '../protect/protected-files';
 import { type Blobs, hashOf } from '../checkout/blobs';
 import { changeOf, type FileChange, FOLDER_HASH, isAboutFolder } from '../checkout/changes';
 import { type Checkout, relocated } from '../checkout/checkout';

@@ -1,6 +1,7 @@
-import { afterOf, type Author, type FileChange } from '../changes';
+import { afterOf, type Author, type FileChange, netEntries } from '../changes';
 import type { Checkout, CommandSetting } from '../checkout';
 import type { Workspace } from '../in-place';
+import { across, type TreeId } from '../tree-id';
 import type { CopyPool } from './pool';
 import type { CopyTree } from './tree';
 
@@ -9,32 +10,37 @@ export class Copy implements Checkout {
   readonly root: string;
   readonly workspace: string;
   changes: FileChange[] = [];
-  /** Something that the workspace held was left out when the copy was made. */
-  lacksOthersWork = false;
+  /** What was taken back when the copy was made, since it is another run's unfinished work. */
+  leftOut: FileChange[] = [];
   hasLanded = false;
   /** Set while nothing else may land. */
   endTurn?: () => void;
   readonly tree: CopyTree;
 
   constructor(
-    private readonly place: Workspace,
+    private readonly original: Workspace,
     private readonly pool: CopyPool,
     public author: Author,
   ) {
     this.tree = pool.take();
-    [this.root, this.workspace] = [this.tree.root, place.origin];
+    [this.root, this.workspace] = [this.tree.root, original.origin];
   }
 
   /** Starts again from the workspace as it is, with these changes made to it. */
   async reset(changes: readonly FileChange[] = [], patience = 0): Promise<void> {
-    [this.changes, this.lacksOthersWork] = [[], false];
+    this.changes = [];
+    this.leftOut = [];
     await this.tree.sync(patience);
     this.write(changes);
   }
 
   /** Whether the workspace is known to have moved on since. */
   get isBehind(): boolean {
-    return this.lacksOthersWork || this.tree.seen < this.place.watch.history.length;
+    return this.leftOut.length > 0 || this.tree.seen < this.original.watch.history.length;
+  }
+
+  treeId(): Promise<TreeId> {
+    return Promise.resolve(across(this.tree.baseId, netEntries([...this.leftOut, ...this.changes])));
   }
 
   markLanded(): void {
@@ -48,7 +54,7 @@ export class Copy implements Checkout {
   write(changes: readonly FileChange[]): void {
     this.tree.write(
       changes.map((change) => ({ path: change.path, version: afterOf(change) })),
-      this.place.blobs,
+      this.original.blobs,
     );
     for (const change of changes) this.changes.push(change);
   }

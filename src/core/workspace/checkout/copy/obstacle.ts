@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, join, posix, relative } from 'node:path';
-import type { Reach } from '../../check/reach';
+import type { Reach } from '../../protect/reach';
 import { textOrNothing } from '../../files/disk';
 import { foldersUp, repositoryOf } from '../../search/ignore-rules';
 import { relocated } from '../checkout';

@@ -20,14 +20,14 @@ export class CopyPool {
   private folder?: string;
   private made = 0;
 
-  constructor(private readonly place: Workspace) {}
+  constructor(private readonly original: Workspace) {}
 
   /** The tree has yet to be brought into step. */
   take(): CopyTree {
     // Tools name things after the project's folder, so a copy has the workspace's name.
     return (
       this.idle.pop() ??
-      new CopyTree(join(this.ownFolder(), `${++this.made}`, basename(this.place.root) || 'root'), this.place)
+      new CopyTree(join(this.ownFolder(), `${++this.made}`, basename(this.original.root) || 'root'), this.original)
     );
   }
 
@@ -40,7 +40,7 @@ export class CopyPool {
   }
 
   private ownFolder(): string {
-    return (this.folder ??= newScratchFolder(this.place.origin));
+    return (this.folder ??= newScratchFolder(this.original.origin));
   }
 }
 

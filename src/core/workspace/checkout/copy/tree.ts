@@ -7,6 +7,7 @@ import { type FileChange, isFolder, isLinkVersion, UNKEPT, type Version } from '
 import type { CommandSetting } from '../checkout';
 import type { Workspace } from '../in-place';
 import { Snapshot } from '../snapshot';
+import type { TreeId } from '../tree-id';
 import { linkAbove, statOf, type Target, writeVersions } from '../versions';
 import { keepBytes } from '../watch-record';
 import { environmentFor } from './environment';
@@ -19,6 +20,8 @@ const SLICE = 100;
 export class CopyTree {
   /** The length of the workspace's history when the two were last in step. */
   seen = -1;
+  /** What the workspace held then. */
+  baseId: TreeId = 0n;
   /** Paths that may differ from the workspace's for another reason. */
   private readonly dirty = new Set<string>();
   private readonly ignored: IgnoredFiles;
@@ -29,15 +32,15 @@ export class CopyTree {
 
   constructor(
     readonly root: string,
-    private readonly place: Workspace,
+    private readonly original: Workspace,
   ) {
-    this.ignored = new IgnoredFiles(place.root, root);
-    this.repository = new CopyRepository(place.root, root);
+    this.ignored = new IgnoredFiles(original.root, root);
+    this.repository = new CopyRepository(original.root, root);
   }
 
   /** Makes it what the workspace is, as far as a scan no older than `patience` scans' time says. */
   async sync(patience: number): Promise<void> {
-    const { watch } = this.place;
+    const { watch } = this.original;
     const base = await watch.refresh(patience);
     mkdirSync(this.root, { recursive: true, mode: 0o700 });
     watch.note(this.dirty);
@@ -50,6 +53,7 @@ export class CopyTree {
       this.dirty.clear();
       await this.fetch([...paths].sort(), base);
     }
+    this.baseId = base.id;
     // A command in the workspace may have installed or built something.
     if (!isNew && this.commandsRun === watch.commandsRun) return;
     this.commandsRun = watch.commandsRun;
@@ -74,7 +78,7 @@ export class CopyTree {
     alsoWatch: Iterable<string>,
     work: (setting: CommandSetting) => Promise<T>,
   ): Promise<{ result: T; changes: FileChange[] }> {
-    const { origin, blobs, watch } = this.place;
+    const { origin, blobs, watch } = this.original;
     const base = await watch.refresh(Infinity);
     const named = [...alsoWatch];
     watch.note(named);
@@ -89,7 +93,7 @@ export class CopyTree {
   }
 
   private async firstSnapshot(base: Snapshot): Promise<Snapshot> {
-    const snapshot = new Snapshot(this.root, (bytes) => this.place.watch.keep(bytes));
+    const snapshot = new Snapshot(this.root, (bytes) => this.original.watch.keep(bytes));
     await snapshot.scan();
     snapshot.update([...base.entries.keys()].filter((path) => !snapshot.entries.has(path)));
     return snapshot;
@@ -107,7 +111,7 @@ export class CopyTree {
   }
 
   private fetchOne(path: string, version: Version | undefined): void {
-    const { root, watch } = this.place;
+    const { root, watch } = this.original;
     const absolute = join(this.root, path);
     const stats = linkAbove(this.root, path) ? undefined : statOf(absolute);
     if (stats && !(stats.isDirectory() && isFolder(version))) rmSync(absolute, { recursive: true, force: true });

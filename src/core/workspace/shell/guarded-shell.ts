@@ -18,12 +18,12 @@ import {
 import { type Checkout, type CommandSetting, relocated } from '../checkout/checkout';
 import { setAside } from '../checkout/restore';
 import { isReservedName } from '../files/guard';
-import { type CommandResult, runCommand } from '../shell/commands';
-import type { Sandbox } from '../shell/sandbox/sandbox';
-import { RAN_NO_TESTS, ranNoTests } from './no-tests';
-import { CODE } from './protection';
-import type { ProtectedFiles } from './protected-files';
-import { withoutRepeats } from './repeats';
+import { type CommandResult, runCommand } from './commands';
+import type { Sandbox } from './sandbox/sandbox';
+import { RAN_NO_TESTS, ranNoTests } from '../protect/no-tests';
+import { CODE } from '../protect/protection';
+import type { ProtectedFiles } from '../protect/protected-files';
+import { withoutRepeats } from '../protect/repeats';
 
 const OUTPUT_CHARS = 8000;
 /** What sh and cmd.exe exit with when they cannot find a program. */
