@@ -29,6 +29,20 @@ jobs:
     needs: shard
     if: ${{ !cancelled() }}
     runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+        with: { persist-credentials: false }
+      - uses: actions/setup-node@v4
+        with: { node-version: 22 }
+      - run: npm ci
+      - uses: ./node_modules/darn/media/actions/merge
+        with:
+          branch: darn/migrate-${{ github.run_id }}
+  # Only this job can write, and it runs nothing that a model wrote.
+  publish:
+    needs: merge
+    if: ${{ !cancelled() && needs.merge.result == 'success' }}
+    runs-on: ubuntu-latest
     permissions:
       contents: write
       pull-requests: write
@@ -37,8 +51,8 @@ jobs:
         with: { persist-credentials: false }
       - uses: actions/setup-node@v4
         with: { node-version: 22 }
-      - run: npm ci
-      - uses: ./node_modules/darn/media/actions/merge
+      - run: npm ci --ignore-scripts
+      - uses: ./node_modules/darn/media/actions/publish
         with:
           branch: darn/migrate-${{ github.run_id }}
           title: Migrate

@@ -1,7 +1,7 @@
-import { loadSettings, saveSetting } from '../core/base/config';
+import { loadSettings, saveProvider, saveSetting } from '../core/base/config';
 import { isSurfaceError } from '../core/base/errors';
 import { homePath } from '../core/base/paths';
-import { adoptAgents } from '../core/providers/acp/known';
+import { agentsNamedIn, entryFor } from '../core/providers/acp/known';
 import { openProvider } from '../core/providers/catalog';
 import { discoverModels } from '../core/providers/discover';
 import { HUB_MODELS, isLocalModelReady } from '../core/providers/local/models';
@@ -54,8 +54,20 @@ export async function failedTests(terminal: Terminal, models: string[]): Promise
   return failures;
 }
 
+/** Enters the agents that `models` names in `config.json`. With nobody to ask, they are handed no key. */
+export async function adoptAgents(terminal: Terminal, models: string[]): Promise<void> {
+  for (const agent of agentsNamedIn(models, loadSettings())) {
+    const entry = await entryFor(agent, async (question, detail) => {
+      if (terminal.canAsk) return /^y/i.test((await ask(`${question} ${detail} [y/N]`, terminal.signal))?.trim() ?? '');
+      terminal.say(`${question} If so, add it to "keys" in the agent's entry in config.json. ${detail}`);
+      return false;
+    });
+    saveProvider(agent.name, entry);
+  }
+}
+
 async function areWanted(terminal: Terminal, models: string[]): Promise<boolean> {
-  adoptAgents(models, loadSettings());
+  await adoptAgents(terminal, models);
   if ((await failedTests(terminal, models)).length === 0) return true;
   return /^y/i.test((await ask('Use it anyway? [y/N]', terminal.signal))?.trim() ?? '');
 }

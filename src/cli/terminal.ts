@@ -33,7 +33,8 @@ export class Terminal {
 
   /** Tells a program what is happening. */
   emit(event: object): void {
-    if (this.isJson) process.stdout.write(`${escapeSteering(JSON.stringify(event))}\n`);
+    if (this.isJson)
+      process.stdout.write(`${escapeSteering(JSON.stringify(event)).replace(/#(?=\[|vso\[)/g, '\\u0023')}\n`);
   }
 
   /** Tells either of something that did not stop the command. */
@@ -60,7 +61,13 @@ export class Terminal {
 
 export function textFor(stream: NodeJS.WriteStream, lines: Line[]): string {
   const inColour = stream.isTTY === true && !process.env.NO_COLOR && stream.hasColors();
-  return lines.map((line) => render(line, inColour)).join('\n');
+  const text = lines.map((line) => render(line, inColour)).join('\n');
+  return process.env.GITHUB_ACTIONS || process.env.TF_BUILD ? withoutRunnerCommands(text) : text;
+}
+
+/** A CI runner obeys a line that begins as `::error::` does, and `##[error]` anywhere, in JSON too. */
+function withoutRunnerCommands(text: string): string {
+  return text.replace(/^([^\S\n]*):(?=:)/gm, '$1: ').replace(/##(?=\[|vso\[)/g, '## ');
 }
 
 function write(stream: NodeJS.WriteStream, lines: Line[]): void {

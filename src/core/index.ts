@@ -14,6 +14,7 @@ export const testModel = onFirstUse(async () => (await import('./run/request/tes
 export const discoverModels = onFirstUse(async () => (await import('./providers/discover')).discoverModels);
 export const listModelsOf = onFirstUse(async () => (await import('./providers/discover')).listModelsOf);
 export const offeredAgents = onFirstUse(async () => (await import('./providers/acp/known')).offeredAgents);
+export const entryForAgent = onFirstUse(async () => (await import('./providers/acp/known')).entryFor);
 export const installLocalModel = onFirstUse(async () => (await import('./providers/local/install')).installLocalModel);
 export const expandFiles = onFirstUse(async () => (await import('./workspace/search/expand')).expandFiles);
 export const diagnoseFailure = onFirstUse(async () => (await import('./diagnosis/diagnose')).diagnoseFailure);

@@ -70,9 +70,11 @@ async function playExample({ wordFor, check = migrate.check, title = 'Migrate' }
     return exit;
   }
 
-  const { shard, merge } = readYaml('media/actions/example.yml').jobs;
+  const { shard, merge, publish } = readYaml('media/actions/example.yml').jobs;
   const exits = await Promise.all(shard.strategy.matrix.shard.map((index) => playJob(shard.steps, index)));
   exits.push(await playJob(merge.steps));
+  if (exits.at(-1) === 0) exits.push(await playJob(publish.steps));
+  assert.deepEqual([shard.permissions, merge.permissions], [undefined, undefined], 'a job that runs checks can write');
   const read = (name) => (existsSync(join(bin, name)) ? readFileSync(join(bin, name), 'utf8') : undefined);
   return {
     exits,
@@ -92,7 +94,7 @@ describe('the example workflow', () => {
     const title = 'Say "new"; $(touch x)';
     const wordFor = (file) => (file === 'src/3.txt' ? 'wrong' : 'new');
     const { exits, remote, args, body, branches } = await playExample({ wordFor, title });
-    assert.deepEqual([exits, branches], [[0, 0, 0, 0, 0], 'darn/migrate-7\nmain']);
+    assert.deepEqual([exits, branches], [[0, 0, 0, 0, 0, 0], 'darn/migrate-7\nmain']);
     assert.deepEqual(args.slice(0, 5), ['pr', 'create', '--head=darn/migrate-7', '--base=main', `--title=${title}`]);
     const changed = git(remote, 'diff', '--name-only', 'main', 'darn/migrate-7').split('\n');
     assert.deepEqual(
@@ -100,6 +102,16 @@ describe('the example workflow', () => {
       [0, 1, 2, 4, 5].map((n) => `src/${n}.txt`),
     );
     assert.match(body, /src\/3\.txt/);
+  });
+
+  it("prints a model's words so that the runner does not obey them", async () => {
+    const { env, darn } = await makeProject({ script: () => 'So.\n  ::error::no\nand ##[error]no' });
+    env.GITHUB_ACTIONS = 'true';
+    for (const flags of [[], ['--json']]) {
+      const { stdout, stderr } = await darn('run', 'job', ...flags);
+      assert.match(stdout, /error::no/);
+      assert.doesNotMatch(stdout + stderr, /^\s*::|##\[/m);
+    }
   });
 
   it('pushes nothing when the shards pass alone and fail together', async () => {

@@ -27,6 +27,11 @@ const secrets: [around: string, secret: string][] = [
   ['{\\"client_secret\\": \\"§\\"}', random(24)],
   ['aws_secret_access_key = §', 'wJalrXUtnFEMI/K7MDENG/' + 'bPxRfiCYzq81xKEY'],
   ['  password: §\n', 'hunter2-otter'],
+  ['deploy --api-token § --force', random(20)],
+  ['psql --password "§"', 'plum-otter-lantern'],
+  ['curl -s -u admin:§ localhost', 'plum-otter'],
+  ['mysql -u root -p§ app', 'plum-otter'],
+  ['STRIPE_KEY=§ npm test', random(24)],
   ['Server=db;Password=§;', 'S3cr3t!pw'],
   [`"${header('BEGIN')}\\n§\\n${header('END')}\\n"`, random(64)],
 ];
@@ -51,6 +56,9 @@ const innocent = [
   'class="sk-fading-circle-container" task-0123456789abcdef0123456789',
   `if (pem.startsWith('${header('BEGIN')}')) return parse(pem, '${header('END')}');`,
   'commit 950290c4f1a2b3c4d5e6f708192a3b4c5d6e7f80',
+  'locales/sk-SK-translation-2023-11-05.json sk-SK-internationalization-20231105120000.po',
+  'login --password-stdin, --token "$TOKEN" and --password option',
+  'CACHE_KEY=user-profile-page-v2',
   'OLD_PWD=/home/user/project',
 ];
 
@@ -67,6 +75,33 @@ describe('redact', () => {
     const key = [header('BEGIN'), random(64), random(64), 'Ab==', header('END'), 'next'];
     assert.deepEqual(redact(key.join('\r\n')).split('\r\n'), [key[0], MARK, MARK, MARK, key[4], 'next']);
     assert.equal(redact(key.slice(0, 2).join('\n')), `${key[0]}\n${MARK}`);
+  });
+
+  it('hides a private key whatever a log makes of its lines', () => {
+    const body = [random(64), random(64), 'c3D4Ab=='];
+    const dresses = [
+      (line, n) => `web-1  | 2024-05-0${n}T10:00:00Z INFO ${line}\ndb-1   | ready now\n`,
+      (line) => `${JSON.stringify({ log: `${line}\n`, stream: 'stdout' })}\n`,
+      (line, n) => `conf/app.yaml:${8 + n}:  ${line}\r\n`,
+      (line) => `${line} `,
+    ];
+    for (const dress of dresses) {
+      const log = (lines) => [header('BEGIN'), ...lines, header('END')].map(dress);
+      assert.equal(redact(log(body).join('')), log([MARK, MARK, MARK]).join(''));
+      assert.equal(redact(log(body).slice(2).join('')), log([MARK, MARK, MARK]).slice(2).join(''));
+    }
+  });
+
+  it('hides the lines of a secret file in a diff, and those after a gap', () => {
+    const diff = (path, line) =>
+      `diff --git a/${path} b/${path}\n--- a/${path}\n+++ b/${path}\n@@ -1 +1 @@\n+${line}\n`;
+    const text = [
+      diff('a b/.env', 'otter'),
+      diff('a.js', 'kept'),
+      '[… 9 bytes left out …]\notter\n+otter\n',
+      diff('b.js', 'kept'),
+    ];
+    assert.deepEqual(redact(`${text.join('')}Review it.`).match(/otter|kept|Review/g), ['kept', 'kept', 'Review']);
   });
 
   it('hides registered values, but not stand-ins', () => {

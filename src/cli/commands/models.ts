@@ -2,7 +2,6 @@ import { resolve } from 'node:path';
 import { loadSettings, saveSetting } from '../../core/base/config';
 import { SurfaceError, toErrorEnvelope } from '../../core/base/errors';
 import { isPassing } from '../../core/base/failure';
-import { adoptAgents } from '../../core/providers/acp/known';
 import { discoverModels } from '../../core/providers/discover';
 import { installLocalModel } from '../../core/providers/local/install';
 import { findHubModel, HUB_MODELS, isLocalModelReady, modelFile } from '../../core/providers/local/models';
@@ -10,7 +9,7 @@ import { testModel } from '../../core/run/request/test-model';
 import { formatBytes, oneLine } from '../../core/base/text';
 import { formatDuration } from '../../core/base/time';
 import { notAgreed } from '../ask';
-import { checkModels, chooseModels, failedTests } from '../choose-models';
+import { adoptAgents, checkModels, chooseModels, failedTests } from '../choose-models';
 import { agreesToInstall, install as fetchModel } from '../install-model';
 import type { Outcome } from '../outcome';
 import { type Line, paint, paintStatus, table } from '../style';
@@ -48,7 +47,7 @@ export async function list(terminal: Terminal): Promise<Outcome> {
 
 export async function choose(terminal: Terminal, named: string[], mayTest = true): Promise<Outcome> {
   if (named.length > 0) {
-    adoptAgents(named, loadSettings());
+    await adoptAgents(terminal, named);
     await (mayTest ? assertOffered(terminal, named) : checkModels(named));
     return select(named);
   }

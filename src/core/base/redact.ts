@@ -1,10 +1,7 @@
+import { keyLines, looksEncoded, secretHunks, type Span } from './secret-blocks';
+
 /** Unlike a bare "[REDACTED]", it is not something that a project's own code would hold. */
 export const REDACTION_MARK = '[DARN_REDACTED]';
-
-export interface Span {
-  start: number;
-  end: number;
-}
 
 /** Replaces each secret with a mark. Line numbers stay as they were, unless a registered value spans lines. */
 export function redact(text: string): string {
@@ -36,6 +33,11 @@ export function registerSecret(value: string | undefined): void {
   if (!isPlain && !REDACTION_MARK.includes(secret)) registered.add(secret);
 }
 
+/** Registers what `text` shows to be a secret, since a command may print it again with nothing around it. */
+export function registerSecretsIn(text: string): void {
+  for (const { start, end } of findSecrets(text)) registerSecret(text.slice(start, end));
+}
+
 export function hasRedaction(text: string): boolean {
   return text.includes(REDACTION_MARK);
 }
@@ -54,7 +56,7 @@ export function findSecrets(text: string): Span[] {
       if (isSecret?.(value, match.groups ?? {}) ?? true) found.push({ start: end - value.length, end });
     }
   }
-  for (const header of matchesOf(KEY_HEADER, text)) addKeyLines(text, header.index + header[0].length, found);
+  for (const span of [...keyLines(text), ...secretHunks(text)]) found.push(span);
 
   const merged: Span[] = [];
   for (const span of found.sort((a, b) => a.start - b.start)) {
@@ -81,17 +83,25 @@ const TOKEN_SHAPES = [
 
 const SECRET_NAME = 'pass(?:word|wd|phrase)|_pass|_pwd|secret|token|(?:api|access|account|private|secret)[_-]?key';
 const ASSIGNED = `(?<name>${SECRET_NAME})(?:\\\\?["'])?(?<sign>[ \\t]{0,40}(?::=|=>|=|:)[ \\t]{0,40})`;
+const OPTION = `--[a-z-]{0,20}?(?<name>${SECRET_NAME}) ["']?(?!-)`;
 
 type Groups = Record<string, string | undefined>;
 
 /** The secret is the whole match, or its `value` group, which ends it. Bounded repeats keep each search linear. */
 const RULES: [pattern: RegExp, isSecret?: (value: string, groups: Groups) => boolean][] = [
   [new RegExp(TOKEN_SHAPES.map((shape) => shape.source).join('|'), 'g')],
-  [/(?<!(?<!\\)[A-Za-z0-9])sk-[\w-]{20,512}/g, (value) => /[A-Za-z0-9]{16}/.test(value) || isRandom(value)],
+  [/(?<!(?<!\\)[A-Za-z0-9])sk-[\w-]{20,512}/g, (value) => value.split(/[-_]/).some(isKeyPart)],
   [/hooks\.slack\.com\/services\/(?<value>T[A-Za-z0-9/]{20,100})/g],
   [/:\/\/[^\s:/@"'`]{0,128}:(?<value>[^\s/"'`,]{3,256})(?=@[\w[])/g, (value) => !isStandIn(value)],
   [/\bBearer (?<value>[\w.~+/-]{12,8192}={0,2})/gi, (value) => /\d/.test(value) || /^[a-z]{24}/i.test(value)],
   [/Authorization["']?: ?["']?(?:Basic|Bearer|Token) (?<value>[\w.~+/-]{8,4096}={0,2})/gi, (v) => !isStandIn(v)],
+  [new RegExp(`${OPTION}(?<value>[^\\s"'\`\\\\]{6,512})`, 'gi'), isSecretString],
+  [
+    /\b(?:curl|wget)\b[^\n]{0,300}? (?:-u|--user)[ =]["']?[^\s:]{1,128}:(?<value>[^\s"']{3,256})/g,
+    (v) => !isStandIn(v),
+  ],
+  [/\b(?:mysql|mariadb)\w{0,10} [^\n]{0,300}?(?<= )-p["']?(?<value>[^\s"']{3,256})/g, (v) => !isStandIn(v)],
+  [/[A-Z]_(?:KEY|AUTH|CREDENTIALS?)=["']?(?<value>[\w+/-]{12,512}={0,2})/g, (v) => isKeyPart(v) && !isStandIn(v)],
   [new RegExp(`${ASSIGNED}\\\\?["'\`](?<value>[^\\s"'\`\\\\]{6,4096})(?=\\\\?["'\`])`, 'gi'), isSecretString],
   [
     new RegExp(`${ASSIGNED}(?<value>[^\\s"'\`\\\\,;&=()[\\]{}<>]{6,512}={0,2})(?![^\\s"'\`\\\\,;&])`, 'gi'),
@@ -112,6 +122,14 @@ function isRandom(value: string): boolean {
   return (value.match(/[a-z]\d|\d[a-z]/gi)?.length ?? 0) >= 3 || (value.length >= 16 && /\d{4}/.test(value));
 }
 
+/** A name such as `sk-SK-translation-2023-11-05` has words and numbers, but no long stretch that mixes them. */
+function isKeyPart(part: string): boolean {
+  return (
+    part.length >= 12 &&
+    (looksEncoded(part) || (/[a-z]\d/i.test(part) && /\d[a-z]/i.test(part)) || /^\d+[a-z]{8}/i.test(part))
+  );
+}
+
 /** Lexers and themes assign plain words to `token`, so there it takes more than under `password`. */
 function isSecretString(value: string, { name = '' }: Groups): boolean {
   if (isStandIn(value)) return false;
@@ -126,25 +144,4 @@ function isSecretWord(value: string, { name = '', sign }: Groups): boolean {
   const isVariable = sign === '=' && name === name.toUpperCase();
   if (isVariable) return !isCode || !/\.|^[A-Z_]+$/.test(value);
   return isCode ? isRandom(value) : value.length >= 8 && isSecretString(value, { name });
-}
-
-const KEY_HEADER = /-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----/g;
-const KEY_GAP = /(?:\\[rn]|[\s"'`+,>#*]|(?<=\n)-(?!-)|(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]{0,80}){0,80}/y;
-const KEY_LINE = /[A-Za-z0-9+/=]+/y;
-const KEY_END = /(?:=[A-Za-z0-9+/]{4}\s{1,40})?-----END/y;
-
-/** Takes only lines of base64, so that code which merely mentions the header is left alone. */
-function addKeyLines(text: string, from: number, found: Span[]): void {
-  const skip = (pattern: RegExp, at: number): number => {
-    pattern.lastIndex = at;
-    return pattern.test(text) ? pattern.lastIndex : at;
-  };
-  for (let start = skip(KEY_GAP, from); ;) {
-    const end = skip(KEY_LINE, start);
-    const next = skip(KEY_GAP, end);
-    const isLast = skip(KEY_END, next) > next;
-    if (end === start || (end - start < 20 && !isLast)) return;
-    found.push({ start, end });
-    start = next;
-  }
 }

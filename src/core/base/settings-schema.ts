@@ -90,6 +90,9 @@ const provider = fields(
       .record(z.string().regex(/^[A-Za-z_]\w*$/, 'is not a valid name for a variable'), z.string())
       .optional()
       .describe("For acp: variables to add to the agent's environment."),
+    keys: listOf(variableName)
+      .optional()
+      .describe('For acp: the variables with keys or tokens that the agent is handed. It gets no others.'),
     mode: filledText.optional().describe("For acp: one of the agent's own modes, which decides what it asks about."),
     writable: listOf(filledText)
       .optional()
@@ -190,7 +193,7 @@ function providerIssues(providers: unknown): Issue[] {
   });
 }
 
-const AGENT_KEYS = ['command', 'env', 'mode', 'writable'];
+const AGENT_KEYS = ['command', 'env', 'keys', 'mode', 'writable'];
 const SERVER_KEYS = ['baseUrl', 'apiKeyEnv', 'apiKeyCommand', 'headers', 'region', 'project', 'profile'];
 
 function agentIssues(entry: Record<string, unknown>): (string | false)[] {

@@ -37,6 +37,8 @@ export interface ProviderSettings {
   mode?: string;
   /** For `acp`: what it may write to in a sandbox, beside the checkout. */
   writable?: string[];
+  /** For `acp`: the variables with keys or tokens that the agent is handed. It gets no others. */
+  keys?: string[];
 }
 
 /** Plain text, or where a secret is kept: under a name in the editor's secret storage, else in a variable. */

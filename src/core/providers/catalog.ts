@@ -46,15 +46,17 @@ export function agentEntry(name: string, { providers }: Settings): ProviderSetti
   return Object.hasOwn(providers, name) && providers[name]?.type === 'acp' ? providers[name] : undefined;
 }
 
-/** An agent may sign in with a vendor's usual variable. The keys of the user's own servers are none of its business. */
 async function openAgent(name: string, entry: ProviderSettings, settings: Settings): Promise<Provider> {
   const [{ AgentProvider }, { knownAgentOf }] = await Promise.all([
     import('./acp/agent-provider'),
     import('./acp/known'),
   ]);
-  const usual = keyVariables({ ...settings, providers: {} });
-  const hiddenEnv = keyVariables(settings).filter((variable) => !usual.includes(variable) && !/^AWS_/.test(variable));
-  return new AgentProvider({ name, entry, known: knownAgentOf(entry.command ?? []), hiddenEnv });
+  return new AgentProvider({
+    name,
+    entry,
+    known: knownAgentOf(entry.command ?? []),
+    hiddenEnv: keyVariables(settings),
+  });
 }
 
 /** Every environment variable that may hold a provider's key. */

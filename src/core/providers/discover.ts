@@ -28,7 +28,7 @@ export interface FoundModels {
 
 /**
  * The models that can be used with no set-up. Providers with models come first; `local` is never among them. An agent
- * that was found on the PATH needs `adoptAgents` before it is used.
+ * that was found on the PATH needs an entry before it is used.
  */
 export async function discoverModels(source: ProviderSource, signal: AbortSignal): Promise<FoundModels[]> {
   const asked = await Promise.all(providerNames(source).map((name) => ask(name, source, signal)));

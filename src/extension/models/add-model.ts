@@ -6,10 +6,12 @@ import {
   HUB_MODELS,
   isLocalModelReady,
   listModelsOf,
+  entryForAgent,
   offeredAgents,
   providerNames,
   splitModel,
 } from '../../core';
+import { confirm } from '../asking';
 import { currentSettings, providerSource } from '../host';
 import type { Uses } from '../services';
 import { inEditorWords } from '../wording';
@@ -108,7 +110,8 @@ async function readied(darn: Darn, model: string): Promise<string | undefined> {
   if (known) return known === 'local' ? fetchLocalModel(darn, `local/${name}`) : `${known}/${name}`;
   const agent = (await offeredAgents(currentSettings())).find((other) => other.name === provider.toLowerCase());
   if (agent) {
-    await save('providers', { ...currentSettings().providers, [agent.name]: { type: 'acp', command: agent.command } });
+    const entry = await entryForAgent(agent, (question, detail) => confirm(question, detail, 'Hand It Over'));
+    await save('providers', { ...currentSettings().providers, [agent.name]: entry });
     return `${agent.name}/${name}`;
   }
   const server = await setUpServer(darn, provider);

@@ -108,7 +108,7 @@ function faultOf({ known }: Agent, diagnosis: Diagnosis, text: string, ways: Aut
   const how = known?.signIn ?? `start the agent by hand${offered && ` (it offers: ${offered})`}`;
   const advice = {
     reason: 'the agent is not signed in, or its key was refused',
-    nextStep: `To sign in, ${how}. Then resume.`,
+    nextStep: `To sign in, ${how}, or name a key's variable under "keys" in its entry. Then resume.`,
   };
   return new ProviderFault(diagnosis, text, undefined, advice);
 }

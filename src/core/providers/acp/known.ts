@@ -1,6 +1,5 @@
-import { saveProvider } from '../../base/config';
 import { findProgram } from '../../base/processes';
-import { type Settings, splitModel } from '../../base/settings';
+import { type ProviderSettings, type Settings, splitModel } from '../../base/settings';
 
 /** What Darn knows of an agent beyond the protocol. */
 export interface KnownAgent {
@@ -10,6 +9,8 @@ export interface KnownAgent {
   /** On npm. */
   package: string;
   signIn: string;
+  /** The variables that it can sign in with instead. */
+  keys: string[];
   /** Its settings and sign-in, from the home folder, and the variable that moves the first folder. */
   folders: string[];
   files?: string[];
@@ -35,6 +36,7 @@ export const KNOWN_AGENTS: readonly KnownAgent[] = [
     command: ['claude-agent-acp'],
     package: '@agentclientprotocol/claude-agent-acp',
     signIn: 'run `claude` and type /login',
+    keys: ['ANTHROPIC_API_KEY', 'ANTHROPIC_AUTH_TOKEN', 'CLAUDE_CODE_OAUTH_TOKEN'],
     folders: ['.claude'],
     files: ['.claude.json'],
     folderVariable: 'CLAUDE_CONFIG_DIR',
@@ -46,6 +48,7 @@ export const KNOWN_AGENTS: readonly KnownAgent[] = [
     command: ['codex-acp'],
     package: '@agentclientprotocol/codex-acp',
     signIn: 'run `codex login`',
+    keys: ['CODEX_API_KEY', 'OPENAI_API_KEY'],
     folders: ['.codex'],
     folderVariable: 'CODEX_HOME',
     mode: 'workspace-write',
@@ -56,7 +59,8 @@ export const KNOWN_AGENTS: readonly KnownAgent[] = [
     name: 'gemini-cli',
     command: ['gemini', '--acp'],
     package: '@google/gemini-cli',
-    signIn: 'run `gemini` and choose a way, or set GEMINI_API_KEY',
+    signIn: 'run `gemini` and choose a way',
+    keys: ['GEMINI_API_KEY', 'GOOGLE_API_KEY'],
     folders: ['.gemini'],
     folderVariable: 'GEMINI_CLI_HOME',
   },
@@ -65,6 +69,7 @@ export const KNOWN_AGENTS: readonly KnownAgent[] = [
     command: ['copilot', '--acp'],
     package: '@github/copilot',
     signIn: 'run `copilot login`',
+    keys: ['COPILOT_GITHUB_TOKEN', 'GH_TOKEN', 'GITHUB_TOKEN'],
     folders: ['.copilot', '.cache/copilot'],
     folderVariable: 'COPILOT_HOME',
     errorMark: /^Error: /,
@@ -77,6 +82,7 @@ export const KNOWN_AGENTS: readonly KnownAgent[] = [
     command: ['opencode', 'acp'],
     package: 'opencode-ai',
     signIn: 'run `opencode auth login`',
+    keys: ['ANTHROPIC_API_KEY', 'OPENAI_API_KEY', 'GOOGLE_GENERATIVE_AI_API_KEY', 'OPENROUTER_API_KEY'],
     folders: ['.config/opencode', '.cache/opencode', '.local/share/opencode', '.local/state/opencode'],
     env: { OPENCODE_PERMISSION: '{"bash":"ask","edit":"ask","webfetch":"ask"}' },
   },
@@ -98,9 +104,20 @@ export function offeredAgents({ providers }: Settings): KnownAgent[] {
   );
 }
 
-/** Gives each offered agent that `models` names an entry in `config.json`. Call it only for the user's own choice. */
-export function adoptAgents(models: readonly string[], settings: Settings): void {
-  for (const { name, command } of offeredAgents(settings)) {
-    if (models.some((model) => splitModel(model).provider === name)) saveProvider(name, { type: 'acp', command });
+/** Asks the user whether an agent is to be handed a key. */
+export type AskAboutKey = (question: string, detail: string) => Promise<boolean>;
+
+/** An agent's entry, with those of the user's keys that they choose to hand it. */
+export async function entryFor({ name, command, keys }: KnownAgent, ask: AskAboutKey): Promise<ProviderSettings> {
+  const given: string[] = [];
+  for (const key of keys.filter((variable) => process.env[variable])) {
+    const detail = `It may then bill that key and not your plan. Without it, ${name} uses its own sign-in.`;
+    if (await ask(`Hand ${key} to ${name}?`, detail)) given.push(key);
   }
+  return { type: 'acp', command, ...(given.length > 0 && { keys: given }) };
+}
+
+/** The offered agents that `models` names. Give them an entry only for the user's own choice. */
+export function agentsNamedIn(models: readonly string[], settings: Settings): KnownAgent[] {
+  return offeredAgents(settings).filter(({ name }) => models.some((model) => splitModel(model).provider === name));
 }

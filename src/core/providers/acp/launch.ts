@@ -9,6 +9,9 @@ import { ProviderFault } from '../provider';
 import type { Site, Workplace } from '../workplace';
 import type { KnownAgent } from './known';
 
+/** An agent that finds a key may bill it in place of the user's plan, so it gets only those that its entry names. */
+const SECRET_VARIABLE = /(?:KEY|KEY_ID|TOKEN|SECRET|PASSWORD)$|BEARER_TOKEN/i;
+
 /** An outside agent, as the user's configuration defines it. */
 export interface Agent {
   name: string;
@@ -46,10 +49,11 @@ export async function launchOf(agent: Agent, cwd: string, site: Site, workplace:
   const fold = (name: string): string => (isWindows ? name.toUpperCase() : name);
   const hidden = new Set([...hiddenEnv, 'ELECTRON_RUN_AS_NODE'].map(fold));
   const inherited = Object.entries({ ...workplace.env, ...process.env, ...site.env });
-  const kept = Object.fromEntries(inherited.filter(([name]) => !hidden.has(fold(name))));
+  const isGiven = (name: string): boolean =>
+    entry.keys?.map(fold).includes(fold(name)) || !(hidden.has(fold(name)) || SECRET_VARIABLE.test(name));
+  const kept = Object.fromEntries(inherited.filter(([name]) => isGiven(name)));
   const env: NodeJS.ProcessEnv = { ...known?.env, ...kept, ...entry.env };
-  for (const [name, value] of Object.entries(entry.env ?? {}))
-    if (/KEY|TOKEN|SECRET/i.test(name)) registerSecret(value);
+  for (const [name, value] of Object.entries(entry.env ?? {})) if (SECRET_VARIABLE.test(name)) registerSecret(value);
   if (!workplace.confine) return { argv, env, cwd };
 
   const writable = [cwd, ...(known ? ownPlaces(known, env) : []), ...(entry.writable ?? []).map(fromHome)];

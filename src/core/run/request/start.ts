@@ -19,6 +19,7 @@ import type { RunState } from '../record/state';
 import { clearUnfinished } from '../unit/put-back';
 import { withRun } from '../record/take-over';
 import { findRevertedWork, settleRevertedWork } from './reverted-work';
+import { learnSecrets } from './known-secrets';
 import { newBranch, openBranch } from './open-branch';
 import { isSame, noticeOfEdits, noticesOfNewChecks, reloadSpec } from './reload';
 import { Sweep, type SweepOptions } from '../unit/sweep';
@@ -157,7 +158,9 @@ function capsOf({ settings }: HostOptions): Caps {
 }
 
 /** The host with the settings that the job will run under. */
-async function hostFor(host: Host, { pipeline, caps }: RunSpec): Promise<Host> {
+async function hostFor(host: Host, job: RunSpec): Promise<Host> {
+  const { pipeline, caps } = job;
+  learnSecrets(host.workspace, job);
   const agents = pipeline.steps.filter((step) => 'agent' in step);
   const needsDefault = agents.some((step) => !step.models);
   let settings = { ...host.settings, ...caps };

@@ -2,7 +2,7 @@ import { clipMiddle, plural } from '../../base/text';
 import type { Blobs } from './blobs';
 import { type FileChange, LINK_MODE, netChanges } from './changes';
 import { isBinary } from '../files/disk';
-import { isSecretPath } from '../files/guard';
+import { isSecretPath } from '../../base/secret-files';
 import { mask, toText } from '../files/mask';
 
 const MAX_FILE_CHARS = 20_000;

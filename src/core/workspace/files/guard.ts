@@ -1,6 +1,9 @@
 import { existsSync, realpathSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import { isWindows } from '../../base/platform';
+import { hasRedaction, redact, REDACTION_MARK } from '../../base/redact';
+import { isSecretPath } from '../../base/secret-files';
+import { entriesOf } from './disk';
 import { below, followLinks } from './links';
 import { Refusal, refusingBadPath } from './refusal';
 
@@ -17,7 +20,7 @@ export function resolveInside(root: string, path: string): Place {
   }
   const realRoot = realpathSync.native(root);
   const typed = path.includes('\\') && !existsSync(resolve(realRoot, path)) ? path.replaceAll('\\', '/') : path;
-  const named = resolve(realRoot, typed);
+  const named = unredacted(resolve(realRoot, typed));
   // Merely looking at another machine's share would hand it the user's credentials.
   const isForeign = isWindows ? named.startsWith('\\\\') && !below(realRoot, named) : /^[a-z]:\//i.test(typed);
   if (isForeign || /^~(?:\/|$)/.test(typed)) throw outside(path);
@@ -41,29 +44,20 @@ export function isReservedName(name: string): boolean {
   return /^\.(?:git|darn)[. ]*$/i.test(name);
 }
 
-/** Judged by name alone. `path` has forward slashes. */
-export function isSecretPath(path: string): boolean {
-  const name = path.slice(path.lastIndexOf('/') + 1);
-  return SECRET_FOLDER.test(path) || (SECRET_NAME.test(name) && !TEMPLATE_NAME.test(name));
-}
-
-const SECRET_FOLDER = /(?:^|\/)(?:\.(?:ssh|aws|gnupg|kube)(?:\/|$)|\.docker\/config\.json$)/i;
-const SECRET_NAME = new RegExp(
-  [
-    /^\.env(?:rc)?(?:$|[.~_ -])/,
-    /\.(?:env|pem|key|p8|p12|pfx|jks|keystore|ppk|kdbx|tfstate|tfstate\.backup)$/,
-    /^id_(?:rsa|dsa|ecdsa|ed25519)[\w-]*$/,
-    /^[._](?:npmrc|netrc|pypirc|pgpass|htpasswd|git-credentials|dev\.vars)$/,
-    /^\.?(?:secrets?|credentials|service[-_]?account(?:[-_]?key)?)\.(?:json|ya?ml|toml)$/,
-  ]
-    .map((pattern) => pattern.source)
-    .join('|'),
-  'i',
-);
-const TEMPLATE_NAME = /[._-](?:example|sample|template|dist|defaults)$|^\.?(?:example|sample|template)\.env$/i;
-
 /** Streams, devices, and names whose last dot or space Windows drops. */
 const WINDOWS_ODDITY = /(?<!^[a-z]):|(?:^|[\\/])(?:con|prn|aux|nul|com\d|lpt\d)(?:[.\\/]|$)|[^.\\/][. ](?:[\\/]|$)/i;
+
+/** A name that looks like a secret reaches the model with a mark in it, and comes back so. */
+function unredacted(absolute: string): string {
+  if (!hasRedaction(absolute)) return absolute;
+  const folder = unredacted(dirname(absolute));
+  const name = basename(absolute);
+  if (!hasRedaction(name)) return join(folder, name);
+  const [meant, another] = entriesOf(folder).filter((entry) => redact(entry.name) === name);
+  if (meant && !another) return join(folder, meant.name);
+  const why = `${REDACTION_MARK} stands for text that you cannot see, so ${name} is no file's name. Leave it, and say so.`;
+  throw new Refusal('invalid', why);
+}
 
 function outside(path: string): Refusal {
   return new Refusal('outside', `${path} is outside the workspace. Use a path inside it, relative to its root.`);

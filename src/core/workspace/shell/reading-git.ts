@@ -1,7 +1,8 @@
 // The git commands that an agent may run with no entry on `allow`: they write nothing, and show no secret file.
 import { git, GitFailed } from '../checkout/git';
 import { entriesOf } from '../files/disk';
-import { isSecretPath, resolveInside } from '../files/guard';
+import { isSecretPath } from '../../base/secret-files';
+import { resolveInside } from '../files/guard';
 import { Refusal } from '../files/refusal';
 
 const HISTORY =

@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import { Interrupted } from '../../../base/failure';
 import { entriesOf } from '../../files/disk';
-import { isSecretPath } from '../../files/guard';
+import { isSecretPath } from '../../../base/secret-files';
 import { isNeverSource } from '../../search/ignore-rules';
 
 /** Each is a mount of its own. */
