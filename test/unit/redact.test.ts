@@ -88,7 +88,7 @@ describe('redact', () => {
     for (const dress of dresses) {
       const log = (lines) => [header('BEGIN'), ...lines, header('END')].map(dress);
       assert.equal(redact(log(body).join('')), log([MARK, MARK, MARK]).join(''));
-      assert.equal(redact(log(body).slice(2).join('')), log([MARK, MARK, MARK]).slice(2).join(''));
+      assert.equal(redact(` ${log(body).slice(2).join('')}`), ` ${log([MARK, MARK, MARK]).slice(2).join('')}`);
     }
   });
 

@@ -95,12 +95,12 @@ const RULES: [pattern: RegExp, isSecret?: (value: string, groups: Groups) => boo
   [/:\/\/[^\s:/@"'`]{0,128}:(?<value>[^\s/"'`,]{3,256})(?=@[\w[])/g, (value) => !isStandIn(value)],
   [/\bBearer (?<value>[\w.~+/-]{12,8192}={0,2})/gi, (value) => /\d/.test(value) || /^[a-z]{24}/i.test(value)],
   [/Authorization["']?: ?["']?(?:Basic|Bearer|Token) (?<value>[\w.~+/-]{8,4096}={0,2})/gi, (v) => !isStandIn(v)],
-  [new RegExp(`${OPTION}(?<value>[^\\s"'\`\\\\]{6,512})`, 'gi'), isSecretString],
+  [new RegExp(`${OPTION}(?<value>[^\\s"'\`\\\\;&|]{6,512})`, 'gi'), isSecretString],
   [
-    /\b(?:curl|wget)\b[^\n]{0,300}? (?:-u|--user)[ =]["']?[^\s:]{1,128}:(?<value>[^\s"']{3,256})/g,
+    /\b(?:curl|wget)\b[^\n]{0,300}? (?:-u|--user)[ =]["']?[^\s:]{1,128}:(?<value>[^\s"';&|]{3,256})/g,
     (v) => !isStandIn(v),
   ],
-  [/\b(?:mysql|mariadb)\w{0,10} [^\n]{0,300}?(?<= )-p["']?(?<value>[^\s"']{3,256})/g, (v) => !isStandIn(v)],
+  [/\b(?:mysql|mariadb)\w{0,10} [^\n]{0,300}?(?<= )-p["']?(?<value>[^\s"';&|]{3,256})/g, (v) => !isStandIn(v)],
   [/[A-Z]_(?:KEY|AUTH|CREDENTIALS?)=["']?(?<value>[\w+/-]{12,512}={0,2})/g, (v) => isKeyPart(v) && !isStandIn(v)],
   [new RegExp(`${ASSIGNED}\\\\?["'\`](?<value>[^\\s"'\`\\\\]{6,4096})(?=\\\\?["'\`])`, 'gi'), isSecretString],
   [

@@ -1,3 +1,5 @@
+import { redact } from './redact';
+
 import { closest, distance } from 'fastest-levenshtein';
 
 /** Shortens text to `max` characters by cutting its middle. More of the end stays, since logs fail at the end. */
@@ -9,9 +11,10 @@ export function clipMiddle(text: string, max: number): string {
   return (text.slice(0, head) + mark(text.length - kept) + text.slice(text.length - (kept - head))).toWellFormed();
 }
 
-/** Text as one line of at most `max` characters. */
+/** Text as one line of at most `max` characters. A line that is cut is redacted first: half a secret goes unrecognised. */
 export function oneLine(text: string, max = 120): string {
-  const line = text.trim().replace(/\s+/g, ' ');
+  const whole = text.trim().replace(/\s+/g, ' ');
+  const line = whole.length > max ? redact(whole.slice(0, max + 2000)) : whole;
   return line.length > max ? `${line.slice(0, max - 1).toWellFormed()}…` : line;
 }
 

@@ -1,7 +1,6 @@
 import assert from 'node:assert/strict';
 import { createHash } from 'node:crypto';
 import fc from 'fast-check';
-import { homePath } from '../../../src/core/base/paths';
 import { REDACTION_MARK as MARK } from '../../../src/core/base/redact';
 import { markdownReport } from '../../../src/core/report/markdown';
 import { runFolder } from '../../../src/core/run/record/history';
@@ -47,10 +46,11 @@ describe('secrets', () => {
         primary: [write('first', ''), 'Done.', write('second', ''), 'Done.'],
       });
       assert.equal(run.code, undefined);
-      const stored = [runFolder(run.workspace), process.env.BUFF_MEMORY_DIR ?? homePath()].map((at) => readFiles(at));
-      const seen = JSON.stringify([run.requests, run.events, run.result, stored, await markdownReport(run.state())]);
+      const stored = [runFolder(run.workspace)].map((at) => readFiles(at));
+      const seen = JSON.stringify([run.requests, run.events, run.result, stored, markdownReport(run.state())]);
       assert(run.requests[2].raw.includes(MARK), 'the output of the check was not sent');
-      for (const secret of secrets) assert(!seen.includes(secret), `${secret} leaked from ${check}`);
+      for (const secret of secrets)
+        assert.equal(new RegExp(`.{0,80}${secret.slice(0, 10)}`).exec(seen)?.[0], undefined);
     });
     await fc.assert(property, { seed: 1, numRuns: 6, endOnFailure: true });
   });

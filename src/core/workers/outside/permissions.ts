@@ -3,7 +3,8 @@ import { redact } from '../../base/redact';
 import type { AgentAction } from '../../providers/workplace';
 import type { ProtectedFiles } from '../../workspace/protect/protected-files';
 import { loadFile } from '../../workspace/files/disk';
-import { type Place, resolveInside } from '../../workspace/files/guard';
+import type { Place } from '../../workspace/files/disk';
+import { resolveInside } from '../../workspace/files/guard';
 import { Refusal } from '../../workspace/files/refusal';
 import { isAllowed } from '../../workspace/shell/allow';
 

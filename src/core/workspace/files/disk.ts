@@ -1,8 +1,13 @@
 import * as fs from 'node:fs';
-import type { Place } from './guard';
 import { Refusal, refusingBadPath } from './refusal';
 
 export const MAX_FILE_BYTES = 16 * 2 ** 20;
+
+export interface Place {
+  absolute: string;
+  /** From the workspace, with forward slashes. The workspace itself is `.`. */
+  relative: string;
+}
 
 export interface StoredFile {
   bytes: Buffer;

@@ -3,15 +3,9 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { isWindows } from '../../base/platform';
 import { hasRedaction, redact, REDACTION_MARK } from '../../base/redact';
 import { isSecretPath } from '../../base/secret-files';
-import { entriesOf } from './disk';
+import { entriesOf, type Place } from './disk';
 import { below, followLinks } from './links';
 import { Refusal, refusingBadPath } from './refusal';
-
-export interface Place {
-  absolute: string;
-  /** From the workspace, with forward slashes. The workspace itself is `.`. */
-  relative: string;
-}
 
 /** Where `path` really leads, whether or not it exists yet. Refuses what is outside, reserved or secret. */
 export function resolveInside(root: string, path: string): Place {
