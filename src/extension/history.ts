@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { asSurfaceError, listRunIds, RunReader, runsFolder, type RunState, type SurfaceError } from '../core';
+import { asSurfaceError, listRuns, RunReader, runsFolder, type RunState, type SurfaceError } from '../core';
 import { workspaces } from './folders';
 import type { Redraw } from './redraw';
 
@@ -24,10 +24,9 @@ export class History {
 
   /** Newest first. */
   list(): RunRef[] {
-    const refs = workspaces().flatMap((workspace) => listRunIds(workspace).map((runId) => ({ workspace, runId })));
-    const ids = new Set(refs.map(({ runId }) => runId));
-    for (const id of this.followed.keys()) if (!ids.has(id)) this.followed.delete(id);
-    return refs.sort((a, b) => b.runId.localeCompare(a.runId));
+    const refs = new Map(workspaces().flatMap((workspace) => listRuns(workspace).map((ref) => [ref.runId, ref])));
+    for (const id of this.followed.keys()) if (!refs.has(id)) this.followed.delete(id);
+    return [...refs.values()].sort((a, b) => b.runId.localeCompare(a.runId));
   }
 
   /** What is known of a run now. Its journal is read in the background, and the views are told of any news. */

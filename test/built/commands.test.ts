@@ -44,7 +44,7 @@ describe('the other commands', () => {
 
   it('adds its own way out to a hint of the core', async () => {
     const { json } = await makeProject();
-    assert.match((await json('show')).error.hint, /last 50 runs\. `darn runs`/);
+    assert.match((await json('show')).error.hint, /are removed\. `darn runs`/);
     assert.match((await json('fix')).error.hint, /--check/);
   });
 

@@ -1,6 +1,7 @@
+import { relative } from 'node:path';
 import { isSurfaceError } from '../../core/base/errors';
 import { formatCost, type Usage } from '../../core/providers/ledger';
-import { listRunIds, readRun, workspaceAround } from '../../core/run/record/history';
+import { folderWithRuns, listRuns, readRun } from '../../core/run/record/history';
 import { progressOf } from '../../core/run/record/state';
 import { oneLine } from '../../core/base/text';
 import type { Outcome } from '../outcome';
@@ -17,16 +18,16 @@ interface RunRow {
 }
 
 export function runs(limit: number): Outcome {
-  const workspace = workspaceAround(process.cwd());
-  const rows = listRunIds(workspace)
+  const around = folderWithRuns(process.cwd());
+  const rows = listRuns(around)
     .slice(0, limit)
-    .map((runId) => rowOf(workspace, runId));
-  const cells = rows.map(({ runId, name, status, undone, units, usage }) => [
+    .map(({ workspace, runId }) => ({ ...rowOf(workspace, runId), folder: relative(around, workspace) || undefined }));
+  const cells = rows.map(({ runId, name, status, undone, units, usage, folder }) => [
     runId,
     undone ? paint('dim', 'undone') : paintStatus(status),
     units ? `${units.done}/${units.total}` : '',
     usage ? formatCost(usage.costUsd) : '',
-    oneLine(name),
+    oneLine(name) + (folder ? ` (in ${folder})` : ''),
   ]);
   const heading = ['Run', 'Status', 'Done', 'Cost', 'Name'].map((title) => paint('bold', title));
   return {

@@ -1,11 +1,20 @@
 import assert from 'node:assert/strict';
-import { cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
-import { listRunIds, readRun, runFolder, RunReader } from '../../../src/core/run/record/history';
+import {
+  listRunIds,
+  listRuns,
+  readRun,
+  runFolder,
+  RunReader,
+  runsFolder,
+  workspaceAround,
+} from '../../../src/core/run/record/history';
 import { journalFile } from '../../../src/core/run/record/journal';
 import { resumeRun, undoRun } from '../../../src/index';
 import { makeFolder, readFiles, writeFiles } from '../../support/folders';
+import { makeRepository } from '../../support/git';
 import { asker, batch, edit, itemOf, note, play, write, writer } from '../../support/play';
 import { faults } from '../../support/scripted-server';
 
@@ -86,13 +95,39 @@ describe('resuming', () => {
 });
 
 describe('the history', () => {
-  it('keeps the last 50 runs of a workspace', async () => {
-    const { workspace, result } = await play({ steps: [asker] });
-    const folder = runFolder(workspace);
-    for (let n = 10; n < 65; n++) cpSync(folder, join(folder, '..', `20200101-0000${n}-000aaaa`), { recursive: true });
-    await play({ workspace, steps: [asker] });
-    const ids = listRunIds(workspace);
-    assert.deepEqual([ids.length, ids[1], ids.at(-1)], [50, result.runId, '20200101-000017-000aaaa']);
+  it('keeps what can be resumed or waits for review, and bounds the rest by age', async () => {
+    const workspace = makeRepository();
+    const kinds = {
+      paused: { ...batch(2), limit: 1 },
+      unreviewed: { steps: [{ run: 'echo a > a.txt' }] },
+      committed: { steps: [{ run: 'echo b > b.txt && git add b.txt && git commit -qm B' }] },
+      failed: { steps: [{ run: 'exit 1', maxRepairs: 0 }] },
+    };
+    writeFiles(workspace, batch(2).files);
+    for (const [kind, scene] of Object.entries(kinds)) {
+      await play({ ...scene, workspace, primary: note });
+      renameSync(runFolder(workspace), join(runsFolder(workspace), `20190101-000000-000${kind}`));
+    }
+    const folder = join(runsFolder(workspace), '20190101-000000-000failed');
+    for (let n = 0; n < 55; n++) cpSync(folder, join(folder, '..', `20200101-000000-${100 + n}`), { recursive: true });
+    rmSync(join(runsFolder(workspace), 'pruned'));
+    await play({ workspace, steps: [{ run: 'echo' }] });
+    assert.deepEqual(listRunIds(workspace).slice(50), ['20190101-000000-000unreviewed', '20190101-000000-000paused']);
+  });
+
+  it("puts a new run last whatever the clock says, and shows a package's at the top", async () => {
+    const top = makeRepository({ 'packages/a/a.txt': 'a' });
+    await play({ workspace: top, steps: [{ run: 'echo' }] });
+    renameSync(runFolder(top), join(runsFolder(top), '20990101-000000-000aaaa'));
+    const { workspace, result } = await play({ workspace: join(top, 'packages/a'), steps: [{ run: 'echo' }] });
+    assert.deepEqual([listRuns(top)[0], workspaceAround(top)], [{ workspace, runId: result.runId }, workspace]);
+  });
+
+  it('can resume a run after an undo that had nothing to do', async () => {
+    const run = await play({ steps: [{ run: 'cat later.txt', maxRepairs: 0 }] });
+    await undoRun({ workspace: run.workspace });
+    writeFiles(run.workspace, { 'later.txt': '' });
+    assert.equal((await run.resume()).status, 'succeeded');
   });
 
   it('reads a journal in slices as it does whole, even with an event longer than a slice', async () => {

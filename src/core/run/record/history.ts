@@ -1,22 +1,32 @@
 import { createHash, randomBytes } from 'node:crypto';
-import { closeSync, existsSync, fstatSync, openSync, readdirSync, readSync, realpathSync, rmSync } from 'node:fs';
+import {
+  appendFileSync,
+  closeSync,
+  existsSync,
+  fstatSync,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  readSync,
+  realpathSync,
+} from 'node:fs';
 import { basename, join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { SurfaceError } from '../../base/errors';
+import { isOwned } from '../../base/owner';
 import { homePath } from '../../base/paths';
 import { SetUpError } from '../../base/set-up-error';
 import { didYouMean, errnoOf } from '../../base/text';
 import type { RunEvent } from './events';
 import type { Blobs } from '../../workspace/checkout/blobs';
 import type { FileChange } from '../../workspace/checkout/changes';
+import { textOrNothing } from '../../workspace/files/disk';
+import { below } from '../../workspace/files/links';
 import { foldersUp, repositoryOf } from '../../workspace/search/ignore-rules';
 import { blobsIn, JOURNAL_VERSION, journalFile } from './journal';
-import { isOwned } from './owner';
 import { applyEvent, startState } from './reducer';
 import { type RunState, standing } from './state';
 
-/** How many runs each workspace keeps. */
-const KEPT_RUNS = 50;
 const SLICE_BYTES = 65_536;
 const RUN_ID = /^\d{8}-\d{6}-\w+$/;
 
@@ -32,14 +42,38 @@ export function listRunIds(workspace: string): string[] {
   return ids.sort().reverse();
 }
 
-/** The folder for a run about to start. The oldest runs beyond the limit make way. */
+/** A run, by its workspace and its id. */
+export type RunRef = Pick<RunState, 'workspace' | 'runId'>;
+
+/** The runs of a folder and of the packages below it, newest first. */
+export function listRuns(folder: string): RunRef[] {
+  const start = realpathSync.native(folder);
+  const packages = textOrNothing(packagesFile(start)).split('\n');
+  const workspaces = new Set([start, ...packages.filter((path) => path && below(start, path) && existsSync(path))]);
+  const runs = [...workspaces].flatMap((workspace) => listRunIds(workspace).map((runId) => ({ workspace, runId })));
+  return runs.sort((a, b) => (a.runId < b.runId ? 1 : -1));
+}
+
+/** Lists the folders of a repository, other than its top, that have had runs. */
+function packagesFile(workspace: string): string {
+  return join(runsFolder(repositoryOf(workspace) ?? workspace), 'packages');
+}
+
+/** The folder for a run about to start. Its name sorts after those of the repository's other runs, whatever the clock says. */
 export function newRunFolder(workspace: string): string {
-  const runs = runsFolder(workspace);
-  for (const id of listRunIds(workspace).slice(KEPT_RUNS - 1)) {
-    if (!isOwned(join(runs, id))) rmSync(join(runs, id), { recursive: true, force: true });
+  const top = repositoryOf(workspace) ?? workspace;
+  if (top !== workspace && listRunIds(workspace).length === 0) {
+    mkdirSync(runsFolder(top), { recursive: true, mode: 0o700 });
+    appendFileSync(packagesFile(top), `${workspace}\n`);
   }
-  const stamp = new Date().toISOString().replace(/[-:Z]/g, '').replace(/[T.]/g, '-');
-  return join(runs, stamp + randomBytes(2).toString('hex'));
+  const time = Math.max(Date.now(), timeOf(listRuns(top)[0]?.runId ?? '') + 1);
+  const stamp = new Date(time).toISOString().replace(/[-:Z]/g, '').replace(/[T.]/g, '-');
+  return join(runsFolder(workspace), stamp + randomBytes(2).toString('hex'));
+}
+
+/** When a run began, by its id. */
+export function timeOf(runId: string): number {
+  return Date.parse(runId.replace(/^(\d{4})(\d\d)(\d\d)-(\d\d)(\d\d)(\d\d)-(\d{3}).*/, '$1-$2-$3T$4:$5:$6.$7Z')) || 0;
 }
 
 /** The folder of one of the workspace's runs; by default, of its last. */
@@ -50,7 +84,7 @@ export function runFolder(workspace: string, runId?: string): string {
   const message = runId === undefined ? 'This workspace has no run yet.' : `This workspace has no run "${runId}".`;
   throw new SetUpError('not_found', message + didYouMean(runId ?? '', ids), {
     about: 'runs',
-    hint: `A folder keeps its last ${KEPT_RUNS} runs.`,
+    hint: 'Old runs that have nothing left to resume or review are removed.',
   });
 }
 
@@ -73,11 +107,21 @@ export function unfinishedIn(folder: string): { blobs: Blobs; changes: FileChang
 }
 
 /** The folder whose runs are meant: this one, or else the nearest above it, within its repository, that has the run. */
-export function workspaceAround(folder: string, runId?: string): string {
+export function folderWithRuns(folder: string, runId?: string): string {
   const start = realpathSync.native(folder);
   const top = repositoryOf(start) ?? '';
-  const hasRun = (above: string): boolean => listRunIds(above).some((id) => runId === undefined || id === runId);
-  return foldersUp(start).find((above) => above.length >= top.length && hasRun(above)) ?? start;
+  const hasRun = (above: string): boolean => listRuns(above).some((run) => runId === undefined || run.runId === runId);
+  const hasOwnRun = (above: string): boolean => runId !== undefined || listRunIds(above).length > 0;
+  const folders = foldersUp(start).filter((above) => above.length >= top.length);
+  return folders.find((above) => (above === start || hasOwnRun(above)) && hasRun(above)) ?? start;
+}
+
+/** The workspace of the run that is meant in a folder: the one that is named, or else the last. */
+export function workspaceAround(folder: string, runId?: string): string {
+  const around = folderWithRuns(folder, runId);
+  const last = listRuns(around).find((run) => run.runId === runId || runId === undefined);
+  const isMeant = last && (runId !== undefined || below(folder, last.workspace) !== undefined);
+  return isMeant ? last.workspace : around;
 }
 
 /** Follows a journal, whoever writes it. Each `read` takes in only what is new. */

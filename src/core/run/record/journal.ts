@@ -1,8 +1,8 @@
 import { appendFileSync, closeSync, fdatasyncSync, fstatSync, mkdirSync, openSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
+import { claim } from '../../base/owner';
 import { Blobs } from '../../workspace/checkout/blobs';
 import type { RunEvent } from './events';
-import { claim } from './owner';
 
 export const JOURNAL_VERSION = 2;
 

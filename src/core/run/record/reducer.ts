@@ -83,7 +83,9 @@ export function applyEvent(run: RunState, event: RunEvent): void {
       run.sweeps.push(sweepOf(run, event.at));
       return void Object.assign(run, { status: event.status, error: event.error, resumeAt: event.resumeAt });
     case 'run-undone':
-      return void (run.undone ||= event.whole);
+      // An undo that found nothing to do leaves the run open to a resume.
+      return void (run.undone ||=
+        event.whole && (event.paths.length > 0 || run.changes.some(({ isUndone }) => isUndone)));
     case 'run-reapplied':
       return void (run.undone &&= event.paths.length === 0);
     case 'work-reverted':

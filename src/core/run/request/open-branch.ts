@@ -40,7 +40,7 @@ export async function openBranch(state: RunState): Promise<OpenBranch | undefine
   if (!job.branch) return undefined;
   const { name } = job.branch;
   const repository = await Repository.around(workspace);
-  repository.assertNotCheckedOut(name);
+  await repository.assertNotCheckedOut(name);
   const published = await repository.tipOf(name);
   const tip = await tipToWorkFrom(repository, state, job.branch, published);
   const ignored = await filesForCommands(repository, workspace, job);

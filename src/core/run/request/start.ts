@@ -12,6 +12,7 @@ import { type Host, type HostOptions, resolveHost } from './host';
 import { prepareSpec, recoverSpec, type RunRequest } from './spec';
 import { Journal, JOURNAL_VERSION } from '../record/journal';
 import { startState } from '../record/reducer';
+import { pruneRuns } from '../record/retention';
 import { endingOf, resultOf, type RunResult } from '../record/result';
 import { Run } from '../run';
 import { schedule } from '../unit/schedule';
@@ -65,7 +66,11 @@ export async function runSpec(spec: RunSpec, options: SweepOptions & HostOptions
   const journal = new Journal(folder);
   try {
     const run = new Run(host, new RunLog(journal, state, host.onEvent), sweep, branch);
-    return await carryOut(run, () => (run.log.emit(started), removeDeadCopies(workspace)));
+    return await carryOut(run, async () => {
+      run.log.emit(started);
+      await pruneRuns(workspace);
+      await removeDeadCopies(workspace);
+    });
   } finally {
     journal.close();
   }

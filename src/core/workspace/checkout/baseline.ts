@@ -11,6 +11,8 @@ const MAX_PACK_BYTES = 2 * 2 ** 30;
 const SMALL_FILE_BYTES = 2 ** 20;
 const BATCH_BYTES = 4 * 2 ** 20;
 const ROWS_A_LINE = 5000;
+/** An index of another version lists other things. It still serves to find what a killed run had done. */
+const VERSION = 2;
 
 /** `offset` is where the bytes are in the pack, or -1. */
 type Row = [path: string, hash: string, mode: number, stamp: number, size: number, offset: number, listing?: Listing];
@@ -45,8 +47,8 @@ export class Baseline {
     const pause = pacer();
     try {
       const [head = '', ...lines] = (await fs.promises.readFile(join(this.folder, 'index'), 'utf8')).split('\n');
-      const { rules, packed } = JSON.parse(head) as { rules: string; packed: number };
-      if (!anyRules && rules !== textOf(outerRulesOf(snapshot.root))) return false;
+      const { version, rules, packed } = JSON.parse(head) as { version?: number; rules: string; packed: number };
+      if (!anyRules && (version !== VERSION || rules !== textOf(outerRulesOf(snapshot.root)))) return false;
       if (fs.fstatSync(this.pack('r')).size !== packed) return false;
       for (const line of lines) {
         this.rows.push(JSON.parse(line) as Row[]);
@@ -79,7 +81,9 @@ export class Baseline {
   async save(snapshot: Snapshot): Promise<void> {
     this.writeBatch();
     const [places, entries, pause] = [this.placesByHash(), [...snapshot.entries], pacer()];
-    const lines = [JSON.stringify({ rules: textOf(outerRulesOf(snapshot.root)), packed: this.packed })];
+    const lines = [
+      JSON.stringify({ version: VERSION, rules: textOf(outerRulesOf(snapshot.root)), packed: this.packed }),
+    ];
     for (let from = 0; from < entries.length; from += ROWS_A_LINE) {
       const rows = entries.slice(from, from + ROWS_A_LINE).map(([path, { hash, mode = 0, stamp, size, listing }]) => {
         const row: Row = [path, hash, mode, stamp, size, places.get(hash)?.offset ?? -1];

@@ -4,7 +4,8 @@ import { SurfaceError } from '../../base/errors';
 import { homePath } from '../../base/paths';
 import { plural } from '../../base/text';
 import { pacer } from '../../base/time';
-import { entriesOf, textOrNothing } from '../files/disk';
+import { textOrNothing } from '../files/disk';
+import { namesIn } from '../files/names';
 import { IgnoreRules, inheritedRules, isIgnored, isNeverSource } from '../search/ignore-rules';
 import { changeOf, type FileChange, isFolder, isSameVersion, type Version } from './changes';
 import { toggled, type TreeId } from './tree-id';
@@ -99,7 +100,7 @@ export class Snapshot {
     return this.knownId;
   }
 
-  /** The outermost paths that are ignored. */
+  /** The outermost paths that are ignored, and the `.git` of each nested repository. */
   ignored(): string[] {
     return [...this.entries.values()].flatMap(({ listing }) => listing?.ignored ?? []);
   }
@@ -133,12 +134,15 @@ export class Snapshot {
 
   private list(folder: string, text: string, rules: IgnoreRules[]): { listing: Listing; paths: string[] } {
     const [paths, ignored] = [[] as string[], [] as string[]];
-    for (const entry of entriesOf(`${this.root}/${folder}`)) {
-      const path = folder ? `${folder}/${entry.name}` : entry.name;
-      const [absolute, isDirectory] = [`${this.root}/${path}`, entry.isDirectory()];
-      if (entry.name === '.git' || absolute === this.home) continue;
+    for (const name of namesIn(`${this.root}/${folder}`)) {
+      const path = folder ? `${folder}/${name}` : name;
+      const absolute = `${this.root}/${path}`;
+      if (path === '.git' || absolute === this.home) continue;
+      const isDirectory = statOf(absolute)?.isDirectory() ?? false;
       const isHidden =
-        isNeverSource(absolute, entry.name, isDirectory) || isIgnored(rules, isDirectory ? `${path}/` : path);
+        name === '.git' ||
+        isNeverSource(absolute, name, isDirectory) ||
+        isIgnored(rules, isDirectory ? `${path}/` : path);
       (isHidden ? ignored : paths).push(path);
     }
     if (this.entries.size + paths.length > MAX_ENTRIES) throw tooManyFiles();

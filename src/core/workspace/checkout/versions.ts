@@ -3,6 +3,8 @@ import * as fs from 'node:fs';
 import { basename, dirname, join, posix } from 'node:path';
 import { isDiskFull, isWindows } from '../../base/platform';
 import { errnoOf } from '../../base/text';
+import { pacer } from '../../base/time';
+import { namesIn, onDisk } from '../files/names';
 import { type ByteSource, hashOf } from './blobs';
 import { FOLDER_HASH, isFolder, isLinkVersion, LINK_MODE, UNKEPT, type Version } from './changes';
 
@@ -32,11 +34,26 @@ export class WriteRefused extends Error {
 
 export function statOf(absolute: string): fs.Stats | undefined {
   try {
-    return fs.lstatSync(absolute, { throwIfNoEntry: false });
+    return fs.lstatSync(onDisk(absolute), { throwIfNoEntry: false });
   } catch (error) {
     if (['ENOTDIR', 'ELOOP', 'ENAMETOOLONG', 'EACCES'].includes(errnoOf(error) ?? '')) return undefined;
     throw error;
   }
+}
+
+/** The bytes in a folder and all below it. */
+export async function sizeOf(folder: string): Promise<number> {
+  const pause = pacer();
+  const paths = [folder];
+  let bytes = 0;
+  for (const path of paths) {
+    const stats = statOf(path);
+    bytes += stats?.size ?? 0;
+    if (!stats?.isDirectory()) continue;
+    for (const name of namesIn(path)) paths.push(`${path}/${name}`);
+    await pause();
+  }
+  return bytes;
 }
 
 /** The version at `path`. One that can only be reached through a link counts as absent. */
@@ -53,7 +70,8 @@ export function versionOf(absolute: string, stats: fs.Stats, keep: Keep): Versio
   if (!isLink && !stats.isFile()) return undefined;
   let bytes: Buffer | undefined;
   try {
-    if (stats.size <= MAX_KEPT_BYTES) bytes = isLink ? fs.readlinkSync(absolute, 'buffer') : fs.readFileSync(absolute);
+    if (stats.size <= MAX_KEPT_BYTES)
+      bytes = isLink ? fs.readlinkSync(onDisk(absolute), 'buffer') : fs.readFileSync(onDisk(absolute));
   } catch (error) {
     if (errnoOf(error) === 'ENOENT') return undefined;
   }
@@ -96,7 +114,7 @@ export function writeVersions(
   for (const target of sorted) attempt(target, (absolute) => target.version && put(absolute, target.version, source));
   for (const target of sorted.filter(({ version }) => isFolder(version)).reverse()) {
     const mode = target.version?.mode;
-    if (mode !== undefined) attempt(target, (absolute) => fs.chmodSync(absolute, mode & 0o7777));
+    if (mode !== undefined) attempt(target, (absolute) => fs.chmodSync(onDisk(absolute), mode & 0o7777));
   }
 }
 
@@ -104,23 +122,23 @@ function makeWay(absolute: string, version: Version | undefined): void {
   removeDraft(absolute);
   const stats = statOf(absolute);
   if (!stats || (version && stats.isDirectory() === isFolder(version))) return;
-  if (!stats.isDirectory()) fs.unlinkSync(absolute);
-  else if (version || fs.readdirSync(absolute).length === 0) fs.rmdirSync(absolute);
+  if (!stats.isDirectory()) fs.unlinkSync(onDisk(absolute));
+  else if (version || fs.readdirSync(onDisk(absolute)).length === 0) fs.rmdirSync(onDisk(absolute));
 }
 
 /** A file is replaced in one step, so that a kill leaves the old bytes or the new. */
 function put(absolute: string, version: Version, source: ByteSource): void {
-  if (isFolder(version)) return void fs.mkdirSync(absolute, { recursive: true });
+  if (isFolder(version)) return void fs.mkdirSync(onDisk(absolute), { recursive: true });
   const [bytes, old, draft] = [source.get(version.hash), statOf(absolute), draftOf(absolute)];
-  if (!old) fs.mkdirSync(dirname(absolute), { recursive: true });
+  if (!old) fs.mkdirSync(onDisk(dirname(absolute)), { recursive: true });
   try {
-    if (isLinkVersion(version)) fs.symlinkSync(bytes, draft);
+    if (isLinkVersion(version)) fs.symlinkSync(bytes, onDisk(draft));
     else {
       const mode = version.mode ?? (old?.isFile() ? old.mode & 0o7777 : undefined);
-      fs.writeFileSync(draft, bytes, { flag: 'wx', mode });
+      fs.writeFileSync(onDisk(draft), bytes, { flag: 'wx', mode });
       // Root in a container must not take a file away from its owner.
-      if (old && old.uid !== 0 && process.getuid?.() === 0) fs.chownSync(draft, old.uid, old.gid);
-      if (mode !== undefined) fs.chmodSync(draft, mode);
+      if (old && old.uid !== 0 && process.getuid?.() === 0) fs.chownSync(onDisk(draft), old.uid, old.gid);
+      if (mode !== undefined) fs.chmodSync(onDisk(draft), mode);
     }
     rename(draft, absolute);
   } catch (error) {
@@ -131,7 +149,7 @@ function put(absolute: string, version: Version, source: ByteSource): void {
 
 function rename(from: string, to: string, waits = RENAME_WAITS_MS): void {
   try {
-    fs.renameSync(from, to);
+    fs.renameSync(onDisk(from), onDisk(to));
   } catch (error) {
     if (waits.length === 0 || !['EPERM', 'EACCES', 'EBUSY'].includes(errnoOf(error) ?? '')) throw error;
     Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, waits[0]);
@@ -146,7 +164,7 @@ function draftOf(absolute: string): string {
 
 export function removeDraft(absolute: string): void {
   const draft = draftOf(absolute);
-  if (statOf(draft)) fs.unlinkSync(draft);
+  if (statOf(draft)) fs.unlinkSync(onDisk(draft));
 }
 
 function refuse(path: string, error: unknown): never {

@@ -2,7 +2,7 @@ import { realpathSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { type ErrorCode, SurfaceError } from '../../../base/errors';
 import { oneLine } from '../../../base/text';
-import { entriesOf, textOrNothing } from '../../files/disk';
+import { entriesOf } from '../../files/disk';
 import { git, GitFailed, type GitOptions } from '../git';
 
 const COMMIT_HOOKS = ['pre-commit', 'prepare-commit-msg', 'commit-msg', 'post-commit'];
@@ -13,20 +13,19 @@ export class Repository {
     /** The top of the working tree. */
     readonly top: string,
     readonly gitFolder: string,
-    private readonly commonFolder: string,
     private readonly signs: boolean,
   ) {}
 
   static async around(workspace: string): Promise<Repository> {
-    const asked = ['rev-parse', '--show-toplevel', '--absolute-git-dir', '--git-common-dir'];
+    const asked = ['rev-parse', '--show-toplevel', '--absolute-git-dir'];
     const answer = await git(workspace, asked).catch((error: unknown) => {
       throw error instanceof GitFailed && error.isMissing
         ? refusal('dependency_missing', 'A branch needs git, which was not found.', 'Install git.')
         : refusal('not_found', `A branch needs a git repository. ${gitSaid(error)}`, 'Run it inside one.');
     });
-    const [top = '', gitFolder = '', common = ''] = answer.split('\n');
+    const [top = '', gitFolder = ''] = answer.split('\n');
     const signs = await git(workspace, ['config', '--type=bool', '--default=false', 'commit.gpgSign']);
-    return new Repository(realpathSync.native(top), gitFolder, resolve(workspace, common), signs.trim() === 'true');
+    return new Repository(realpathSync.native(top), gitFolder, signs.trim() === 'true');
   }
 
   async run(args: string[], options?: GitOptions): Promise<string> {
@@ -77,7 +76,7 @@ export class Repository {
 
   /** Makes, moves or deletes a branch, if it is still at `from` and nobody has it checked out. */
   async move(branch: string, from: string | undefined, to: string | undefined): Promise<void> {
-    this.assertNotCheckedOut(branch);
+    await this.assertNotCheckedOut(branch);
     const ref = `refs/heads/${branch}`;
     await this.run(['update-ref', '-m', 'darn', ...(to ? [ref, to] : ['-d', ref]), from ?? '']).catch((error) => {
       const message = `The branch ${branch} could not be moved. ${gitSaid(error)}`;
@@ -86,10 +85,8 @@ export class Repository {
   }
 
   /** Moving a branch under a working tree would show there as changes that the user never made. */
-  assertNotCheckedOut(branch: string): void {
-    const worktrees = resolve(this.commonFolder, 'worktrees');
-    const folders = [this.commonFolder, ...entriesOf(worktrees).map(({ name }) => resolve(worktrees, name))];
-    if (folders.some((folder) => textOrNothing(resolve(folder, 'HEAD')).trim() === `ref: refs/heads/${branch}`)) {
+  async assertNotCheckedOut(branch: string): Promise<void> {
+    if ((await this.run(['worktree', 'list', '--porcelain'])).split('\n').includes(`branch refs/heads/${branch}`)) {
       const hint = 'Switch to another branch, then try again.';
       throw refusal('session_unavailable', `The branch ${branch} is checked out, so Darn leaves it alone.`, hint);
     }

@@ -1,15 +1,15 @@
 import { linkSync, readdirSync, readFileSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { SurfaceError } from '../../base/errors';
-import { isAlive, processMark } from '../../base/platform';
-import { SetUpError } from '../../base/set-up-error';
-import { errnoOf } from '../../base/text';
+import { SurfaceError } from './errors';
+import { isAlive, processMark } from './platform';
+import { SetUpError } from './set-up-error';
+import { errnoOf } from './text';
 
-// Each owner of a run leaves a numbered file naming its process. Taking over means making the next number, which only
+// Each owner of a run or a copy leaves a numbered file naming its process. Taking over means making the next number, which only
 // one process can do, and a dead owner needs no time to go stale: a killed run can be resumed at once.
 const OWNER = /^owner-(\d+)$/;
 
-/** Makes this process the only one that may write to a run. Returns the way to let go. */
+/** Makes this process the only one that may write to a folder. Returns the way to let go. */
 export function claim(folder: string): () => void {
   const turn = lastTurn(folder);
   if (isHeld(folder, turn)) throw inUse();
@@ -22,6 +22,9 @@ export function claim(folder: string): () => void {
   } finally {
     rmSync(draft);
   }
+  // The number may have been free only because a later owner had cleared it away.
+  if (lastTurn(folder) !== turn + 1) throw inUse();
+  rmSync(ownerFile(folder, turn - 1), { force: true });
   return () => truncateSync(file);
 }
 
