@@ -1,5 +1,5 @@
 import type * as vscode from 'vscode';
-import { isActive, plural, searchAmong } from '../core';
+import { isActive, marksOf, plural, searchAmong } from '../core';
 import { folderNameOf, openLessons, store } from './lesson-store';
 import { asMarkdown, dotted } from './screen-text';
 
@@ -16,7 +16,7 @@ export function answerLessons(words: string, stream: vscode.ChatResponseStream):
   stream.markdown(found.length > MOST_SHOWN ? `${count} The ${MOST_SHOWN} most relevant:\n\n` : `${count}\n\n`);
   for (const lesson of found.slice(0, MOST_SHOWN)) {
     const { label, counts } = store.describeRecord(lesson);
-    const record = asMarkdown(dotted(folderNameOf(lesson), label, counts));
+    const record = asMarkdown(dotted(folderNameOf(lesson), ...marksOf(lesson), label, counts));
     stream.markdown(`**${asMarkdown(lesson.title)}**  \n${asMarkdown(lesson.description)}  \n*${record}*\n\n`);
   }
   if (found.length > MOST_SHOWN) stream.button({ title: 'Search Lessons', command: 'darn.searchLessons' });

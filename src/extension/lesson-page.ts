@@ -5,15 +5,13 @@ import { folderNameOf, type OpenLesson, store } from './lesson-store';
 import { clockTime, dotted, paragraphs } from './screen-text';
 
 export function pageOf(lesson: OpenLesson): string {
-  const { title, description, applicableDomains, paths, evidence, conflict } = lesson;
+  const { title, description, applicableDomains, paths, evidence } = lesson;
   const { label, detail } = store.describeRecord(lesson);
   const sources = store.getSources(lesson).toReversed();
   const runs = sources.map(({ timestamp, goal }) => `${clockTime(timestamp)}: ${oneLine(goal)}`);
   return paragraphs(
     title,
     description,
-    conflict &&
-      section(`It was changed in ${conflict.file} too, which says`, `${conflict.title}\n${conflict.description}`),
     dotted(
       folderNameOf(lesson),
       `Domains: ${applicableDomains.join(', ') || 'any'}`,
@@ -41,9 +39,9 @@ export function describeFailedRun({ timestamp, goal, error, failedAgents, fix, m
 const section = (heading: string, text: string): string => `${heading}:\n${text.replace(/^(?=.)/gm, '    ')}`;
 
 export function actionsOn(lesson: OpenLesson): vscode.Command[] {
-  const { conflict, pinned, shared, workspace } = lesson;
+  const { withdrawn, pinned, shared, workspace } = lesson;
   const actions: [isOffered: unknown, title: string, command: string][] = [
-    [conflict, 'Resolve Conflict', 'resolveLesson'],
+    [withdrawn, 'Restore', 'restoreLesson'],
     [true, 'Edit', 'editLesson'],
     [!pinned, 'Pin', 'pinLesson'],
     [pinned, 'Unpin', 'unpinLesson'],

@@ -2,8 +2,8 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import * as vscode from 'vscode';
-import { type FailureLesson, getFailureLessonStore, TEAM_FILE } from '../core';
-import { folderLabel, workspaces } from './folders';
+import { type FailureLesson, getFailureLessonStore, SurfaceError, TEAM_FILE } from '../core';
+import { folderLabel, isUnsaved, workspaces } from './folders';
 
 export const store = getFailureLessonStore();
 store.trustsWorkspace = () => vscode.workspace.isTrusted;
@@ -22,8 +22,19 @@ export function openLessons(): OpenLesson[] {
   return inOpenFolders((folder) => store.getLessons(folder).map((lesson) => ({ ...lesson, folder })));
 }
 
+export function withdrawnLessons(): OpenLesson[] {
+  return inOpenFolders((folder) => store.getWithdrawnLessons(folder).map((lesson) => ({ ...lesson, folder })));
+}
+
 export function findLesson(id: string): OpenLesson | undefined {
-  return openLessons().find((lesson) => lesson.id === id) ?? store.getLessons().find((lesson) => lesson.id === id);
+  const isIt = (lesson: FailureLesson): boolean => lesson.id === id;
+  return openLessons().find(isIt) ?? withdrawnLessons().find(isIt) ?? store.getLessons().find(isIt);
+}
+
+/** Darn does not write a file under the user's unsaved changes. */
+export function assertSaved(workspace: string, file: string): void {
+  if (!isUnsaved(join(workspace, file))) return;
+  throw new SurfaceError('validation_error', `${file} has unsaved changes.`, { hint: 'Save it, then try again.' });
 }
 
 /** The name of a lesson's folder, where several are open and it belongs to one. */

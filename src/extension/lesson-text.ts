@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
-import { asSurfaceError, type FailureLesson, type LessonText, oneLine } from '../core';
+import { asSurfaceError, type FailureLesson, type LessonText, oneLine, TEAM_FILE } from '../core';
 import { actionsOn, pageOf } from './lesson-page';
-import { findLesson, lessonsStamp, store } from './lesson-store';
+import { assertSaved, findLesson, lessonsStamp, store } from './lesson-store';
 import { asPlainText } from './screen-text';
 
 const SCHEME = 'darn-lesson';
@@ -24,7 +24,9 @@ export function statLesson(uri: vscode.Uri): vscode.FileStat {
 
 export function writeLesson(uri: vscode.Uri, bytes: Uint8Array): void {
   try {
-    store.updateLesson(uri.query, parseLesson(new TextDecoder().decode(bytes)), findLesson(uri.query)?.folder);
+    const { team, folder } = findLesson(uri.query) ?? {};
+    if (team && folder) assertSaved(folder, TEAM_FILE);
+    store.updateLesson(uri.query, parseLesson(new TextDecoder().decode(bytes)), folder);
   } catch (error) {
     const { message, hint } = asSurfaceError(error);
     throw new Error(asPlainText(`${message} ${hint}`), { cause: error });
@@ -56,7 +58,9 @@ function versionOf(uri: vscode.Uri): Version {
 function textOf(uri: vscode.Uri): string | undefined {
   const lesson = findLesson(uri.query);
   if (isPage(uri)) return lesson ? pageOf(lesson) : 'This lesson has been deleted.';
-  return lesson && `${lesson.title}\nDomains: ${lesson.applicableDomains.join(', ')}\n\n${lesson.description}\n`;
+  if (!lesson) return undefined;
+  const { title, applicableDomains, layout, description } = lesson;
+  return `${title}\nDomains: ${applicableDomains.join(', ')}\n\n${layout ?? description}\n`;
 }
 
 let poll: NodeJS.Timeout | undefined;

@@ -168,7 +168,7 @@ const COMMANDS = [
     'shareLesson',
     'unshareLesson',
     'moveLessonToAgents',
-    'resolveLesson',
+    'restoreLesson',
   ),
   group(
     () => import('./commands/show'),

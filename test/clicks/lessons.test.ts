@@ -44,8 +44,14 @@ describe('lessons, and text that is not to be trusted', () => {
     await window.answer('short title', 'Round last');
     await window.answer('What goes wrong', 'Round once, at the end.');
     await window.row('Lessons', 'Round last').waitFor();
+    await window.command('Darn: Add Lesson');
+    await window.answer('short title', 'Round last');
+    await window.answer('What goes wrong', 'Typed with care.');
+    await window.answer('has this title already', 'Other title');
+    await until(() => store.getLessons()[1]?.description === 'Typed with care.');
     await onLesson('Share Lesson with All Workspaces');
     await until(() => store.getLessons()[0].shared);
+    store.deleteLesson(store.getLessons()[1].id);
     await window.command('Darn: Export Lessons');
     await window.page.locator('.tab.active', { hasText: 'lessons.yaml' }).waitFor();
     assert.match(read('.darn/lessons.yaml'), /Round once, at the end/);
@@ -53,11 +59,15 @@ describe('lessons, and text that is not to be trusted', () => {
     await window.page.locator('.tab.active', { hasText: 'Round last' }).waitFor();
     await onLesson('Disable Lesson');
     await window.row('Lessons', /Round last.*disabled/).waitFor();
+    await window.command('Darn: Search Lessons');
+    await window.pickRow(/Round last.*disabled/).click();
 
     await window.command('Darn: Clear Lessons');
     await (await window.modal()).click('Clear');
     await until(() => store.getLessons().length === 0);
+    writeFiles(root, { 'more.yaml': 'lessons: [{ title: More, description: From a file. }]' });
     await window.command('Darn: Import Lessons');
+    await window.pickRow('more.yaml').click();
     await window.notification('Imported 1 lesson').waitFor();
 
     const agentResults = [{ agent: 'writer', success: false, summary: 'The order changed.' }];
@@ -102,21 +112,22 @@ describe('lessons, and text that is not to be trusted', () => {
     '.darn/lessons.yaml': `lessons:\n  - title: Round last\n    description: ${description}\n`,
   });
 
-  it("follows the team's file on a live page, and asks when both sides have changed", async () => {
+  it("follows the team's file on a live page, deletes from it, and restores", async () => {
     const { window, root, read } = await openScene(editor, { files: team('Round once.') });
     const line = (text: RegExp) => window.page.locator('.view-line', { hasText: text });
     await window.row('Lessons', /Round last.*team/).click();
     writeFiles(root, team('Round in cents.'));
     await line(/Round\sin\scents/).waitFor();
 
-    store.updateLesson(store.getLessons(root)[0].id, { description: 'Round in pence.' }, root);
-    writeFiles(root, team('Round in euros.'));
-    await window.row('Lessons', /Round last.*conflict/).waitFor();
-    await window.page.locator('.codelens-decoration a', { hasText: 'Resolve Conflict' }).click();
+    await window.inlineAction(window.row('Lessons', 'Round last'), 'Delete Lesson');
     const modal = await window.modal();
-    await modal.click('Keep Both');
-    await window.command('Darn: Export Lessons');
-    await until(() => /euros[^]*pence/.test(read('.darn/lessons.yaml')));
+    await window.page.getByText(/taken out of .darn\/lessons.yaml/).waitFor();
+    await modal.click('Delete');
+    await window.row('Lessons', /Round last.*withdrawn/).waitFor();
+    assert.equal(read('.darn/lessons.yaml'), 'lessons:\n');
+    if (process.env.SHOT) await window.page.screenshot({ path: process.env.SHOT });
+    await window.inlineAction(window.row('Lessons', 'Round last'), 'Restore Lesson');
+    await until(() => store.getLessons(root)[0]?.description === 'Round in cents.');
   });
 
   it('does not let an open edit tab overwrite what came in meanwhile', async () => {

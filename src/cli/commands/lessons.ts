@@ -1,11 +1,11 @@
 import { SurfaceError } from '../../core/base/errors';
 import { oneLine, plural } from '../../core/base/text';
-import { type FailureLesson, marksOf, shortId, type Side, SIDES } from '../../core/lessons/lesson';
+import { type FailureLesson, marksOf, shortId, TEAM_FILE } from '../../core/lessons/lesson';
 import type { LessonChanges } from '../../core/lessons/memory';
 import { verdictOn } from '../../core/lessons/outcomes';
 import { getFailureLessonStore } from '../../core/lessons/store';
 import type { Exchanged } from '../../core/lessons/team/exchange';
-import { ask, confirm, notAgreed } from '../ask';
+import { confirm, notAgreed } from '../ask';
 import { type ModelFlags, settingsOf } from '../model-flags';
 import type { Outcome } from '../outcome';
 import { indent, type Line, paint, table } from '../style';
@@ -13,18 +13,24 @@ import type { Terminal } from '../terminal';
 
 export function list({ all, withdrawn }: { all?: boolean; withdrawn?: boolean }): Outcome {
   const [store, workspace] = [getFailureLessonStore(), all ? undefined : process.cwd()];
-  if (withdrawn) return listing(store.getWithdrawnLessons(workspace), "No lesson was taken back by a team's file.");
+  const gone = listing(store.getWithdrawnLessons(workspace), `No lesson has left ${TEAM_FILE}.`);
+  if (withdrawn) return gone;
   const pending = store.getPendingFailures(workspace);
   const found = store.getLessons(workspace).toReversed();
-  const { result, lines = [] } = listing(found, 'There are no lessons yet.');
+  const { result, lines } = listing(found, 'There are no lessons yet.');
   const reason = pending.findLast(({ missed }) => missed)?.missed?.reason;
   const waiting = [
     ...(pending.length > 0 ? [`${plural(pending.length, 'failure')} not distilled yet: darn lessons distil`] : []),
     ...(reason ? [`The last try failed. ${reason}`] : []),
   ];
+  const restorable = [
+    '',
+    `These have left ${TEAM_FILE}. Restore one with: darn lessons disable ID --off`,
+    ...gone.lines,
+  ];
   return {
-    result: { ...result, pending: pending.length },
-    lines: [...lines, ...waiting, ...found.flatMap(conflictOf)],
+    result: { ...result, withdrawn: gone.result.lessons, pending: pending.length },
+    lines: [...lines, ...(gone.result.lessons.length > 0 ? restorable : []), ...waiting],
   };
 }
 
@@ -56,7 +62,7 @@ export function show(id: string): Outcome {
   if (evidence) lines.push('', paint('bold', 'What failed'), indent(evidence.lines));
   if (evidence?.diff) lines.push('', paint('bold', 'What mended it'), indent(evidence.diff));
   if (behind.length > 0) lines.push('', paint('bold', 'Learnt from'), ...behind);
-  return { result: { lesson, record, sources }, lines: [...lines, ...conflictOf(lesson)] };
+  return { result: { lesson, record, sources }, lines };
 }
 
 export function add(title: string, description: string, applicableDomains: string[] = []): Outcome {
@@ -75,7 +81,9 @@ export function update(id: string, changes: LessonChanges): Outcome {
 export function remove(id: string): Outcome {
   const lesson = getFailureLessonStore().getLesson(id);
   getFailureLessonStore().deleteLesson(lesson.id);
-  return told('Deleted', lesson);
+  if (!lesson.team || lesson.withdrawn) return told('Deleted', lesson);
+  const said = `Deleted the team's lesson "${lesson.title}" from ${TEAM_FILE}. Commit that, and it is gone for everyone.`;
+  return { result: { lesson }, lines: [said] };
 }
 
 export function move(id: string, force = false): Outcome {
@@ -87,16 +95,6 @@ export function move(id: string, force = false): Outcome {
   }
   const path = store.moveToAgentsFile(lesson.id);
   return { result: { lesson: store.getLesson(lesson.id), path }, lines: [`Moved "${lesson.title}" to ${path}.`] };
-}
-
-export async function resolve(terminal: Terminal, id: string, keep: Side | undefined): Promise<Outcome> {
-  const lesson = getFailureLessonStore().getLesson(id);
-  // The store refuses a lesson that has no conflict, whatever the side.
-  const side = keep ?? (lesson.conflict ? await askSide(terminal, lesson) : 'mine');
-  if (side) return told('Resolved', getFailureLessonStore().resolveConflict(lesson.id, side));
-  throw new SurfaceError('approval_required', 'Nobody chose which text to keep.', {
-    hint: 'Add --keep mine, --keep theirs or --keep both.',
-  });
 }
 
 export async function distil(terminal: Terminal, flags: ModelFlags & { run?: string }): Promise<Outcome> {
@@ -117,53 +115,18 @@ export async function distil(terminal: Terminal, flags: ModelFlags & { run?: str
   return { ...outcome, error: { code: 'run_failed', message, hint, retryable: true } };
 }
 
-export async function exportTo(terminal: Terminal, file: string | undefined): Promise<Outcome> {
-  const exchange = (): Promise<Exchanged> => getFailureLessonStore().exportLessons(process.cwd(), file);
-  return exchanged(terminal, exchange, ({ count, path }) => `Wrote ${plural(count, 'lesson')} to ${path}`);
+export async function exportTo(file: string | undefined): Promise<Outcome> {
+  return exchanged('Wrote', 'to', await getFailureLessonStore().exportLessons(process.cwd(), file));
 }
 
-export async function importFrom(terminal: Terminal, file: string | undefined): Promise<Outcome> {
-  const exchange = (): Promise<Exchanged> => getFailureLessonStore().importLessons(process.cwd(), file);
-  return exchanged(terminal, exchange, ({ count, path }) => `Read ${plural(count, 'lesson')} from ${path}`);
+export async function importFrom(file: string | undefined): Promise<Outcome> {
+  return exchanged('Read', 'from', await getFailureLessonStore().importLessons(process.cwd(), file));
 }
 
-/** Asks about each conflict if there is someone to ask, and goes again to carry the answers over. */
-async function exchanged(
-  terminal: Terminal,
-  exchange: () => Promise<Exchanged>,
-  lead: (result: Exchanged) => string,
-): Promise<Outcome> {
-  const result = await exchange();
-  let isResolved = false;
-  for (const lesson of result.conflicts) {
-    const side = await askSide(terminal, lesson);
-    if (side) getFailureLessonStore().resolveConflict(lesson.id, side);
-    isResolved ||= side !== undefined;
-  }
-  if (isResolved) {
-    const { count, conflicts, added, changed } = await exchange();
-    Object.assign(result, { count, conflicts, added: result.added + added, changed: result.changed + changed });
-  }
-  const counts = `${result.added} new, ${result.changed} changed, ${result.removed} removed`;
-  return { result, lines: [`${lead(result)}; ${counts}.`, ...result.conflicts.flatMap(conflictOf)] };
-}
-
-async function askSide(terminal: Terminal, lesson: FailureLesson): Promise<Side | undefined> {
-  if (!terminal.canAsk) return undefined;
-  terminal.say(...conflictOf(lesson).slice(0, -1));
-  const answer = (await ask('Keep (m)ine, (t)heirs or (b)oth? Enter decides later.', terminal.signal))?.toLowerCase();
-  return answer ? SIDES.find((side) => side.startsWith(answer)) : undefined;
-}
-
-function conflictOf({ id, title, description, conflict }: FailureLesson): Line[] {
-  if (!conflict) return [];
-  return [
-    '',
-    `Lesson ${shortId(id)} was changed both here and in ${conflict.file}. Both texts are kept.`,
-    `  mine:   ${title}: ${description}`,
-    `  theirs: ${conflict.title}: ${conflict.description}`,
-    `Choose with: darn lessons resolve ${shortId(id)} --keep mine|theirs|both`,
-  ];
+function exchanged(verb: string, way: string, result: Exchanged): Outcome {
+  const { count, path, added, leftOut } = result;
+  const notes = leftOut.map((title) => `"${title}" stays yours, as the file has other advice under that title.`);
+  return { result, lines: [`${verb} ${plural(count, 'lesson')} ${way} ${path}; ${added} new.`, ...notes] };
 }
 
 export async function clear(terminal: Terminal, agreed = false): Promise<Outcome> {
@@ -184,7 +147,7 @@ export function tellNotices(terminal: Terminal): void {
   for (const text of getFailureLessonStore().takeNotices()) terminal.warn(text);
 }
 
-function listing(found: FailureLesson[], ifNone: string): Outcome {
+function listing(found: FailureLesson[], ifNone: string): { result: { lessons: FailureLesson[] }; lines: Line[] } {
   const lessons = found.map((lesson) => ({ ...lesson, record: getFailureLessonStore().describeRecord(lesson) }));
   const rows = lessons.map((lesson) => [
     shortId(lesson.id),

@@ -1,5 +1,4 @@
 import { type Command, Option } from 'commander';
-import type { Side } from '../../core/lessons/lesson';
 import type * as Lessons from '../commands/lessons';
 import type { ModelFlags } from '../model-flags';
 import type { Outcome } from '../outcome';
@@ -9,7 +8,6 @@ import { type Act, define, repeated, withModelFlags } from './define';
 interface Flags extends ModelFlags {
   all?: boolean;
   withdrawn?: boolean;
-  keep?: Side;
   force?: boolean;
   title?: string;
   description?: string;
@@ -37,7 +35,7 @@ export function defineLessons(program: Command, act: Act): void {
 
   command('list', "List this folder's lessons and their records.", 'list --all')
     .option('--all', 'those of every workspace')
-    .option('--withdrawn', "those that the team's file has taken back")
+    .option('--withdrawn', "only those that have left the team's file")
     .action((flags: Flags) => use(({ list }) => list(flags)));
   command('search <words...>', 'Find the lessons that hold all the words.', 'search relative import').action(
     (words: string[]) => use(({ search }) => search(words.join(' '))),
@@ -50,7 +48,7 @@ export function defineLessons(program: Command, act: Act): void {
     .action((title: string, description: string, { domain }: Flags) =>
       use(({ add }) => add(title, description, domain)),
     );
-  command('edit <id>', 'Reword a lesson.', 'edit 3fa85f64 --title "Use pnpm 9"')
+  command('edit <id>', "Reword a lesson. A team's is changed in their file.", 'edit 3fa85f64 --title "Use pnpm 9"')
     .option('--title <text>', 'its new title')
     .option('--description <text>', 'its new text')
     .option(...DOMAIN)
@@ -68,22 +66,21 @@ export function defineLessons(program: Command, act: Act): void {
   command('share <id>', 'Give a lesson in every workspace.', 'share 3fa85f64')
     .option('--off', 'keep it to its own workspace again')
     .action((id: string, { off }: Flags) => use(({ update }) => update(id, { shared: !off })));
-  command('delete <id>', 'Delete a lesson.', 'delete 3fa85f64').action((id: string) => use(({ remove }) => remove(id)));
+  command('delete <id>', "Delete a lesson. A team's is taken out of their file.", 'delete 3fa85f64').action(
+    (id: string) => use(({ remove }) => remove(id)),
+  );
   command('move <id>', 'Move a lesson that has proved itself to AGENTS.md.', 'move 3fa85f64')
     .option('--force', 'whatever its record')
     .action((id: string, { force }: Flags) => use(({ move }) => move(id, force)));
-  command('resolve <id>', 'Settle a lesson that you and your team have both changed.', 'resolve 3fa85f64 --keep theirs')
-    .addOption(new Option('--keep <side>', 'whose text to keep').choices(['mine', 'theirs', 'both']))
-    .action((id: string, { keep }: Flags) => use(({ resolve }, terminal) => resolve(terminal, id, keep)));
   withModelFlags(command('distil', 'Turn pending failures into lessons now.', 'distil'))
     .alias('distill')
     .addOption(new Option('--run <run>', "count the calls in this run's ledger").hideHelp())
     .action((flags: Flags) => use(({ distil }, terminal) => distil(terminal, flags)));
-  command('export [file]', 'Merge your changes into a file (default: .darn/lessons.yaml).', 'export').action(
-    (file?: string) => use(({ exportTo }, terminal) => exportTo(terminal, file)),
+  command('export [file]', 'Move your lessons to .darn/lessons.yaml, or copy them to a file.', 'export').action(
+    (file?: string) => use(({ exportTo }) => exportTo(file)),
   );
-  command('import [file]', 'Merge in the changes of a file (default: .darn/lessons.yaml).', 'import').action(
-    (file?: string) => use(({ importFrom }, terminal) => importFrom(terminal, file)),
+  command('import [file]', 'Add the lessons of a file to your own.', 'import lessons.yaml').action((file?: string) =>
+    use(({ importFrom }) => importFrom(file)),
   );
   command('clear', 'Forget the lessons and failed runs of every workspace.', 'clear --yes')
     .option('-y, --yes', 'do not ask')

@@ -5,7 +5,7 @@ import { hasRedaction } from '../base/redact';
 import { readUserFile } from '../base/user-file';
 import type { FailureLesson } from './lesson';
 import { saveText } from './save-text';
-import { asWritten } from './words';
+import { tidy } from './words';
 import { realPath } from './workspace-key';
 
 /** A new AGENTS.md would hide the file that agents read in its place, so that one gets the lesson. */
@@ -23,7 +23,7 @@ export function addToAgentsFile(workspace: string, lesson: FailureLesson): strin
       hint: 'Add the lesson to that file yourself.',
     });
   }
-  const { title, description } = asWritten(lesson);
+  const { title, description } = tidy(lesson);
   if (hasRedaction(title + description)) {
     throw new SurfaceError('validation_error', 'This lesson holds a redaction mark.', { hint: 'Edit it out first.' });
   }

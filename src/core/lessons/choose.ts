@@ -2,7 +2,7 @@
 import picomatch from 'picomatch';
 import { isOwn, type FailureLesson } from './lesson';
 import { verdictOn } from './outcomes';
-import { keywords, tidy } from './words';
+import { keywords, tidy, titleKey } from './words';
 
 const THRESHOLD = 4;
 const MAX_GIVEN = 3;
@@ -43,10 +43,9 @@ export function chooseForTask(
     complaint: keywords(task.failure?.lines ?? ''),
     paths: [...(task.file ? [task.file] : []), ...(text.match(PATH) ?? []).slice(0, 20)],
   };
-  const suited = lessons
-    .map((lesson) => ({ lesson, score: scoreOf(lesson, query) }))
-    .filter(({ score }) => score >= THRESHOLD)
-    .map(({ lesson, score }) => ({ lesson, score: score + (verdictOn(lesson) === 'helps' ? 2 : 0) }))
+  const suiting = lessons.filter((lesson) => scoreOf(lesson, query) >= THRESHOLD);
+  const suited = oneOfEachTitle(suiting, place.workspace)
+    .map((lesson) => ({ lesson, score: scoreOf(lesson, query) + (verdictOn(lesson) === 'helps' ? 2 : 0) }))
     .sort((a, b) => b.score - a.score || b.lesson.createdAt - a.lesson.createdAt);
   const chosen: FailureLesson[] = [];
   let chars = 0;
@@ -57,6 +56,19 @@ export function chooseForTask(
     chars += size;
   }
   return chosen.filter((lesson) => task.admit?.(lesson) ?? true);
+}
+
+/** Of lessons with one title, one holds: what the user wrote for this workspace, else the team's, else any other. */
+function oneOfEachTitle(lessons: FailureLesson[], workspace: string): FailureLesson[] {
+  const rank = (lesson: FailureLesson): number => {
+    if (lesson.team) return 1;
+    return lesson.edited && isOwn(lesson, workspace) ? 2 : 0;
+  };
+  const best = new Map<string, number>();
+  for (const lesson of lessons.filter(rank)) {
+    best.set(titleKey(lesson.title), Math.max(rank(lesson), best.get(titleKey(lesson.title)) ?? 0));
+  }
+  return lessons.filter((lesson) => rank(lesson) === (best.get(titleKey(lesson.title)) ?? 0));
 }
 
 interface Query extends LessonTask {

@@ -74,6 +74,44 @@ export function isOnlyTheTask(diff: string, task: string): boolean {
   return changed.some((word) => removed.has(word)) && changed.every((word) => asked.has(word));
 }
 
+/**
+ * Whether a mend undid a lesson's advice: the check complained of what the lesson asks for, and passed once that was
+ * gone, or once what the lesson warns of was back. `isSameFailure` stands in for a complaint that names neither.
+ */
+export function undoes(mend: Required<Evidence>, lesson: Advised, isSameFailure: boolean): boolean {
+  const { wanted, unwanted } = adviceOf(lesson);
+  const complaint = termsOf(mend.lines);
+  if (!isSameFailure && ![...wanted, ...unwanted].some((term) => complaint.has(term))) return false;
+  const before = termsOf(mend.diff.replace(/^\+.*/gm, ''));
+  const after = termsOf(mend.diff.replace(/^-.*/gm, ''));
+  return (
+    wanted.some((term) => before.has(term) && !after.has(term)) ||
+    unwanted.some((term) => after.has(term) && !before.has(term))
+  );
+}
+
+type Advised = LessonText & { evidence?: Evidence };
+
+/** What a lesson says to write and not to write. Its own mend tells which is which. Without one, only plain advice does. */
+function adviceOf({ title, description, evidence }: Advised): { wanted: string[]; unwanted: string[] } {
+  const text = `${title} ${description}`;
+  if (!evidence?.diff) {
+    const names = WARNS.test(text) ? [] : (text.match(TOKEN) ?? []).filter((token) => NAME.test(token));
+    return { wanted: names.flatMap((name) => [...termsOf(name)]), unwanted: [] };
+  }
+  const complaint = termsOf(evidence.lines);
+  const added = termsOn('+', evidence.diff);
+  const removed = termsOn('-', evidence.diff);
+  const terms = [...termsOf(text)].filter((term) => complaint.has(term) && !GENERAL.has(term));
+  return {
+    wanted: terms.filter((term) => added.has(term) && !removed.has(term)),
+    unwanted: terms.filter((term) => removed.has(term) && !added.has(term)),
+  };
+}
+
+const WARNS =
+  /n't\b|\b(?:not?|never|out|over|stop)\b|\b(?:avoid|without|instead|rather|remov|replac|delet|drop|omit|ban|forbid|deprecat)/i;
+
 const termsOn = (sign: '+' | '-', diff: string): Set<string> =>
   termsOf(diff.replace(new RegExp(`^[^${sign}].*$`, 'gm'), ''));
 

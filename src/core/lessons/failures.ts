@@ -1,5 +1,5 @@
 import type { Failure } from '../base/failure';
-import { redact } from '../base/redact';
+import { redact, redactDeep } from '../base/redact';
 import { signatureOf, steadyText } from '../base/signature';
 import { clipMiddle } from '../base/text';
 import { newId, type FailedRunRecord } from './lesson';
@@ -29,7 +29,8 @@ export function failureRecord(facts: Omit<FailedRunRecord, 'id' | 'timestamp'>):
     tasksCompleted: Number.isFinite(tasksCompleted) ? tasksCompleted : 0,
     tasksTotal: Number.isFinite(tasksTotal) ? tasksTotal : 0,
     timestamp: Date.now(),
-    ...rest,
+    ...redactDeep(rest),
+    ...(rest.workspace && { workspace: rest.workspace }),
     ...(fix && { fix: { strategy: fix.strategy, diff: safe(fix.diff) } }),
     ...(evidence && { evidence: { lines: safe(evidence.lines), ...(evidence.diff && { diff: safe(evidence.diff) }) } }),
   };

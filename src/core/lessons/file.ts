@@ -8,7 +8,8 @@ import { errnoOf, messageOf, plural } from '../base/text';
 import { formatContents, parseContents, type Contents } from './format';
 import type { Memory } from './lesson';
 import { rewriteFile } from './rewrite';
-import { realPath, workspaceKey } from './workspace-key';
+import { giveOneHome, joinWorktrees, removeSecrets } from './upgrade';
+import { realPath } from './workspace-key';
 
 const MAX_BYTES = 256 * 2 ** 20;
 
@@ -16,12 +17,13 @@ export function memoryPath(): string {
   return resolve(process.env.BUFF_MEMORY_DIR || join(homedir(), '.buff', 'memory'), 'failure-lessons.json');
 }
 
-/** Whatever can be read. It mends a damaged file, so that no other process has to report it. Never throws. */
+/** Whatever can be read. It mends a damaged file, or one with a secret, so that no other process has to report it. Never throws. */
 export function readMemory(path: string): Memory {
   try {
-    const { memory, state } = load(path);
+    const { memory, state, hadSecret } = load(path);
     if (state === 'newer') tell(path, newer(path).message);
-    return (state === 'damaged' && tryChange(path, (mended) => mended)) || memory;
+    if (state !== 'damaged' && !hadSecret) return memory;
+    return tryChange(path, (mended) => mended) ?? memory;
   } catch (error) {
     tell(path, `Darn cannot read the lessons in ${path} (${causeOf(error)}), and carries on without them.`);
     return parseContents(undefined).memory;
@@ -74,26 +76,26 @@ export function tell(path: string, notice: string): void {
   notices.set(path, known.set(notice, known.get(notice) ?? false));
 }
 
-function load(path: string): Contents & { bytes?: Buffer } {
+/** Searching for secrets is slow, and the same file is read again and again. */
+let lastClean: Buffer | undefined;
+
+function load(path: string): Contents & { bytes?: Buffer; hadSecret?: boolean } {
   const stats = fs.statSync(path, { throwIfNoEntry: false });
   if (!stats) return parseContents(undefined);
   if (!stats.isFile()) throw new Error('it is not a file');
   if (stats.size > MAX_BYTES) throw new Error(`it is larger than ${MAX_BYTES / 2 ** 20} MB`);
   const bytes = fs.readFileSync(path);
   const contents = parseContents(new TextDecoder().decode(bytes));
-  joinWorktrees(contents.memory);
-  return { ...contents, bytes };
-}
-
-/** Version 0.1 took each worktree for a workspace of its own. */
-function joinWorktrees({ lessons, failedRuns }: Memory): void {
-  const keys = new Map<string, string>();
-  for (const entry of [...lessons, ...failedRuns]) {
-    const { workspace } = entry;
-    if (!workspace) continue;
-    if (!keys.has(workspace)) keys.set(workspace, fs.existsSync(workspace) ? workspaceKey(workspace) : workspace);
-    entry.workspace = keys.get(workspace);
-  }
+  const { memory, fields } = contents;
+  joinWorktrees(memory);
+  if (Array.isArray(fields.links)) giveOneHome(memory, fields.links);
+  delete fields.links;
+  const files = lastClean?.equals(bytes) ? undefined : removeSecrets(memory);
+  if (files) {
+    const exported = files.length > 0 ? files.join(' and ') : 'any file that you exported lessons to';
+    tell(path, `Darn has taken a secret out of ${path}. Look at ${exported}: if it is there too, replace the secret.`);
+  } else lastClean = bytes;
+  return { ...contents, bytes, hadSecret: files !== undefined };
 }
 
 /** A rename would replace a read-only file without complaint, so this asks first. */

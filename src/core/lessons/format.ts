@@ -1,7 +1,7 @@
 // The store's file as text. Fields that this version does not know are carried along untouched.
 import * as z from 'zod';
 import { isRecord } from '../base/shape';
-import { newId, type FailedRunRecord, type FailureLesson, type Link, type Memory } from './lesson';
+import { newId, type FailedRunRecord, type FailureLesson, type Memory } from './lesson';
 
 const VERSION = 1;
 
@@ -26,8 +26,6 @@ export function parseContents(text: string | undefined): Contents {
     failedRuns: failedRuns.filter((run) => run !== undefined),
     lessons: lessons.filter((lesson) => lesson !== undefined),
     distilled: new Set(ids.filter((id) => typeof id === 'string')),
-    // Without its link a lesson is matched by its title again, so a damaged one is no loss.
-    links: listOf(fields.links).filter((link): link is Link => schemas().link.safeParse(link).success),
   };
   if (isNewer(fields.version)) return { memory, fields, state: 'newer' };
   const isWhole = (read: unknown[], stored: unknown): boolean =>
@@ -43,8 +41,7 @@ export function formatContents({ memory, fields }: Contents): string {
   const distilledCount = firstPending < 0 ? failedRuns.length : firstPending;
   const others = failedRuns.slice(distilledCount).flatMap(({ id }) => (distilled.has(id) ? [id] : []));
   const distilledIds = others.length > 0 ? others : undefined;
-  const links = memory.links.length > 0 ? memory.links : undefined;
-  const top = { ...fields, version: VERSION, failedRuns, lessons, distilledCount, distilledIds, links };
+  const top = { ...fields, version: VERSION, failedRuns, lessons, distilledCount, distilledIds };
   return JSON.stringify(top, null, 2);
 }
 
@@ -59,10 +56,10 @@ function salvage(text: string): Contents {
   const distilled = new Set(lessons.flatMap(({ sourceIds = [] }) => sourceIds));
   const version = /(?:^\s*\{\s*|\n {2})"version": ?"?(\d+)|"version": ?"?(\d+)"?\s*\}?\s*$/.exec(text);
   const state = isNewer(version?.[1] ?? version?.[2]) ? 'newer' : 'damaged';
-  return { memory: { failedRuns, lessons, distilled, links: [] }, fields: { version: VERSION }, state };
+  return { memory: { failedRuns, lessons, distilled }, fields: { version: VERSION }, state };
 }
 
-/** The text that a link or a conflict holds has a title too. */
+/** Version 0.2 kept other texts with a title, too. */
 const isLesson = (object: Fields): boolean => 'title' in object && ('id' in object || 'createdAt' in object);
 
 /** Entries are shallow. Skipping deeper objects keeps the work linear. */
@@ -132,16 +129,13 @@ let built: Schemas | undefined;
 /** Built at first use, since an empty store needs none. */
 const schemas = (): Schemas => (built ??= buildSchemas());
 
-type Schemas = Record<'link' | 'run' | 'lesson', z.ZodType>;
+type Schemas = Record<'run' | 'lesson', z.ZodType>;
 
 function buildSchemas(): Schemas {
   const [text, number] = [z.string(), z.number()];
   const [texts, flag] = [z.array(text).optional(), z.boolean().optional()];
   const tally = z.object({ units: number, cameBack: number });
   const evidence = z.object({ lines: text, diff: text.optional() }).optional();
-  const wording = z.object({ title: text, description: text, applicableDomains: z.array(text) });
-
-  const link = z.object({ workspace: text, file: text, entry: text.optional(), lesson: text, base: wording });
 
   const run = z.object({
     id: text,
@@ -154,6 +148,7 @@ function buildSchemas(): Schemas {
     tasksTotal: number,
     timestamp: number,
     workspace: text.optional(),
+    project: texts,
     runId: text.optional(),
     domains: texts,
     signatures: texts,
@@ -177,6 +172,7 @@ function buildSchemas(): Schemas {
     lastUsedAt: number,
     usageCount: number,
     workspace: text.optional(),
+    project: texts,
     shared: flag,
     pinned: flag,
     disabled: flag,
@@ -190,10 +186,12 @@ function buildSchemas(): Schemas {
     paths: texts,
     unproven: flag,
     moved: flag,
-    fromFile: flag,
+    team: text.optional(),
+    withdrawn: flag,
+    layout: text.optional(),
+    undoneBy: text.optional(),
     evidence,
-    conflict: wording.extend({ file: text }).optional(),
     outcomes: z.object({ given: tally, withheld: tally, uncompared: tally }).optional(),
   });
-  return { link, run, lesson };
+  return { run, lesson };
 }

@@ -16,23 +16,29 @@ export interface FailureLesson {
   usageCount: number;
   /** The workspace that it belongs to, as a path in the repository's main worktree. With none it is given everywhere. */
   workspace?: string;
+  /** Hashes by which that workspace is known again, once it has been renamed or cloned. */
+  project?: string[];
   shared?: boolean;
   /** Never dropped, retired or reworded by Darn. */
   pinned?: boolean;
   /** Turned off by the user. */
   disabled?: boolean;
-  /** Turned off because it did not help. */
+  /** Turned off because it did not help, or was undone. */
   retired?: boolean;
+  /** What the check said when a mend had to undo its advice. */
+  undoneBy?: string;
   /** A person wrote or imported its text, so distilling does not replace it. */
   edited?: boolean;
   /** Its failure was never mended, so a run gives it only when that failure recurs. */
   unproven?: boolean;
   /** Its text is in AGENTS.md now, so a run gives it only to agents that do not read that file. */
   moved?: boolean;
-  /** It is known only from the team's file, and goes when that does. */
-  fromFile?: boolean;
-  /** What a lessons file says in its place, when both have changed. */
-  conflict?: LessonText & { file: string };
+  /** The name of its entry in the team's file. That is its home: the text here is only what the file last said. */
+  team?: string;
+  /** Its entry has left the team's file, so it is not given until it comes back or is restored. */
+  withdrawn?: boolean;
+  /** Its description as the team's file sets it out, where that takes several lines. */
+  layout?: string;
   evidence?: Evidence;
   /** The ids of the newest failed runs behind it. */
   sourceIds?: string[];
@@ -91,11 +97,14 @@ export interface FailedRunRecord {
   tasksTotal: number;
   timestamp: number;
   workspace?: string;
+  project?: string[];
   runId?: string;
   domains?: string[];
   signatures?: string[];
   /** How many units of the run failed in this way. */
   units?: number;
+  /** How many attempts failed. */
+  attempts?: number;
   /** The repair that worked. */
   fix?: { strategy: RepairStrategy; diff: string };
   /** Absent from a failure that a program reported in its own words. */
@@ -119,25 +128,6 @@ export interface Memory {
   lessons: FailureLesson[];
   /** The ids of the failed runs that have been distilled. */
   distilled: Set<string>;
-  links: Link[];
-}
-
-/** Ties a lesson to its entry in a lessons file. */
-export interface Link {
-  workspace: string;
-  /** Relative to the workspace. */
-  file: string;
-  /** The entry's id, if the file gives it one. */
-  entry?: string;
-  lesson: string;
-  /** The text on which the two last agreed, from which each side's changes are told. */
-  base: LessonText;
-  /** The entry has left the file, and the lesson is no longer given here. */
-  gone?: boolean;
-  /** The user deleted the lesson, and the file does not know yet. */
-  deleted?: boolean;
-  /** A lesson of several workspaces, for which this one stands here. */
-  replaces?: string;
 }
 
 export const TEAM_FILE = '.darn/lessons.yaml';
@@ -166,33 +156,24 @@ export const hashOf = (...parts: string[]): string =>
 export const isMended = ({ fix }: Pick<FailedRunRecord, 'fix'>): boolean =>
   fix !== undefined && (fix.diff !== '' || fix.strategy !== 'retry-tool');
 
-/** The lessons of a workspace, or of all, without those that a team's file has taken back. */
-export function lessonsIn({ lessons, links }: Memory, workspace: string | undefined): FailureLesson[] {
-  const deciding = new Map<string, Link>();
-  const replaced = new Set<string>();
-  for (const link of links) {
-    if (workspace !== undefined && link.workspace !== workspace) continue;
-    if (link.file === TEAM_FILE || !deciding.has(link.lesson)) deciding.set(link.lesson, link);
-    if (link.replaces) replaced.add(link.replaces);
-  }
-  return lessons.filter((lesson) => {
-    const link = deciding.get(lesson.id);
-    if (workspace === undefined) return !(link?.gone && isOwn(lesson, link.workspace));
-    return appliesIn(lesson, workspace) && !link?.gone && !replaced.has(lesson.id);
-  });
-}
+/** The lessons of a workspace, or of all, with the withdrawn ones. */
+export const keptIn = ({ lessons }: Memory, workspace: string | undefined): FailureLesson[] =>
+  lessons.filter((lesson) => workspace === undefined || appliesIn(lesson, workspace));
+
+/** The same without them. */
+export const lessonsIn = (memory: Memory, workspace: string | undefined): FailureLesson[] =>
+  keptIn(memory, workspace).filter(({ withdrawn }) => !withdrawn);
 
 /** Whether a change to the lesson would be felt in this workspace alone. */
 export const isOwn = (lesson: FailureLesson, workspace: string | undefined): boolean =>
   lesson.workspace === workspace && !lesson.shared;
 
+/** Whether Darn learnt it and nobody has made it theirs. Only such a lesson is reworded, or dropped to make room. */
+export const isDarns = ({ edited, pinned, shared, team }: FailureLesson): boolean =>
+  !edited && !pinned && !shared && !team;
+
 /** What a list says of a lesson's state. */
 export function marksOf(lesson: FailureLesson): string[] {
-  const flags = (['conflict', 'pinned', 'shared', 'disabled', 'retired'] as const).filter((flag) => lesson[flag]);
-  return [...flags, ...(lesson.fromFile ? ['team'] : []), ...(lesson.moved ? ['in AGENTS.md'] : [])];
+  const flags = ['withdrawn', 'pinned', 'shared', 'disabled', 'retired', 'team'] as const;
+  return [...flags.filter((flag) => lesson[flag]), ...(lesson.moved ? ['in AGENTS.md'] : [])];
 }
-
-/** Whose text stays, where a lesson was changed on both sides. */
-export const SIDES = ['mine', 'theirs', 'both'] as const;
-
-export type Side = (typeof SIDES)[number];

@@ -1,10 +1,11 @@
 // The rules by which lessons and failed runs enter the memory, change and leave it.
 import { posix } from 'node:path';
 import { SurfaceError } from '../base/errors';
-import { appliesIn, CUES, isActive, isMended, isOwn, lessonsIn, LIMITS, newId, pendingIn } from './lesson';
+import { redact } from '../base/redact';
+import { appliesIn, CUES, isActive, isDarns, isMended, isOwn, lessonsIn, LIMITS, newId, pendingIn } from './lesson';
 import type { Cues, FailedRunRecord, FailureLesson, LessonText, Memory } from './lesson';
 import { restartComparison, verdictOn } from './outcomes';
-import { asWritten, differences, keywords, textOf, tidy, tidyEdit, titleKey } from './words';
+import { asWritten, keywords, textOf, tidy, titleKey } from './words';
 
 export type LessonChanges = Partial<LessonText & Pick<FailureLesson, 'pinned' | 'disabled' | 'shared' | 'retired'>>;
 
@@ -58,19 +59,21 @@ function isAbout({ signatures = [], checks }: FailureLesson, run: Occurrence): b
  * a person has written, pinned or shared, nor put a guess in the place of what a mend has shown.
  */
 export function addDistilled(memory: Memory, id: string, text: LessonText, sources: FailedRunRecord[]): void {
-  const [first] = sources;
-  if (!first) return;
-  const { workspace } = first;
   const mended = sources.find(isMended);
+  const example = mended ?? sources[0];
+  if (!example) return;
+  const { workspace, evidence } = example;
   const guess = mended && lessonsIn(memory, workspace).find((lesson) => lesson.unproven && isAbout(lesson, mended));
   const known = twinOf(memory, text.title, workspace) ?? guess;
   const lesson = known ?? create(memory, text, workspace, id);
-  const isDarns = isOwn(lesson, workspace) && !lesson.edited && !lesson.pinned;
-  if (isDarns && (mended || lesson.unproven || !lesson.evidence)) {
-    const applicableDomains = text.applicableDomains.length > 0 ? text.applicableDomains : lesson.applicableDomains;
-    if (text.description !== lesson.description) delete lesson.retired;
-    reword(lesson, { ...text, applicableDomains, title: lesson === guess ? text.title : lesson.title });
-    if ((mended ?? first).evidence) lesson.evidence = (mended ?? first).evidence;
+  const isBetter = mended || lesson.unproven || !lesson.evidence;
+  if (isBetter && isDarns(lesson) && isOwn(lesson, workspace)) {
+    reword(lesson, {
+      title: lesson === guess ? text.title : lesson.title,
+      description: text.description,
+      applicableDomains: text.applicableDomains.length > 0 ? text.applicableDomains : lesson.applicableDomains,
+    });
+    if (evidence) lesson.evidence = evidence;
   }
   if (mended) delete lesson.unproven;
   else if (!known) lesson.unproven = true;
@@ -104,36 +107,40 @@ function filesLike(path: string): string {
 
 export function addWritten(memory: Memory, text: LessonText, workspace: string | undefined): FailureLesson {
   refuseTwin(memory, text.title, workspace);
-  return Object.assign(create(memory, tidy(checked(text)), workspace), { edited: true });
+  const lesson = Object.assign(create(memory, tidy(checked(text)), workspace), { edited: true });
+  makeRoom(memory);
+  return lesson;
 }
 
-export function removeLesson(memory: Memory, lesson: FailureLesson): void {
-  memory.lessons = memory.lessons.filter((other) => other !== lesson);
-  for (const link of memory.links) if (link.lesson === lesson.id) link.deleted = true;
-}
-
-export function changeLesson(memory: Memory, lesson: FailureLesson, changes: LessonChanges): void {
+/** The lesson's whole text after `changes`, as typed, or nothing if they leave the text alone. */
+export function editedText(memory: Memory, lesson: FailureLesson, changes: LessonChanges): LessonText | undefined {
   const { title, description, applicableDomains } = changes;
-  if ((title ?? description ?? applicableDomains) !== undefined) {
-    const draft = checked({
-      title: title ?? lesson.title,
-      description: description ?? lesson.description,
-      applicableDomains: applicableDomains ?? lesson.applicableDomains,
-    });
-    const text = tidyEdit(draft, lesson);
-    if (titleKey(text.title) !== titleKey(lesson.title)) refuseTwin(memory, text.title, lesson.workspace);
-    // Whoever rewrites the advice vouches for it.
-    if (text.description !== lesson.description) delete lesson.unproven;
-    reword(lesson, text);
-    lesson.edited = true;
+  if ((title ?? description ?? applicableDomains) === undefined) return undefined;
+  if (title && titleKey(title) !== titleKey(lesson.title)) refuseTwin(memory, title, lesson.workspace);
+  return checked({
+    title: title ?? lesson.title,
+    description: description ?? lesson.description,
+    applicableDomains: applicableDomains ?? lesson.applicableDomains,
+  });
+}
+
+export function rewordByHand(lesson: FailureLesson, text: LessonText): void {
+  // Whoever rewrites the advice vouches for it.
+  if (text.description !== lesson.description) delete lesson.unproven;
+  reword(lesson, tidy(text));
+  lesson.edited = true;
+  delete lesson.layout;
+}
+
+export function setFlags(lesson: FailureLesson, changes: LessonChanges): void {
+  if (changes.shared === false && lesson.workspace === undefined) {
+    throw invalid('This lesson has no workspace to go back to.', 'Disable it, and add it to one workspace.');
   }
   if (changes.disabled === false) {
     delete lesson.moved;
-    if (memory.links.some((link) => link.lesson === lesson.id && link.gone)) delete lesson.fromFile;
-    memory.links = memory.links.filter((link) => link.lesson !== lesson.id || !link.gone);
-  }
-  if (changes.shared === false && lesson.workspace === undefined) {
-    throw invalid('This lesson has no workspace to go back to.', 'Disable it, and add it to one workspace.');
+    // A lesson that has left the team's file comes back as the user's own.
+    if (lesson.withdrawn) delete lesson.team;
+    delete lesson.withdrawn;
   }
   if (changes.retired === false && lesson.retired) restartComparison(lesson);
   for (const flag of ['pinned', 'disabled', 'shared', 'retired'] as const) {
@@ -142,48 +149,47 @@ export function changeLesson(memory: Memory, lesson: FailureLesson, changes: Les
   }
 }
 
+/** One team's file must not change what other workspaces are told, so what they get is a copy. */
+export function copyToShare(memory: Memory, lesson: FailureLesson): FailureLesson {
+  const earlier = memory.lessons.find(({ shared, description }) => shared && description === lesson.description);
+  const copy = earlier ?? Object.assign(create(memory, lesson, lesson.workspace), { edited: true });
+  addCues(copy, lesson);
+  return copy;
+}
+
 function refuseTwin(memory: Memory, title: string, workspace: string | undefined): void {
   const twin = twinOf(memory, title, workspace);
   if (twin) throw invalid(`Lesson ${twin.id} has this title already.`, 'Edit that lesson, or choose another title.');
 }
 
-/** Past the cap the least useful of those that `mayGo` are dropped, and never a pinned one. */
-export function trimLessons(memory: Memory, mayGo: (lesson: FailureLesson) => boolean = () => true): void {
-  const excess = memory.lessons.length - LIMITS.lessons;
-  if (excess <= 0) return;
-  const [newcomers, shown] = [new Set(memory.lessons.slice(-NEWCOMERS)), new Set(lessonsIn(memory, undefined))];
-  const copies = copiesIn(memory);
+/** Past the cap, drops the least useful of Darn's own lessons. Says whether the rest fit. A team's take no room. */
+export function trimLessons(memory: Memory, mayGo: (lesson: FailureLesson) => boolean = () => true): boolean {
+  const excess = memory.lessons.filter(({ team }) => !team).length - LIMITS.lessons;
+  if (excess <= 0) return true;
+  const newcomers = new Set(memory.lessons.slice(-NEWCOMERS));
   const standing = (lesson: FailureLesson): number => {
-    if (copies.has(lesson) && isActive(lesson)) return -1;
-    if (!isActive(lesson) || !shown.has(lesson)) return 0;
-    if (lesson.edited || verdictOn(lesson) === 'helps') return 3;
+    if (!isActive(lesson)) return 0;
+    if (verdictOn(lesson) === 'helps') return 3;
     return newcomers.has(lesson) ? 2 : 1;
   };
   const leastUsefulFirst = memory.lessons
-    .filter((lesson) => !lesson.pinned && mayGo(lesson))
+    .filter((lesson) => isDarns(lesson) && mayGo(lesson))
     .sort((a, b) => standing(a) - standing(b) || a.usageCount - b.usageCount || a.lastUsedAt - b.lastUsedAt);
-  dropLessons(memory, new Set(leastUsefulFirst.slice(0, excess)));
-}
-
-/** The lessons that only repeat a team's file, from which they can be had again. */
-export function copiesIn({ lessons, links }: Memory): Set<FailureLesson> {
-  const bases = new Map(links.flatMap((link) => (link.replaces ? [] : [[link.lesson, link.base] as const])));
-  const isCopy = (lesson: FailureLesson, base = bases.get(lesson.id)): boolean =>
-    !!lesson.fromFile && !lesson.shared && !!base && differences(lesson, base).length === 0;
-  return new Set(lessons.filter((lesson) => isCopy(lesson)));
-}
-
-/** Unlike deleting, this leaves no mark, and so never takes a lesson out of a team's file. */
-export function dropLessons(memory: Memory, dropped: Set<FailureLesson>): void {
+  const dropped = new Set(leastUsefulFirst.slice(0, excess));
   memory.lessons = memory.lessons.filter((lesson) => !dropped.has(lesson));
-  const ids = new Set(memory.lessons.map(({ id }) => id));
-  memory.links = memory.links.filter((link) => link.deleted || ids.has(link.lesson));
+  return dropped.size === excess;
 }
 
+export function makeRoom(memory: Memory, mayGo?: (lesson: FailureLesson) => boolean): void {
+  if (trimLessons(memory, mayGo)) return;
+  throw invalid(`The store is full: it holds ${LIMITS.lessons} lessons.`, 'Delete or export some lessons first.');
+}
+
+/** An undone lesson keeps its text, so that it can be restored, and so has no claim on its title. */
 function twinOf(memory: Memory, title: string, workspace: string | undefined): FailureLesson | undefined {
   const key = titleKey(title);
   const twins = lessonsIn(memory, workspace).filter(
-    (lesson) => appliesIn(lesson, workspace) && titleKey(lesson.title) === key,
+    (lesson) => appliesIn(lesson, workspace) && !lesson.undoneBy && titleKey(lesson.title) === key,
   );
   return twins.find((lesson) => isOwn(lesson, workspace)) ?? twins[0];
 }
@@ -208,7 +214,7 @@ export function reword(lesson: FailureLesson, text: LessonText): void {
 
 export function addCues(lesson: FailureLesson, cues: Cues): void {
   for (const name of CUES) {
-    const added = cues[name]?.filter(Boolean) ?? [];
+    const added = cues[name]?.filter(Boolean).map((cue) => redact(cue)) ?? [];
     if (added.length > 0) lesson[name] = newest(lesson[name], added);
   }
 }

@@ -1,5 +1,5 @@
 // A lesson's record: first attempts with it against first attempts without it.
-import { plural } from '../base/text';
+import { oneLine, plural } from '../base/text';
 import { hashOf, type FailureLesson, type LessonOutcomes, type Tally } from './lesson';
 
 export type Arm = 'given' | 'withheld' | 'uncompared';
@@ -49,15 +49,17 @@ export function describeRecord(lesson: FailureLesson): RecordInWords {
   const of = ({ cameBack, units }: Tally): string => `${cameBack} of ${units}`;
   const isCounted = given.units + withheld.units > 0;
   const sentences = [
+    lesson.undoneBy && `It was retired when a mend had to undo it. The check said: ${oneLine(lesson.undoneBy, 200)}.`,
     lesson.usageCount ? `Given ${plural(lesson.usageCount, 'time')}.` : 'Not given yet.',
     isCounted && `First attempts that failed: ${of(given)} with it, ${of(withheld)} without it.`,
     uncompared.units > 0 && `Repairs that failed with it: ${of(uncompared)}.`,
     lesson.unproven && 'Its failure was never mended, so it is given only when that failure recurs.',
   ];
   const verdict = verdictOn(lesson);
+  const label = lesson.unproven && verdict === 'too-little-data' ? 'unproven' : LABELS[verdict];
   const counts = `${given.cameBack}/${given.units} failed with, ${withheld.cameBack}/${withheld.units} without`;
   return {
-    label: lesson.unproven && verdict === 'too-little-data' ? 'unproven' : LABELS[verdict],
+    label: lesson.undoneBy ? 'undone by a mend' : label,
     detail: sentences.filter(Boolean).join(' '),
     counts: isCounted ? counts : '',
   };
@@ -91,6 +93,8 @@ export function addOutcome(lesson: FailureLesson, arm: Arm, { units, cameBack }:
 /** For a lesson that was restored or rewritten: the old comparison says nothing about it. */
 export function restartComparison(lesson: FailureLesson): void {
   delete lesson.outcomes;
+  delete lesson.retired;
+  delete lesson.undoneBy;
 }
 
 export function addUse(lesson: FailureLesson): void {

@@ -9,8 +9,8 @@ import { titleKey } from './words';
 export function searchAmong<Lesson extends FailureLesson>(lessons: Lesson[], query: string): Lesson[] {
   const words = titleKey(query).split(' ').filter(Boolean);
   const found = lessons.toReversed().flatMap((lesson) => {
-    const { title, description, applicableDomains, paths = [], checks = [], evidence, conflict } = lesson;
-    const rest = [...applicableDomains, ...paths, ...checks, evidence?.lines, evidence?.diff, conflict?.description];
+    const { title, description, applicableDomains, paths = [], checks = [], evidence } = lesson;
+    const rest = [...applicableDomains, ...paths, ...checks, evidence?.lines, evidence?.diff];
     const places = [rest.join(' '), description, title].map(titleKey);
     const weights = words.map((word) => 1 + places.findLastIndex((place) => place.includes(word)));
     return weights.includes(0) ? [] : [{ lesson, weight: weights.reduce((sum, one) => sum + one, 0) }];

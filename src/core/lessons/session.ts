@@ -2,9 +2,9 @@ import type { LLMCallFn, TaskStep } from '../base/agent';
 import { describeFailure, type Failure } from '../base/failure';
 import { redact } from '../base/redact';
 import type { LessonTask } from './choose';
-import { evidenceOf, isOnlyTheTask } from './evidence';
+import { evidenceOf, isOnlyTheTask, undoes } from './evidence';
 import { broadSignature, isAboutTheWork } from './failures';
-import { isMended, type FailedRunRecord, type FailureLesson, type Tally } from './lesson';
+import { isActive, isMended, type FailedRunRecord, type FailureLesson, type Tally } from './lesson';
 import { lessonOn, MAX_ASKINGS } from './memory';
 import { addOutcome, isWithheld, type Arm } from './outcomes';
 import { HeldMemory } from './source';
@@ -40,6 +40,8 @@ interface SessionOptions {
   holdout: number;
   /** A failure's output without the noise of the tool that printed it. */
   condense: (output: string) => string;
+  /** Told of each lesson that is retired because a mend undid it. */
+  onUndone?: (lesson: FailureLesson) => void;
   progress: () => { taskPlan: TaskStep[]; tasksCompleted: number; tasksTotal: number };
 }
 
@@ -48,6 +50,7 @@ export interface Mistake extends Pick<UnitOutcome, 'failures' | 'fix' | 'files'>
   brief: UnitBrief;
   signatures: string[];
   units: number;
+  attempts: number;
 }
 
 /** What a step's units have shown so far. */
@@ -102,6 +105,7 @@ export class LessonSession {
 
   /** A unit ended, and was neither cancelled nor skipped. Gives its mistake, if that was mended. */
   settle(unit: string, brief: UnitBrief, outcome: UnitOutcome): Mistake | undefined {
+    this.retireUndone(unit, brief, outcome);
     this.count(unit, this.historyOf(brief.step), outcome);
     const { succeeded, given, fix, triedAnother, files } = outcome;
     // A writer's slip with its tools says nothing about the project.
@@ -115,7 +119,8 @@ export class LessonSession {
     if (!signature || (succeeded && (!fix || isOnlyTheTask(fix.diff, brief.text)))) return undefined;
 
     const known = this.mistakes.get(signature);
-    const mistake = { brief, failures: [...own.values()], signatures: [...own.keys()], fix, files, units: 1 };
+    const attempts = outcome.failures.length;
+    const mistake = { brief, failures: [...own.values()], signatures: [...own.keys()], fix, files, units: 1, attempts };
     const example = !known || (!known.fix && fix) ? mistake : known;
     this.mistakes.set(signature, { ...example, units: (known?.units ?? 0) + 1 });
     return isMended(mistake) ? mistake : undefined;
@@ -161,8 +166,22 @@ export class LessonSession {
     this.memory.save();
   }
 
-  conflicts(): FailureLesson[] {
-    return this.store.getLessons(this.options.workspace).filter(({ conflict }) => conflict);
+  /** Only a lesson that the failed attempt had can have caused the failure. */
+  private retireUndone(unit: string, { check }: UnitBrief, { failures, fix }: UnitOutcome): void {
+    const given = this.given.get(unit);
+    if (!given || !fix?.diff) return;
+    const here = workspaceKey(this.options.workspace);
+    for (const lesson of this.memory.read().lessons) {
+      const { id, pinned, workspace = here, checks, signatures } = lesson;
+      const since = failures.slice(given.get(id) ?? Infinity).filter(isAboutTheWork);
+      const isSameCheck = !checks?.length || checks.includes(check ?? '');
+      if (since.length === 0 || pinned || !isActive(lesson) || workspace !== here || !isSameCheck) continue;
+      const { lines } = this.evidence(since);
+      const isSameFailure = since.some((failure) => signatures?.includes(broadSignature(failure)));
+      if (!undoes({ lines, diff: fix.diff }, lesson, isSameFailure)) continue;
+      this.changeLesson(id, (stored) => Object.assign(stored, { retired: true, undoneBy: lines }));
+      this.options.onUndone?.(lesson);
+    }
   }
 
   private count(unit: string, history: StepHistory, { failures }: UnitOutcome): void {
@@ -182,14 +201,14 @@ export class LessonSession {
   }
 
   private addOutcome(id: string, arm: Arm, tally: Tally): void {
-    if (tally.units === 0) return;
-    this.memory.change(({ lessons }) => {
-      const lesson = lessons.find((one) => one.id === id);
-      if (lesson) addOutcome(lesson, arm, tally);
-    });
+    if (tally.units > 0) this.changeLesson(id, (lesson) => addOutcome(lesson, arm, tally));
   }
 
-  private record({ brief, failures, signatures, units, fix, files }: Mistake): string {
+  private changeLesson(id: string, edit: (lesson: FailureLesson) => void): void {
+    this.memory.change(({ lessons }) => lessons.filter((lesson) => lesson.id === id).forEach(edit));
+  }
+
+  private record({ brief, failures, signatures, units, attempts, fix, files }: Mistake): string {
     const { workspace, runId, domains, progress } = this.options;
     const { text, agent, step, check, file } = brief;
     return this.store.recordFailure({
@@ -203,6 +222,7 @@ export class LessonSession {
         domains,
         signatures,
         units,
+        attempts,
         fix,
         step,
         check,

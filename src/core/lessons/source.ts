@@ -2,9 +2,10 @@
 import { messageOf } from '../base/text';
 import { changeMemory, memoryPath, readMemory, tell } from './file';
 import type { Memory } from './lesson';
-import { followTeamFile, forgetUnusedCopies } from './team/merge';
+import { followProject, markProject } from './project';
+import { followTeamFile } from './team/follow';
 
-/** With a workspace's `folder`, the memory has that folder's `.darn/lessons.yaml` merged in. */
+/** With a workspace's `folder`, the memory is as that folder sees it, with its `.darn/lessons.yaml`. */
 export interface MemorySource {
   read(folder?: string): Memory;
   /** `edit` may be called more than once, each time on another copy. */
@@ -12,11 +13,11 @@ export interface MemorySource {
 }
 
 export const sharedFile: MemorySource = {
-  read: (folder) => withTeamFile(readMemory(memoryPath()), folder),
+  read: (folder) => seenFrom(readMemory(memoryPath()), folder),
   change: (edit, folder) =>
     changeMemory(memoryPath(), (memory) => {
-      const result = edit(withTeamFile(memory, folder));
-      forgetUnusedCopies(memory);
+      const result = edit(seenFrom(memory, folder));
+      if (folder !== undefined) markProject(memory, folder);
       return result;
     }),
 };
@@ -56,9 +57,11 @@ export class HeldMemory implements MemorySource {
   }
 }
 
-function withTeamFile(memory: Memory, folder: string | undefined): Memory {
+function seenFrom(memory: Memory, folder: string | undefined): Memory {
+  if (folder === undefined) return memory;
   try {
-    if (folder !== undefined) followTeamFile(memory, folder);
+    followProject(memory, folder);
+    for (const warning of followTeamFile(memory, folder)) tell(memoryPath(), warning);
   } catch (error) {
     tell(memoryPath(), `${messageOf(error)} Darn does not follow the file until that is put right.`);
   }

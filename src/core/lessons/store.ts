@@ -1,25 +1,24 @@
 import type { LLMCallFn, TaskStep } from '../base/agent';
-import { SurfaceError } from '../base/errors';
 import { SetUpError } from '../base/set-up-error';
 import { addToAgentsFile } from './agents-file';
 import { chooseByDomain, chooseForTask, formatLessons, type LessonTask } from './choose';
 import { distil, type DistilOptions } from './distil';
 import { failureRecord, parseFileChanges } from './failures';
 import { memoryPath, takeNotices } from './file';
-import { appliesIn, isActive, lessonsIn, LIMITS, pendingIn, TEAM_FILE } from './lesson';
-import type { FailedRunRecord, FailureLesson, LessonText, Memory, Side } from './lesson';
-import { addFailures, addWritten, changeLesson, removeLesson, trimLessons, type LessonChanges } from './memory';
+import { isActive, keptIn, lessonsIn, pendingIn, TEAM_FILE } from './lesson';
+import type { FailedRunRecord, FailureLesson, LessonText, Memory } from './lesson';
+import { addFailures, addWritten, copyToShare, editedText, type LessonChanges, rewordByHand, setFlags } from './memory';
 import { addUse, describeRecord, type RecordInWords } from './outcomes';
 import { searchAmong } from './search';
 import { sharedFile, tryChange, type MemorySource } from './source';
 import { exportTo, importFrom, type Exchanged } from './team/exchange';
-import { resolveConflict } from './team/merge';
+import { changeEntry } from './team/follow';
 import { workspaceKey } from './workspace-key';
 
 /** What a run knows of a failure, beyond what any caller can say. */
 type FailureFacts = Pick<
   FailedRunRecord,
-  'runId' | 'domains' | 'signatures' | 'units' | 'fix' | 'evidence' | 'step' | 'check' | 'file'
+  'runId' | 'domains' | 'signatures' | 'units' | 'attempts' | 'fix' | 'evidence' | 'step' | 'check' | 'file'
 >;
 
 /**
@@ -120,11 +119,9 @@ export class FailureLessonStore {
     return this.read(workspace).lessons;
   }
 
-  /** The lessons that a team's file has taken back. They are kept while there is room, and enabling restores one. */
+  /** The lessons that have left a team's file. Enabling one restores it, as the user's own. */
   getWithdrawnLessons(workspace?: string): FailureLesson[] {
-    const [memory, here] = [this.source.read(this.trusted(workspace)), scope(workspace)];
-    const shown = new Set(lessonsIn(memory, here));
-    return memory.lessons.filter((lesson) => !shown.has(lesson) && (here === undefined || appliesIn(lesson, here)));
+    return keptIn(this.source.read(this.trusted(workspace)), scope(workspace)).filter(({ withdrawn }) => withdrawn);
   }
 
   /** Finds a lesson by its id, or by the end of its id if only one has it. */
@@ -160,55 +157,57 @@ export class FailureLessonStore {
 
   /** A lesson added with no workspace is given in all. */
   addLesson(text: LessonText, workspace?: string): FailureLesson {
-    return this.source.change((memory) => {
-      const lesson = addWritten(memory, text, scope(workspace));
-      trimLessons(memory);
-      if (memory.lessons.includes(lesson)) return lesson;
-      throw new SurfaceError('validation_error', `The store is full: it holds ${LIMITS.lessons} lessons.`, {
-        hint: 'Delete or disable some lessons first.',
-      });
-    }, this.trusted(workspace));
+    return this.source.change((memory) => addWritten(memory, text, scope(workspace)), this.trusted(workspace));
   }
 
-  /** Edits, pins, disables, shares or retires a lesson; `false` undoes each. */
-  updateLesson(id: string, changes: LessonChanges, workspace?: string): FailureLesson {
-    return this.changeOne(id, workspace, (memory, lesson) => changeLesson(memory, lesson, changes));
+  /**
+   * Edits, pins, disables, shares or retires a lesson; `false` undoes each. Editing a team's lesson edits their file,
+   * and sharing one returns the copy that is shared.
+   */
+  updateLesson(id: string, changes: LessonChanges, workspace: string = process.cwd()): FailureLesson {
+    return this.changeOne(id, workspace, (memory, lesson) => {
+      const text = editedText(memory, lesson, changes);
+      if (text && isInFile(lesson)) changeEntry(homeOf(lesson, workspace), lesson, text);
+      else if (text) rewordByHand(lesson, text);
+      const target = changes.shared && lesson.team ? copyToShare(memory, lesson) : lesson;
+      setFlags(target, changes);
+      return target;
+    });
   }
 
-  /** A team's lesson stays deleted here, and the next export takes it out of their file. */
-  deleteLesson(id: string, workspace?: string): void {
-    this.changeOne(id, workspace, removeLesson);
-  }
-
-  /** Settles a lesson's `conflict`. With `both`, the user's text becomes a lesson of its own. */
-  resolveConflict(id: string, keep: Side, workspace?: string): FailureLesson {
-    return this.changeOne(id, workspace, (memory, lesson) => resolveConflict(memory, lesson, keep));
+  /** A team's lesson is taken out of their file, and is then withdrawn. */
+  deleteLesson(id: string, workspace: string = process.cwd()): void {
+    this.changeOne(id, workspace, (memory, lesson) => {
+      if (isInFile(lesson)) changeEntry(homeOf(lesson, workspace), lesson);
+      else memory.lessons = memory.lessons.filter((other) => other !== lesson);
+    });
   }
 
   /** Adds a lesson to the workspace's AGENTS.md, whose path it returns, and stops giving it to agents that read that. */
   moveToAgentsFile(id: string, workspace: string = process.cwd()): string {
-    let path = '';
-    this.changeOne(id, workspace, (_memory, lesson) => {
-      path = addToAgentsFile(workspace, lesson);
+    return this.changeOne(id, workspace, (_memory, lesson) => {
       // Other workspaces do not have that file.
       if (lesson.workspace !== undefined && !lesson.shared) lesson.moved = true;
+      return addToAgentsFile(workspace, lesson);
     });
-    return path;
   }
 
   /** Forgets the failed runs and lessons of every workspace. If the file cannot be changed, there is a notice. */
   clear(): void {
-    this.tryChange((memory) => Object.assign(memory, { failedRuns: [], lessons: [], links: [] }));
+    this.tryChange((memory) => Object.assign(memory, { failedRuns: [], lessons: [] }));
   }
 
-  /** Merges a workspace's changes into a YAML file, named relative to it. What else the file holds stays as it is. */
-  exportLessons(workspace: string, file: string = TEAM_FILE): Promise<Exchanged> {
-    return Promise.resolve().then(() => exportTo(this.source, workspace, file));
+  /** Adds a workspace's lessons to a YAML file, named relative to it. The team's file is their home from then on. */
+  async exportLessons(workspace: string, file: string = TEAM_FILE): Promise<Exchanged> {
+    const exported = exportTo(this.source.read(workspace), workspace, file);
+    // Saving notes which lessons are in the team's file now.
+    this.tryChange(() => {}, workspace);
+    return Promise.resolve(exported);
   }
 
-  /** Merges in a file's changes for a workspace, all or none. `added` of the `count` are new. */
-  importLessons(workspace: string, file: string = TEAM_FILE): Promise<Exchanged> {
-    return Promise.resolve().then(() => importFrom(this.source, workspace, file));
+  /** Adds a file's lessons to the workspace's own, all or none. */
+  async importLessons(workspace: string, file: string = TEAM_FILE): Promise<Exchanged> {
+    return Promise.resolve(this.source.change((memory) => importFrom(memory, workspace, file), workspace));
   }
 
   /** What the user has yet to be told about a damaged, read-only or newer file. A process gives each notice once. */
@@ -226,16 +225,8 @@ export class FailureLessonStore {
     return tryChange(this.source, edit, this.trusted(workspace));
   }
 
-  private changeOne(
-    id: string,
-    workspace: string = process.cwd(),
-    edit: (memory: Memory, lesson: FailureLesson) => void,
-  ): FailureLesson {
-    return this.source.change((memory) => {
-      const lesson = find(memory, id, workspace);
-      edit(memory, lesson);
-      return lesson;
-    }, this.trusted(workspace));
+  private changeOne<T>(id: string, workspace: string, edit: (memory: Memory, lesson: FailureLesson) => T): T {
+    return this.source.change((memory) => edit(memory, find(memory, id, workspace)), this.trusted(workspace));
   }
 
   private trusted(workspace: string | undefined): string | undefined {
@@ -252,16 +243,20 @@ export function getFailureLessonStore(): FailureLessonStore {
 const scope = (workspace: string | undefined): string | undefined =>
   workspace === undefined ? undefined : workspaceKey(workspace);
 
-/** Two clones of a repository have lessons whose ids end alike, so the workspace's own are tried first. */
+const isInFile = ({ team, withdrawn }: FailureLesson): boolean => team !== undefined && !withdrawn;
+
+/** The checkout whose file holds a team's lesson: the one that the user is in, if it is of the same project. */
+const homeOf = ({ workspace }: FailureLesson, folder: string): string =>
+  workspace && workspace !== workspaceKey(folder) ? workspace : folder;
+
+/** Two projects may have lessons whose ids end alike, so the workspace's own are tried first. */
 function find(memory: Memory, id: string, workspace: string): FailureLesson {
   const only = (lessons: FailureLesson[]): FailureLesson | undefined => {
     const endings = lessons.filter((lesson) => lesson.id.endsWith(`-${id}`));
     return endings.length === 1 ? endings[0] : undefined;
   };
   const found =
-    memory.lessons.find((lesson) => lesson.id === id) ??
-    only(lessonsIn(memory, scope(workspace))) ??
-    only(memory.lessons);
+    memory.lessons.find((lesson) => lesson.id === id) ?? only(keptIn(memory, scope(workspace))) ?? only(memory.lessons);
   if (found) return found;
   throw new SetUpError('not_found', 'No lesson has that id.', { about: 'lessons', hint: 'It may have been deleted.' });
 }

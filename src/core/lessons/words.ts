@@ -1,20 +1,12 @@
-import { findSecrets, redact } from '../base/redact';
+import { redact } from '../base/redact';
 import { oneLine } from '../base/text';
 import { LIMITS, type LessonText } from './lesson';
 
 /** A lesson's text as it is stored and given: visible characters on one line, without secrets. */
 export const tidy = (text: LessonText): LessonText => normalised(text, redact);
 
-/** The same, for text that the repository holds already. What looks like a secret there is a sample, or is out. */
+/** The same, with whatever looks like a secret left in. */
 export const asWritten = (text: LessonText): LessonText => normalised(text, (line) => line);
-
-/** `tidy` for an edit of `old`. It spares what looks like a secret if `old` had that too. */
-export function tidyEdit(text: LessonText, old: LessonText): LessonText {
-  const known = `${old.title} ${old.description}`;
-  return normalised(text, (line) =>
-    findSecrets(line).every(({ start, end }) => known.includes(line.slice(start, end))) ? line : redact(line),
-  );
-}
 
 function normalised({ title, description, applicableDomains }: LessonText, hide: (line: string) => string): LessonText {
   const plainLine = (text: string, max: number): string => oneLine(hide(text.replace(INVISIBLE, '')), max);

@@ -1,27 +1,34 @@
-import { join } from 'node:path';
 import * as vscode from 'vscode';
 import {
   distilLessons as distil,
-  type Exchanged,
   type FailureLesson,
   isActive,
   type LessonChanges,
+  listed,
+  marksOf,
   oneLine,
   plural,
   projectDomains,
   searchAmong,
-  SurfaceError,
   TEAM_FILE,
 } from '../../core';
-import { askText, confirm } from '../asking';
+import { askText, confirm, objectionTo } from '../asking';
 import type { Uses } from '../services';
 import { showWrapped } from '../documents';
-import { isUnsaved, pickWorkspace, workspaces } from '../folders';
+import { pickWorkspace, workspaces } from '../folders';
 import { hostFor } from '../host';
 import { isProved } from '../lesson-page';
-import { findLesson, folderNameOf, type OpenLesson, openLessons, store } from '../lesson-store';
+import {
+  assertSaved,
+  findLesson,
+  folderNameOf,
+  type OpenLesson,
+  openLessons,
+  store,
+  withdrawnLessons,
+} from '../lesson-store';
 import { lessonUri } from '../lesson-text';
-import { dotted, paragraphs, asPlainText } from '../screen-text';
+import { dotted, asPlainText } from '../screen-text';
 import { button, notify } from '../problems';
 import { withProgress } from '../progress';
 import { showLesson } from '../views/lessons';
@@ -41,7 +48,17 @@ export async function addLesson(darn: Uses<'redraw'>): Promise<void> {
   const description =
     title && (await askText({ title: 'Add Lesson', prompt: 'What goes wrong, and how to avoid it.' }));
   if (!title || !description) return;
-  store.addLesson({ title, description, applicableDomains: workspace ? projectDomains(workspace) : [] }, workspace);
+  const applicableDomains = workspace ? projectDomains(workspace) : [];
+  const draft = { title, description, applicableDomains };
+  const add = (changes = {}): Promise<string | undefined> =>
+    objectionTo(() => store.addLesson({ ...draft, ...changes }, workspace));
+  // What was typed is kept, and the part that will not do is asked for again.
+  const objection = await add();
+  if (objection) {
+    const field = objection.includes('description') ? 'description' : 'title';
+    const check = (text: string): Promise<string | undefined> => add({ [field]: text });
+    await askText({ title: 'Add Lesson', prompt: objection, value: draft[field], check });
+  }
   darn.redraw.soon();
 }
 
@@ -52,9 +69,16 @@ export async function editLesson(_services: unknown, subject?: Subject): Promise
 
 export async function deleteLesson(darn: Uses<'redraw'>, subject?: Subject): Promise<void> {
   const lesson = await pickLesson(subject, 'Delete which lesson?');
-  const detail = 'Its record goes with it. Disabling a lesson keeps both.';
-  if (lesson && (await confirm(`Delete the lesson "${oneLine(lesson.title, 80)}"?`, detail, 'Delete')))
-    store.deleteLesson(lesson.id, lesson.folder);
+  if (!lesson) return;
+  const { id, title, team, withdrawn, folder } = lesson;
+  const isTeams = team && !withdrawn;
+  const question = `Delete ${isTeams ? "the team's" : 'the'} lesson "${oneLine(title, 80)}"?`;
+  const detail = isTeams
+    ? `It is taken out of ${TEAM_FILE}, and is gone for everyone once you commit that. Disabling it affects only you.`
+    : 'Its record goes with it. Disabling a lesson keeps both.';
+  if (!(await confirm(question, detail, 'Delete'))) return;
+  if (isTeams && folder) assertSaved(folder, TEAM_FILE);
+  store.deleteLesson(id, folder);
   darn.redraw.soon();
 }
 
@@ -66,6 +90,7 @@ export const enableLesson = changing(
   { disabled: false, retired: false },
   (lesson) => !isActive(lesson) || !!lesson.moved,
 );
+export const restoreLesson = changing('Restore', { disabled: false }, ({ withdrawn }) => !!withdrawn);
 export const shareLesson = changing('Share', { shared: true }, ({ workspace, shared }) => !!workspace && !shared);
 export const unshareLesson = changing('Stop sharing', { shared: false }, ({ shared }) => !!shared);
 
@@ -78,12 +103,6 @@ export async function moveLessonToAgents(darn: Uses<'redraw'>, subject?: Subject
   if (!workspace) return;
   assertSaved(workspace, 'AGENTS.md');
   await vscode.window.showTextDocument(vscode.Uri.file(store.moveToAgentsFile(lesson.id, workspace)));
-  darn.redraw.soon();
-}
-
-export async function resolveLesson(darn: Uses<'redraw'>, subject?: Subject): Promise<void> {
-  const lesson = await pickLesson(subject, 'Resolve which conflict?', ({ conflict }) => !!conflict);
-  if (lesson) await askSide(lesson, lesson.folder);
   darn.redraw.soon();
 }
 
@@ -113,47 +132,29 @@ export async function clearLessons(darn: Uses<'redraw'>): Promise<void> {
 }
 
 export async function exportLessons(darn: Uses<'redraw'>): Promise<void> {
-  const result = await exchange(darn, (workspace) => store.exportLessons(workspace));
-  if (result) await vscode.window.showTextDocument(vscode.Uri.file(result.path));
+  const workspace = await pickWorkspace();
+  if (!workspace) return;
+  assertSaved(workspace, TEAM_FILE);
+  const { path, leftOut } = await store.exportLessons(workspace);
+  if (leftOut.length > 0)
+    notify('Warning', `Left out, as the file has other advice under the title: ${listed(leftOut)}.`);
+  darn.redraw.soon();
+  await vscode.window.showTextDocument(vscode.Uri.file(path));
 }
 
 export async function importLessons(darn: Uses<'redraw'>): Promise<void> {
-  const result = await exchange(darn, (workspace) => store.importLessons(workspace));
-  if (!result) return;
-  const { count, added, changed, removed } = result;
-  notify('Information', `Imported ${plural(count, 'lesson')}: ${added} new, ${changed} changed, ${removed} removed.`);
-}
-
-/** Asks about each conflict, and goes again to carry the answers over. */
-async function exchange(
-  darn: Uses<'redraw'>,
-  merge: (workspace: string) => Promise<Exchanged>,
-): Promise<Exchanged | undefined> {
   const workspace = await pickWorkspace();
-  if (!workspace) return undefined;
-  assertSaved(workspace, TEAM_FILE);
-  const result = await merge(workspace);
-  for (const lesson of result.conflicts) if (!(await askSide(lesson, workspace))) break;
-  if (result.conflicts.length > 0) await merge(workspace);
+  if (!workspace) return;
+  const options = {
+    title: 'Import Lessons',
+    defaultUri: vscode.Uri.file(workspace),
+    filters: { YAML: ['yaml', 'yml'] },
+  };
+  const [file] = (await vscode.window.showOpenDialog(options)) ?? [];
+  if (!file) return;
+  const { count, added } = await store.importLessons(workspace, file.fsPath);
+  notify('Information', `Imported ${plural(count, 'lesson')}: ${added} new.`);
   darn.redraw.soon();
-  return result;
-}
-
-/** Enter picks the first button, so that one loses nothing. Resolves to whether the user chose. */
-async function askSide({ id, title, description, conflict }: FailureLesson, workspace?: string): Promise<boolean> {
-  if (!conflict) return true;
-  const sides = { 'Keep Both': 'both', 'Keep Mine': 'mine', 'Take Theirs': 'theirs' } as const;
-  const detail = paragraphs(`Mine: ${title}\n${description}`, `Theirs: ${conflict.title}\n${conflict.description}`);
-  const question = asPlainText(`This lesson was changed both here and in ${conflict.file}.`);
-  const buttons = Object.keys(sides) as (keyof typeof sides)[];
-  const choice = await vscode.window.showWarningMessage(question, { modal: true, detail }, ...buttons);
-  if (choice) store.resolveConflict(id, sides[choice], workspace);
-  return choice !== undefined;
-}
-
-function assertSaved(workspace: string, file: string): void {
-  if (!isUnsaved(join(workspace, file))) return;
-  throw new SurfaceError('validation_error', `${file} has unsaved changes.`, { hint: 'Save it, then try again.' });
 }
 
 function changing(
@@ -174,14 +175,14 @@ async function pickLesson(
   fits: (lesson: FailureLesson) => boolean = () => true,
 ): Promise<OpenLesson | undefined> {
   if (subject?.lesson) return findLesson(subject.lesson.id) ?? store.getLesson(subject.lesson.id);
-  const lessons = openLessons().filter(fits);
+  const lessons = [...withdrawnLessons(), ...openLessons()].filter(fits);
   if (lessons.length === 0) return void notify('Information', 'There is no such lesson yet.');
   // The editor's own filter wants the words in order and in one field, so each row is chosen here and always shown.
   const picker = vscode.window.createQuickPick<vscode.QuickPickItem & { lesson: OpenLesson }>();
   const show = (words: string): void => {
     picker.items = searchAmong(lessons, words).map((lesson) => ({
       label: asPlainText(oneLine(lesson.title, 200)),
-      description: asPlainText(dotted(folderNameOf(lesson), ...lesson.applicableDomains)),
+      description: asPlainText(dotted(folderNameOf(lesson), ...marksOf(lesson), ...lesson.applicableDomains)),
       detail: asPlainText(oneLine(lesson.description, 300)),
       alwaysShow: true,
       lesson,

@@ -3,7 +3,15 @@ import { type FailedRunRecord, type FailureLesson, isActive, marksOf, oneLine, p
 import { showWrapped } from '../documents';
 import { folderLabel } from '../folders';
 import { describeFailedRun, isProved } from '../lesson-page';
-import { folderNameOf, inOpenFolders, lessonsStamp, type OpenLesson, openLessons, store } from '../lesson-store';
+import {
+  folderNameOf,
+  inOpenFolders,
+  lessonsStamp,
+  type OpenLesson,
+  openLessons,
+  store,
+  withdrawnLessons,
+} from '../lesson-store';
 import { lessonUri } from '../lesson-text';
 import { clockTime, dotted, paragraphs } from '../screen-text';
 import { notify } from '../problems';
@@ -48,6 +56,16 @@ function readRows(darn: Uses<'documents'>): Row[] {
       expanded: true,
       children: () => paged(own, (lesson) => lessonRow(darn, lesson, failures)),
     }));
+  const withdrawn = withdrawnLessons();
+  if (withdrawn.length > 0) {
+    rows.push({
+      key: '\0withdrawn',
+      label: "No longer in the team's file",
+      description: String(withdrawn.length),
+      expanded: true,
+      children: () => paged(withdrawn, (lesson) => lessonRow(darn, lesson, failures)),
+    });
+  }
   if (pending.length > 0) {
     const children = (): Row[] => paged(pending, (failure) => failureRow(darn, failure, failure.folder));
     const reason = pending.find(({ missed }) => missed)?.missed?.reason;
@@ -73,6 +91,7 @@ function readRows(darn: Uses<'documents'>): Row[] {
 function lessonRow(darn: Uses<'documents'>, lesson: OpenLesson, failures: FailedRunRecord[]): Row {
   const { id, title, description, usageCount, pinned, shared, workspace, sourceIds = [] } = lesson;
   const { label, detail, counts } = store.describeRecord(lesson);
+  const pinning = pinned ? 'pinned' : 'loose';
   const sources = (): Row[] =>
     failures.filter(({ id }) => sourceIds.includes(id)).map((failure) => failureRow(darn, failure));
   return {
@@ -83,10 +102,9 @@ function lessonRow(darn: Uses<'documents'>, lesson: OpenLesson, failures: Failed
     icon: iconOf(lesson),
     kind: dotted(
       'lesson',
-      pinned ? 'pinned' : 'loose',
+      lesson.withdrawn ? 'withdrawn' : pinning,
       isActive(lesson) ? 'active' : 'off',
       workspace && (shared ? 'shared' : 'own'),
-      lesson.conflict && 'conflict',
       isProved(lesson) && 'proved',
     ),
     lesson,
@@ -96,8 +114,8 @@ function lessonRow(darn: Uses<'documents'>, lesson: OpenLesson, failures: Failed
 }
 
 function iconOf(lesson: FailureLesson): Row['icon'] {
-  if (lesson.conflict) return ['warning', 'list.warningForeground'];
-  return isActive(lesson) ? [lesson.pinned ? 'pinned' : 'lightbulb'] : ['circle-slash', 'disabledForeground'];
+  if (lesson.withdrawn || !isActive(lesson)) return ['circle-slash', 'disabledForeground'];
+  return [lesson.pinned ? 'pinned' : 'lightbulb'];
 }
 
 function failureRow(darn: Uses<'documents'>, failure: FailedRunRecord, folder?: string): Row {

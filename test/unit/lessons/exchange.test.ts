@@ -27,9 +27,9 @@ describe('exporting and importing lessons', () => {
   it("keeps a file's comments and other lessons, and exports the same twice", async () => {
     const before = `# Reviewed\n${clean}  - title: Title a\n    description: 404\n`;
     const root = makeFolder({ [FILE]: before });
-    plant({ lessons: [storedLesson('a'), storedLesson('b')] });
+    plant({ lessons: [storedLesson('a'), storedLesson('b', { workspace: root })] });
     for (let round = 0; round < 2; round++) {
-      await store.exportLessons(root);
+      assert.deepEqual((await store.exportLessons(root)).leftOut, ['Title a']);
       assert.equal(readFiles(root)[FILE], `${before}  - id: b\n    title: Title b\n    description: Advice b\n`);
     }
   });
@@ -45,6 +45,7 @@ describe('exporting and importing lessons', () => {
 
   const forms = {
     'a BOM and CRLF': `\uFEFF${clean.replaceAll('\n', '\r\n')}`,
+    'CR alone': clean.replaceAll('\n', '\r'),
     'other letter case': clean.replace('lessons', 'Lessons').replace('title', 'TITLE').replace('bash', 'Bash'),
     'domains without brackets': clean.replace(/[[\]]/g, ''),
     'folded text': clean.replace('Spaces split', '|\n      Spaces\n\n      split'),
@@ -65,6 +66,8 @@ describe('exporting and importing lessons', () => {
     [clean + clean.slice(9), /line 5: an earlier lesson has the same title/],
     [`${clean}\t- x`, /line 5: this is not valid YAML/],
     [`${clean}    id: a\n${clean.slice(9)}    id: a\n`, /line 6: an earlier lesson has the same id/],
+    [clean.replace('    desc', '\u00A0   desc'), /line 3: this line has a no-break space/],
+    [clean.replace('title: ', 'title:\u00A0'), /line 2: this line has a no-break space/],
     ['lessons: 3', /must be a list/],
     ['Just some notes', /line 1: this must be a set/],
     ['['.repeat(20_000), /not valid YAML/],

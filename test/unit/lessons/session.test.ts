@@ -39,6 +39,40 @@ function trial(failureOf: (isGiven: boolean) => Failure | undefined) {
   return { ...lesson, ...store.describeRecord(lesson) };
 }
 
+describe('a mend that undoes a lesson', () => {
+  const limit = {
+    description: 'End each query with LIMIT 500.',
+    evidence: { lines: 'a query needs LIMIT 500', diff: '-SELECT a\n+SELECT a LIMIT 500' },
+  };
+  const noVar = { description: 'Do not write var.', evidence: { lines: 'no-var', diff: '-var a\n+let a' } };
+  const written = (description: string) => ({ description, edited: true });
+  const cases: [string, object, string, string, boolean][] = [
+    ['what it asks for is banned', limit, 'LIMIT is banned', '-SELECT b LIMIT 500\n+SELECT b', true],
+    ['its value has changed', limit, 'use LIMIT 100', '-SELECT b LIMIT 500\n+SELECT b LIMIT 100', true],
+    ['what it warns of is required', noVar, 'ES5 needs var', '-let b\n+var b', true],
+    ['a person wrote it', written('Sign with KILN_FOOTER.'), 'KILN_FOOTER is banned', '-a KILN_FOOTER\n+a', true],
+    ['it is pinned', { ...limit, pinned: true }, 'LIMIT is banned', '-SELECT b LIMIT 500\n+SELECT b', false],
+    ['the mend obeys it', limit, 'a query needs LIMIT 500', '-SELECT b\n+SELECT b LIMIT 500', false],
+    ['the mend obeys a warning', written('Never use KILN_FOOTER.'), 'KILN_FOOTER is banned', '-KILN_FOOTER', false],
+    ['the check spoke of something else', limit, 'unused query', '-SELECT b LIMIT 500', false],
+    ['only a repeat went', limit, 'LIMIT stands twice', ' SELECT b LIMIT 500\n-LIMIT 500', false],
+  ];
+  for (const [name, lesson, complaint, diff, isRetired] of cases) {
+    it(`${isRetired ? 'retires' : 'keeps'} it when ${name}`, () => {
+      plant({ lessons: [known(lesson)] });
+      run((session) => {
+        session.advise('a', brief, first);
+        session.settle('a', brief, { ...ended([check(complaint)], true), fix: { ...fix, diff } });
+      });
+      const { label, detail } = store.describeRecord(store.getLesson('l'));
+      assert.deepEqual([label === 'undone by a mend', detail.includes(complaint)], [isRetired, isRetired]);
+      assert.equal(store.formatAsPrompt([], '.', brief) === '', isRetired);
+      assert.equal(store.updateLesson('l', { retired: false }).undoneBy, undefined);
+      assert.notEqual(store.formatAsPrompt([], '.', brief), '');
+    });
+  }
+});
+
 describe('LessonSession', () => {
   it('writes nothing when there is nothing to say', () => {
     run((session) => {

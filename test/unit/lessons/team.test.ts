@@ -1,13 +1,14 @@
 import assert from 'node:assert/strict';
-import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import fc from 'fast-check';
-import { parseLessonFile } from '../../../src/core/lessons/team/parse';
+import { marksOf } from '../../../src/core/lessons/lesson';
 import { FailureLessonStore } from '../../../src/core/lessons/store';
 import { makeFolder, readFiles, writeFiles } from '../../support/folders';
-import { onDisk, plant, store, storedLesson, times } from './support';
+import { git, makeRepository } from '../../support/git';
+import { onDisk, plant, record, store, storedLesson, storedRun, times } from './support';
 
 const FILE = '.darn/lessons.yaml';
+const TOKEN = `ghp_${'a1B2c3D4e5'.repeat(4)}`;
 const entry = (title: string, description: string, id = '') =>
   `  - ${id && `id: ${id}\n    `}title: ${title}\n    description: ${description}\n`;
 const file = (...entries: string[]) => `lessons:\n${entries.join('')}`;
@@ -52,71 +53,70 @@ describe("a team's lessons file", () => {
     assert.match(store.takeNotices().join(), /line 1: git has left a merge conflict/);
   });
 
-  it("merges a local edit with a teammate's change to another field", async () => {
-    const here = checkout(file(entry('A', 'one', 'a1')));
-    here.edit('A', { description: 'mine' });
-    await store.importLessons(here.root);
-    here.pull(file(entry('Renamed', 'one', 'a1')));
+  it('is where an exported lesson is edited and deleted, while what is shared stays my own', async () => {
+    const here = checkout();
+    const { id } = store.addLesson(text('A', 'one'), here.root);
     await store.exportLessons(here.root);
-    assert.deepEqual([here.lessons(), here.file()], [['Renamed: mine'], file(entry('Renamed', 'mine', 'a1'))]);
+    const copy = store.updateLesson(id, { shared: true }, here.root);
+    store.updateLesson(id, { description: 'mine' }, here.root);
+    assert.equal(here.file(), file(entry('A', 'mine', id.slice(-8))));
+    here.pull(here.file().replace('mine', 'theirs'));
+    assert.deepEqual([here.lessons(), checkout().lessons()], [['A: theirs', 'A: one'], ['A: one']]);
+    store.updateLesson(id, { pinned: true }, here.root);
+    store.updateLesson(copy.id, { pinned: true }, here.root);
+    assert.match(store.formatAsPrompt([], here.root, { text: 'Any' }), /rules:\n- A: theirs$/);
+    store.deleteLesson(id, here.root);
+    assert.deepEqual([here.file(), here.lessons()], ['lessons:\n', ['A: one']]);
   });
 
-  it('knows an entry without an id after an export has renamed and reworded it', async () => {
+  it('keeps a lesson that leaves it, until it comes back or is restored', async () => {
+    const here = checkout(file(entry('Old', 'kept')));
+    const before = here.file();
+    const { id } = store.addLesson(text('A', 'one'), here.root);
+    await store.exportLessons(here.root);
+    here.edit('A', { pinned: true });
+    const stashed = here.file();
+    here.pull(before);
+    assert.deepEqual(store.getWithdrawnLessons(here.root).map(marksOf), [['withdrawn', 'pinned', 'team']]);
+    store.updateLesson(id, { disabled: false }, here.root);
+    assert.deepEqual([here.lessons(), marksOf(store.getLesson(id, here.root))], [['Old: kept', 'A: one'], ['pinned']]);
+    here.pull(stashed);
+    assert.deepEqual([here.lessons().length, marksOf(store.getLesson(id, here.root))], [2, ['pinned', 'team']]);
+  });
+
+  it('knows an entry without an id after it has been renamed and reworded here', () => {
     const here = checkout(file(entry('A', 'one')));
-    here.edit('A', { title: 'B', description: 'two' });
-    await store.exportLessons(here.root);
-    assert.deepEqual(here.lessons(), ['B: two']);
+    const { id } = here.edit('A', { title: 'B', description: 'two' });
+    assert.deepEqual([here.file(), here.idOf('B')], [file(entry('B', 'two')), id]);
   });
 
-  const sides = { mine: ['A: mine'], theirs: ['A: theirs'], both: ['A: theirs', 'A (2): mine'] };
-  for (const [side, expected] of Object.entries(sides)) {
-    it(`keeps both texts of a conflict until told to keep ${side}`, async () => {
-      const here = checkout(file(entry('A', 'one', 'a1')));
-      here.edit('A', { description: 'mine' });
-      here.pull(file(entry('A', 'theirs', 'a1')));
-      await store.importLessons(here.root);
-      const { conflicts } = await store.exportLessons(here.root);
-      assert.deepEqual(
-        [conflicts.map((one) => [one.description, one.conflict.description]), here.file()],
-        [[['mine', 'theirs']], file(entry('A', 'theirs', 'a1'))],
-      );
-      store.resolveConflict(conflicts[0].id, side as 'mine', here.root);
-      assert.deepEqual((await store.exportLessons(here.root)).conflicts, []);
-      assert.deepEqual([here.lessons(), checkout(here.file()).lessons()], [expected, expected]);
-    });
-  }
-
-  it('carries deletions both ways, but lets an edit outlive one', async () => {
-    const [a, b, c, d] = ['A', 'B', 'C', 'D'].map((title) => entry(title, `of ${title}`));
-    const here = checkout(file(a, b, c, d));
-    await store.importLessons(here.root);
-    for (const title of ['A', 'B']) store.deleteLesson(here.idOf(title), here.root);
-    here.edit('D', { description: 'mine' });
-    here.pull(file(a, entry('B', 'reworded')));
-    await store.importLessons(here.root);
-    await store.exportLessons(here.root);
-    const expected = ['B: reworded', 'D: mine'];
-    assert.deepEqual([here.lessons().sort(), checkout(here.file()).lessons()], [expected, expected]);
-    const [withdrawn] = store.getWithdrawnLessons(here.root);
-    store.updateLesson(withdrawn.id, { disabled: false }, here.root);
-    assert.ok(here.lessons().includes('C: of C'));
+  it('keeps the lines of a | block', () => {
+    const block = (...lines: string[]) => `|\n${lines.map((line) => line && `      ${line}`).join('\n')}`;
+    const here = checkout(file(entry('A', block('First:', '', '  - this'))));
+    const { layout } = here.edit('A', { title: 'B' });
+    here.edit('B', { description: `${layout}\n  - that` });
+    assert.equal(here.file(), file(entry('B', block('First:', '', '  - this', '  - that'))));
   });
 
-  it("never makes room at another project's cost", async () => {
+  it("takes no room from the store's lessons", async () => {
     plant({ lessons: times(500, (n) => storedLesson(`${n}`, { workspace: '/other' })) });
-    const [before, { root }] = [onDisk(), checkout(file(entry('A', 'one')))];
-    await assert.rejects(store.importLessons(root), /full/);
+    const { root } = checkout(file(entry('A', 'one')));
     assert.match(store.formatAsPrompt([], root), /A: one/);
-    assert.equal(onDisk(), before);
+    await assert.rejects(store.importLessons(makeFolder(), join(root, FILE)), /full/);
+    assert.equal(store.getLessons('/other').length, 500);
   });
 
-  it('keeps a sample address as it is, and still redacts a new secret', async () => {
+  it('keeps a sample password in the file, and lets no secret into the store or the file', async () => {
     const sample = 'Connect to postgres://app:s3cr3tPassw0rd@db.example.com/app';
     const here = checkout(file(entry('A', sample, 'a1')));
-    here.edit('A', { description: `${sample} first` });
-    await store.exportLessons(here.root);
-    assert.equal(here.file(), file(entry('A', `${sample} first`, 'a1')));
-    assert.doesNotMatch(here.edit('A', { title: `sk-ant-api03-${'aB3dE6gH9j'.repeat(5)}` }).title, /aB3dE6/);
+    here.edit('A', { title: 'B' });
+    assert.throws(() => here.edit('B', { title: TOKEN }), /looks like a secret/);
+    assert.equal(here.file(), file(entry('B', sample, 'a1')));
+    record('Lint', { workspace: here.root, facts: { check: `GH_TOKEN=${TOKEN} lint` } });
+    await store.extractLessons(async () => '[{"title":"Lint","description":"Run lint."}]');
+    assert.equal((await store.exportLessons(here.root)).added, 1);
+    assert.doesNotMatch(onDisk() + here.file().replace(sample, ''), /s3cr3t|a1B2/);
+    assert.doesNotMatch(here.file(), /REDACTED/);
   });
 
   const layouts: [string, string, string][] = [
@@ -131,6 +131,11 @@ describe("a team's lessons file", () => {
       '\uFEFFlessons:\r\n  - domains: [sh]\r\n    id: a1\r\n    title: "New: A"\r\n    description: mine\r\n  - id: d\r\n    title: Title d\r\n    description: Advice d\r\n',
     ],
     [
+      'CR alone',
+      'lessons:\r  - title: B\r    description: two\r  - title: A\r    description: one\r    domains: []\r',
+      'lessons:\r  - title: "New: A"\r    description: mine\r    domains: [sh]\r  - id: d\r    title: Title d\r    description: Advice d\r',
+    ],
+    [
       'JSON',
       '{"lessons": [{"id": "a1", "title": "A", "description": "one", "domains": []},\n {"title": "B", "description": "two"}]}',
       '{"lessons": [{"id": "a1", "title": "New: A", "description": "mine", "domains": ["sh"]}, {"id":"d","title":"Title d","description":"Advice d"}]}',
@@ -141,7 +146,7 @@ describe("a team's lessons file", () => {
       const here = checkout(before);
       await store.exportLessons(here.root);
       assert.equal(here.file(), before);
-      plant({ lessons: [storedLesson('d')] });
+      plant({ lessons: [storedLesson('d', { workspace: here.root })] });
       here.edit('A', { title: 'New: A', description: 'mine', applicableDomains: ['sh'] });
       store.deleteLesson(here.idOf('B'), here.root);
       await store.exportLessons(here.root);
@@ -157,83 +162,95 @@ describe("a team's lessons file", () => {
       assert.deepEqual([checkout(here.file()).lessons(), here.file().includes('#')], [['A: one'], empty.includes('#')]);
     });
   }
+});
 
-  it('loses no text in any order of edits, exports and imports by two people', async () => {
-    const actions = [
-      'add',
-      'add',
-      'reword',
-      'reword',
-      'rename',
-      'delete',
-      'type',
-      'export',
-      'export',
-      'import',
-      'use',
-      'resolve',
+describe('a store that 0.2.0 wrote', () => {
+  it('opens with every text: shared, hidden, disputed, withdrawn and not yet exported', () => {
+    const released = (name: string) => readFileSync(join(__dirname, 'released', name), 'utf8');
+    const { root } = checkout(released('lessons.yaml'));
+    writeFileSync(store.path, released('store.json').replaceAll('"WORKSPACE"', JSON.stringify(root)));
+    const shown = () =>
+      [...store.getLessons(root), ...store.getWithdrawnLessons(root)]
+        .map((lesson) => `${lesson.description} ${marksOf(lesson)}`.trim())
+        .sort();
+    const expected = [
+      'Deleted as first written. disabled,team',
+      'Disputed as I put it.',
+      'Disputed as they put it. team',
+      'Plain as first written. team',
+      'Reworded as I put it.',
+      'Reworded as first written. team',
+      'Shared as I put it. shared',
+      'Shared as they put it. team',
+      'Withdrawn as first written. withdrawn,pinned,team',
     ];
-    const step = fc.tuple(fc.nat(1), fc.constantFrom(...actions), fc.nat(2));
-    await fc.assert(fc.asyncProperty(fc.array(step, { maxLength: 30, size: 'max' }), playTwoPeople), {
-      seed: 15,
-      numRuns: Number(process.env.PROPERTY_RUNS ?? 40),
+    assert.deepEqual(shown(), expected);
+    record('Save the store', { workspace: root });
+    assert.deepEqual([shown(), /"(links|conflict|fromFile)"/.test(onDisk())], [expected, false]);
+    assert.match(store.formatAsPrompt([], root, { text: 'Disputed' }), /rules:\n- Disputed: Disputed as I put it.$/);
+  });
+
+  it('is cleaned of a secret when it is first read, and the file to look at is named', () => {
+    const check = `GH_TOKEN=${TOKEN} lint`;
+    const { root } = checkout(`${file(entry('A', 'one'))}    checks: [${check}]\n`);
+    const goals = [`token ${TOKEN.slice(4).toLowerCase()} lint`];
+    plant({
+      lessons: [storedLesson('a', { workspace: root, checks: [check], goals })],
+      failedRuns: [storedRun('r', { workspace: root, check })],
     });
+    assert.equal(store.getLessons(root).length, 2);
+    assert.doesNotMatch(onDisk(), /a1B2/i);
+    const notices = store.takeNotices();
+    assert.deepEqual(
+      notices.map((notice) => notice.includes(join(root, FILE))),
+      [true, true],
+    );
   });
 });
 
-/** Every text is unique. It may vanish only after someone who saw it has replaced or deleted it. */
-async function playTwoPeople(steps: [person: number, action: string, pick: number][]) {
-  const people = times(2, () => ({ root: makeFolder(), memory: makeFolder() }));
-  const [live, ended] = [new Set<string>(), new Set<string>()];
-  let [shared, count] = [file(entry('T0', 'D0')), 0];
-  const fresh = (kind: string, old?: string) => (ended.add(old), live.add(`${kind}${++count}`), `${kind}${count}`);
-  const sitAt = ({ root, memory }: (typeof people)[0]) => {
-    process.env.BUFF_MEMORY_DIR = memory;
-    writeFiles(root, { [FILE]: shared });
-    return root;
-  };
-  const push = async (root: string) => {
-    await store.exportLessons(root);
-    shared = readFileSync(join(root, FILE), 'utf8');
-  };
-  const settle = (root: string) => {
-    for (const { id } of store.getLessons(root).filter((one) => one.conflict)) store.resolveConflict(id, 'both', root);
-  };
+describe("a project's lessons", () => {
+  const titles = (folder: string) => store.getLessons(folder).map(({ title }) => title);
+  const repository = (name: string) => makeRepository({ 'app/a.txt': name });
 
-  for (const [person, action, pick] of steps) {
-    const root = sitAt(people[person]);
-    const lessons = store.getLessons(root);
-    const lesson = lessons[pick % lessons.length];
-    const typed = parseLessonFile(FILE, shared).entries[pick]?.description;
-    if (action === 'add') store.addLesson(text(fresh('T'), fresh('D')), root);
-    if (action === 'export') await push(root);
-    if (action === 'import') await store.importLessons(root);
-    if (action === 'use') store.formatAsPrompt([], root);
-    if (action === 'resolve') settle(root);
-    if (action === 'type' && typed) shared = shared.replace(new RegExp(`\\b${typed}\\b`), fresh('D', typed));
-    if (!lesson) continue;
-    if (action === 'reword') store.updateLesson(lesson.id, { description: fresh('D', lesson.description) }, root);
-    if (action === 'rename') store.updateLesson(lesson.id, { title: fresh('T', lesson.title.split(' ')[0]) }, root);
-    if (action === 'delete') {
-      ended.add(lesson.title.split(' ')[0]).add(lesson.description);
-      store.deleteLesson(lesson.id, root);
-    }
-  }
+  it('follow a folder that is renamed', () => {
+    const parent = makeFolder({ 'old/a.txt': '' });
+    store.addLesson(text('A', 'one'), join(parent, 'old'));
+    renameSync(join(parent, 'old'), join(parent, 'new'));
+    assert.deepEqual([titles(join(parent, 'new')), titles(parent)], [['A'], []]);
+  });
 
-  for (const person of [...people, ...people]) {
-    settle(sitAt(person));
-    await push(person.root);
-  }
-  const views = people.map((person) =>
-    store.getLessons(sitAt(person)).map(({ title, description }) => `${title} ${description}`),
-  );
-  const words = new Set(views[0].join(' ').split(' '));
-  assert.deepEqual(
-    [...live].filter((word) => !ended.has(word) && !words.has(word)),
-    [],
-  );
-  assert.deepEqual(views[0].sort(), views[1].sort());
-}
+  it('follow a clone, to the same folder of it, and reach no other repository', () => {
+    const [original, clone] = [repository('one'), makeFolder()];
+    store.addLesson(text('A', 'one'), join(original, 'app'));
+    git(clone, 'clone', original, '.');
+    store.addLesson(text('B', 'two'), join(clone, 'app'));
+    assert.deepEqual([join(original, 'app'), clone, join(repository('two'), 'app')].map(titles), [['A', 'B'], [], []]);
+  });
+
+  it('follow the remote, however it is written', () => {
+    const remotes = [
+      'git@example.com:acme/shop.git',
+      'https://me@example.com/Acme/shop',
+      'https://example.com/acme/blog',
+    ];
+    const clones = remotes.map(repository);
+    clones.forEach((clone, n) => git(clone, 'remote', 'add', 'origin', remotes[n]));
+    store.addLesson(text('A', 'one'), clones[0]);
+    assert.deepEqual(clones.map(titles), [['A'], ['A'], []]);
+  });
+
+  it('are never dropped from a full store if a person wrote them', async () => {
+    plant({ lessons: times(500, (n) => storedLesson(`${n}`, { edited: n > 0, disabled: n === 1 })) });
+    store.addLesson(text('A', 'one'));
+    assert.throws(() => store.addLesson(text('B', 'two')), /full/);
+    record('Fail');
+    assert.equal(await store.extractLessons(async () => '[{"title":"C","description":"three"}]'), 0);
+    assert.deepEqual(
+      store.getLessons().map(({ title }) => title),
+      [...times(499, (n) => `Title ${n + 1}`), 'A'],
+    );
+  });
+});
 
 describe('moving a lesson to AGENTS.md', () => {
   const files: [string | undefined, string][] = [

@@ -75,10 +75,11 @@ describe('learning inside a run', () => {
 
 describe('learning from a run', () => {
   it('gives the lesson of an unmended failure only when that recurs, and in one workspace only', async () => {
-    const failed = await play({ steps, settings, files: buggy, primary: ['Done.', JSON.stringify([lesson])] });
+    const primary = ['Done.', 'Done.', JSON.stringify([lesson])];
+    const failed = await play({ steps: [{ ...steps[0], maxRepairs: 1 }], settings, files: buggy, primary });
     assert.equal(await distilLessons({ ...failed.host, runId: failed.result.runId }), 1);
-    assert.match(failed.requests[1].raw, /add gave 1/);
-    assert.deepEqual([failed.state().usage.calls, failed.state().status], [2, 'failed']);
+    assert.match(failed.requests[2].raw, /add gave 1/);
+    assert.deepEqual([failed.state().usage.calls, failed.state().status], [3, 'failed']);
 
     const given = async (place: object) => {
       const { requests } = await play({ steps: [{ ...steps[0], maxRepairs: 1 }], primary: ['Done.', fix], ...place });
@@ -86,6 +87,16 @@ describe('learning from a run', () => {
     };
     assert.deepEqual(await given({ files: buggy }), [false, false]);
     assert.deepEqual(await given({ workspace: failed.workspace }), [false, true]);
+  });
+
+  it('pays for no lesson from a step that makes no repair, unless it is asked to', async () => {
+    const { host, result } = await play({
+      steps,
+      settings,
+      files: buggy,
+      primary: ['Done.', JSON.stringify([lesson])],
+    });
+    assert.deepEqual([await distilLessons({ ...host, runId: result.runId }), await distilLessons(host)], [0, 1]);
   });
 
   it("distils with the run's own model when none is configured, and sets no limit on its thinking", async () => {

@@ -1,34 +1,38 @@
 // Changes a lessons file in place. Every byte outside a changed value stays, and so do its authors' layout and comments.
 import { Document, isNode, isScalar, isSeq, stringify, visit, type Node, type Pair, type YAMLMap } from 'yaml';
-import type { LessonFile } from './parse';
+import type { LessonText } from '../lesson';
+import { type LessonFile, withLineFeeds } from './parse';
 
 /** Values by their keys in the file. */
 export type Fields = Record<string, string | string[] | boolean>;
 
-export interface FileEdits {
-  /** By the entry's place in the list. */
-  changed: Map<number, Fields>;
-  removed: Set<number>;
-  added: Fields[];
-}
+export const fieldsOf = (text: LessonText, fields: (keyof LessonText)[]): Fields =>
+  Object.fromEntries(fields.map((field) => [field === 'applicableDomains' ? 'domains' : field, text[field]]));
+
+/** One change to a file. An entry is named by its place in the list. */
+export type FileEdits = { changed: [index: number, fields: Fields] } | { removed: number } | { added: Fields[] };
 
 type Splice = [start: number, end: number, text: string];
 
-export function editLessonFile(file: LessonFile, { changed, removed, added }: FileEdits): string {
+export function editLessonFile(file: LessonFile, edits: FileEdits): string {
   const { text } = file;
-  const items = (file.list?.items ?? []) as YAMLMap[];
-  const splices = [
-    ...items.flatMap((item, index) => setFields(text, item, changed.get(index) ?? {})),
-    ...[...removed].map((index) => removal(file, items, index, removed)),
-    ...(added.length > 0 ? additions(file, added, removed.size < items.length) : []),
-  ];
-  const newline = text.includes('\r\n') ? '\r\n' : '\n';
-  let [result, at] = ['', 0];
+  const splices = splicesFor({ ...file, text: withLineFeeds(text) }, edits);
+  const newline = /\r\n?/.exec(text)?.[0] ?? '\n';
+  let result = '';
+  let at = 0;
   for (const [start, end, insert] of splices.sort((a, b) => a[0] - b[0])) {
     result += text.slice(at, Math.max(at, start)) + insert.replaceAll('\n', newline);
     at = Math.max(at, end);
   }
   return result + text.slice(at);
+}
+
+function splicesFor(file: LessonFile, edits: FileEdits): Splice[] {
+  const items = (file.list?.items ?? []) as YAMLMap[];
+  if ('added' in edits) return edits.added.length > 0 ? additions(file, edits.added) : [];
+  if ('removed' in edits) return [removal(file, items, edits.removed)];
+  const [index, fields] = edits.changed;
+  return setFields(file.text, items[index] as YAMLMap, fields);
 }
 
 function setFields(text: string, item: YAMLMap, fields: Fields): Splice[] {
@@ -46,8 +50,8 @@ function setFields(text: string, item: YAMLMap, fields: Fields): Splice[] {
     // Text that was set out over several lines stays so.
     const [head = '', indent] = /^[>|].*(?=\r?\n\s*?( +)\S)/.exec(text.slice(start, end)) ?? [];
     if (!indent || typeof value !== 'string') return [start, end, written];
-    const lines = value.match(/\S.{0,90}(?=\s|$)|\S+/g) ?? [];
-    return [start, end, [head, ...lines.map((line) => indent + line)].join('\n')];
+    const lines = head.startsWith('|') ? value.split(/\r\n?|\n/) : (value.match(/\S.{0,90}(?=\s|$)|\S+/g) ?? []);
+    return [start, end, [head, ...lines.map((line) => line && indent + line)].join('\n')];
   });
 }
 
@@ -55,22 +59,24 @@ function setFields(text: string, item: YAMLMap, fields: Fields): Splice[] {
 function inline(value: Fields[string], old?: Node | null): string {
   const type = isScalar(old) && (old.type === 'QUOTE_DOUBLE' || old.type === 'QUOTE_SINGLE') ? old.type : 'PLAIN';
   const options = { lineWidth: 0, collectionStyle: 'flow', flowCollectionPadding: false, blockQuote: false } as const;
-  return stringify(value, { ...options, defaultStringType: type }).trimEnd();
+  return stringify(typeof value === 'string' ? value.replace(/\s+/g, ' ') : value, {
+    ...options,
+    defaultStringType: type,
+  }).trimEnd();
 }
 
-function removal({ text, list }: LessonFile, items: YAMLMap[], index: number, removed: Set<number>): Splice {
+function removal({ text, list }: LessonFile, items: YAMLMap[], index: number): Splice {
   const [start, end] = [startOf(items[index]), endOf(text, items[index])];
   if (!list?.flow) return [lineStart(text, dashOf(text, start)), lineEnd(text, end), ''];
-  const isFollowed = items.some((_, other) => other > index && !removed.has(other));
-  if (isFollowed) return [start, startOf(items[index + 1]), ''];
-  const comma = index === items.length - 1 ? (/^\s*,/.exec(text.slice(end))?.[0].length ?? 0) : 0;
+  if (index < items.length - 1) return [start, startOf(items[index + 1]), ''];
+  const comma = /^\s*,/.exec(text.slice(end))?.[0].length ?? 0;
   return [index > 0 ? endOf(text, items[index - 1]) : start, end + comma, ''];
 }
 
-function additions({ text, top, list }: LessonFile, added: Fields[], keepsAny: boolean): Splice[] {
+function additions({ text, top, list }: LessonFile, added: Fields[]): Splice[] {
   const last = list?.items.at(-1) as Node | undefined;
   const json = added.map((fields) => JSON.stringify(fields)).join(', ');
-  if (list?.flow && last) return [[endOf(text, last), endOf(text, last), keepsAny ? `, ${json}` : json]];
+  if (list?.flow && last) return [[endOf(text, last), endOf(text, last), `, ${json}`]];
   if (top?.flow) return [[startOf(top), endOf(text, top), `{"lessons": [${json}]}`]];
 
   const dash = last ? dashOf(text, startOf(last)) : 0;

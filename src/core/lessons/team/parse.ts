@@ -3,7 +3,7 @@ import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, type YAMLMa
 import { SurfaceError } from '../../base/errors';
 import { didYouMean } from '../../base/text';
 import { readUserFile } from '../../base/user-file';
-import { CUES, LIMITS, type Cues, type LessonText } from '../lesson';
+import { CUES, hashOf, LIMITS, type Cues, type LessonText } from '../lesson';
 import { problemWith } from '../memory';
 import { asWritten, titleKey } from '../words';
 
@@ -16,7 +16,17 @@ export interface Entry extends LessonText, Cues {
   /** Files from version 0.1, and lessons that were typed in, have none. */
   id?: string;
   unproven?: boolean;
+  /** The description with its line breaks, if it has any. */
+  layout?: string;
 }
+
+export const entryName = ({ id, title }: Entry): string => id ?? hashOf(titleKey(title));
+
+/** Makes a lone CR a line break for the parser. Every offset stays as it is. */
+export const withLineFeeds = (text: string): string => text.replace(/\r(?!\n)/g, '\n');
+
+/** Where YAML needs a plain space: in a line's margin, or after its dash or key. */
+const NO_BREAK_SPACE = /^[ -]*(?:\w+:)?[\u00A0\u2007\u202F]/m;
 
 export interface LessonFile {
   text: string;
@@ -40,15 +50,21 @@ export function readLessonFile(path: string): LessonFile {
 
 export function parseLessonFile(path: string, text: string): LessonFile {
   const lineCounter = new LineCounter();
+  const source = withLineFeeds(text);
   const refuse: Refuse = (at, problem) => {
-    const offset = typeof at === 'number' ? at : isNode(at) ? at.range?.[0] : 0;
-    const line = lineCounter.linePos(offset ?? 0).line || 1;
+    let offset = Number(isNode(at) ? at.range?.[0] : at) || 0;
+    const oddSpace = NO_BREAK_SPACE.exec(source);
+    if (oddSpace) {
+      offset = oddSpace.index;
+      problem = 'this line has a no-break space where YAML needs a plain one';
+    }
+    const line = lineCounter.linePos(offset).line || 1;
     throw new SurfaceError('validation_error', `${path}, line ${line}: ${problem}.`, {
       hint: 'The file holds "lessons:", a list whose items have a title, a description and, optionally, domains and paths.',
     });
   };
   // The parser's own search for repeated keys takes quadratic time.
-  const { errors, contents } = parseDocument(text, { lineCounter, uniqueKeys: false, prettyErrors: false });
+  const { errors, contents } = parseDocument(source, { lineCounter, uniqueKeys: false, prettyErrors: false });
   const mark = text.search(/^<{7} /m);
   if (mark >= 0) refuse(mark, 'git has left a merge conflict here');
   const [error] = errors;
@@ -94,7 +110,9 @@ function entryOf(node: unknown, refuse: Refuse): Entry {
   if (!['', 'true', 'false'].includes(unproven)) refuse(fields.get('unproven'), '"unproven" must be true or false');
   const cues: Cues = Object.fromEntries(CUES.map((name) => [name, texts(name)]));
   cues.paths = cues.paths?.map((path) => path.replace(/^\.?\//, ''));
-  return { ...asWritten(draft), ...cues, id: id || undefined, unproven: unproven === 'true' };
+  const advice = draft.description.trim();
+  const layout = advice.includes('\n') ? advice : undefined;
+  return { ...asWritten(draft), ...cues, id: id || undefined, unproven: unproven === 'true', layout };
 }
 
 function fieldsOf(node: unknown, known: string[], refuse: Refuse): Map<string, unknown> {

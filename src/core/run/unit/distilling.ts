@@ -24,8 +24,13 @@ export function shouldDistilAfter(run: RunState, settings: Pick<Settings, 'learn
   return mayDistil(run, settings) && getFailureLessonStore().getPendingFailures(run.workspace).some(isLeft);
 }
 
-/** A failure on which answers were wasted already is asked about again only when the user says so. */
-export const isWorthAsking = ({ missed }: FailedRunRecord): boolean => (missed?.answers ?? 0) < MAX_ASKINGS;
+/**
+ * Whether to distil a failure unasked. Not one on which answers were wasted already. Nor one that no repair followed:
+ * its lesson would be unproven, and only a repair is given such a lesson.
+ */
+export function isWorthAsking({ missed, fix, attempts }: FailedRunRecord): boolean {
+  return (missed?.answers ?? 0) < MAX_ASKINGS && (fix !== undefined || attempts !== 1);
+}
 
 export function wholeText({ text, cutOff }: Reply): string {
   if (cutOff) throw new CutOff();

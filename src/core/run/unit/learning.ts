@@ -1,5 +1,6 @@
 import type { LLMCallFn, TaskStep } from '../../base/agent';
 import type { Failure } from '../../base/failure';
+import { redact } from '../../base/redact';
 import type { Settings } from '../../base/settings';
 import { oneLine } from '../../base/text';
 import { abortable, Deadline } from '../../base/time';
@@ -70,8 +71,16 @@ export class Learning {
     private readonly settings: Pick<Settings, 'learn' | 'lessonHoldout'>,
   ) {
     const { workspace, runId } = log.state;
-    const [domains, holdout] = [projectDomains(workspace), settings.lessonHoldout];
-    this.session = new LessonSession({ workspace, runId, domains, holdout, condense, progress: () => this.progress() });
+    this.session = new LessonSession({
+      workspace,
+      runId,
+      domains: projectDomains(workspace),
+      holdout: settings.lessonHoldout,
+      condense,
+      progress: () => this.progress(),
+      onUndone: ({ title }) =>
+        log.notice(`The lesson "${title}" is retired, since a mend had to undo it. Enable it to have it given again.`),
+    });
   }
 
   /**
@@ -120,11 +129,6 @@ export class Learning {
   /** Called once all units have ended, while the run's models are still open. */
   close(): Promise<void> {
     this.session.close();
-    for (const { title } of this.settings.learn ? this.session.conflicts() : []) {
-      this.log.notice(
-        `The lesson "${title}" was changed both here and by your team. Yours holds until you resolve that.`,
-      );
-    }
     for (const notice of getFailureLessonStore().takeNotices()) this.log.notice(notice);
     return Promise.resolve();
   }
@@ -181,11 +185,11 @@ function briefOfStep({ inputs, check: projectCheck }: RunSpec, step: RunStep): S
   const commands = [step.check ?? step.judgedBy ?? []].flat();
   const check = commands.map((one) => (one === PROJECT_CHECK ? projectCheck : withInputs(one))).join(' && ');
   if ('run' in step)
-    return { check: check || undefined, agent: 'command', text: step.run, step: hashOf(step.run, check) };
+    return { check: redact(check) || undefined, agent: 'command', text: step.run, step: hashOf(step.run, check) };
 
   const text = step.addedBy ? step.prompt : withInputs(step.prompt);
   return {
-    check: check || undefined,
+    check: redact(check) || undefined,
     agent: step.agent,
     text,
     step: hashOf(step.agent, text, check),
