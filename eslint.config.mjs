@@ -5,7 +5,7 @@ import ts from 'typescript-eslint';
 import { noCircles } from './test/lint/no-circles.mjs';
 
 const surfaces = ['extension', 'cli', 'mcp'];
-const middle = ['pipeline', 'providers', 'repair', 'workspace', 'lessons'];
+const middle = ['pipeline', 'providers', 'repair', 'workspace', 'lessons', 'verdict'];
 
 /** Imports point downward, and only the extension knows the editor. */
 function layer(files, forbidden) {

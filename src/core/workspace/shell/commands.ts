@@ -5,7 +5,7 @@ import { isWindows } from '../../base/platform';
 import { endTree } from '../../base/processes';
 import { errnoOf } from '../../base/text';
 import { abortable } from '../../base/time';
-import { BoundedOutput } from './output';
+import { BoundedOutput, FirstBytes } from './output';
 import type { Bounds } from './sandbox/rules';
 import { assertSandbox, confine, type Sandbox } from './sandbox/sandbox';
 import { asOneLine, CMD_ENV, lacksProgram, NOT_FOUND_EXIT, onDrive, Unrunnable } from './windows';
@@ -21,7 +21,9 @@ export interface CommandOptions {
   deathNote?: string;
   /** Also give standard output by itself, whole. */
   keepsStdout?: boolean;
-  sandbox?: Sandbox & Pick<Bounds, 'root' | 'workspace'>;
+  /** Also give this much of both outputs, as they came. */
+  keepsBytes?: number;
+  sandbox?: Sandbox & Omit<Bounds, 'cwd'>;
 }
 
 export interface CommandResult {
@@ -31,13 +33,16 @@ export interface CommandResult {
   output: string;
   /** Present if it was asked for and is no more than `MAX_STDOUT_BYTES`. */
   stdout?: Buffer;
+  /** Both outputs up to `keepsBytes`, and whether there was more. */
+  whole?: string;
+  isCut?: boolean;
 }
 
 export const MAX_STDOUT_BYTES = 256 * 2 ** 20;
 
 /** Runs `command` in the platform's shell, with no input. Its processes end with it. */
 export async function runCommand(command: string, options: CommandOptions): Promise<CommandResult> {
-  const { signal, keepsStdout } = options;
+  const { signal, keepsStdout, keepsBytes = 0 } = options;
   if (signal?.aborted) return { exitCode: -1, output: '' };
   if (options.sandbox) await assertSandbox();
   const start = starter(command, options);
@@ -49,10 +54,8 @@ export async function runCommand(command: string, options: CommandOptions): Prom
   }
   const output = new BoundedOutput();
   for (const stream of [child.stdout, child.stderr]) stream?.on('data', (chunk: Buffer) => output.add(chunk));
-  const whole = { chunks: [] as Buffer[], bytes: 0 };
-  const keep = (chunk: Buffer): void =>
-    void ((whole.bytes += chunk.length) <= MAX_STDOUT_BYTES && whole.chunks.push(chunk));
-  if (keepsStdout) child.stdout?.on('data', keep);
+  const stdout = new FirstBytes(MAX_STDOUT_BYTES, keepsStdout ? [child.stdout] : []);
+  const both = new FirstBytes(keepsBytes, [child.stdout, child.stderr]);
   const closed = new Promise((resolve) => child.once('close', resolve));
   const exited = new Promise<number>((resolve) =>
     child.once('exit', (code, killer) => resolve(code ?? 128 + constants.signals[killer ?? 'SIGKILL'])),
@@ -62,14 +65,14 @@ export async function runCommand(command: string, options: CommandOptions): Prom
   if (child.pid) await endTree(child.pid, exitCode === -1);
   await drained(closed);
   for (const stream of child.stdio) stream?.destroy();
-  const isWhole = keepsStdout && whole.bytes <= MAX_STDOUT_BYTES;
   const text = output.text();
   const isMissing =
     isWindows && exitCode === 1 && (await lacksProgram(command, text, options.cwd, environment(options)));
   return {
     exitCode: isMissing ? NOT_FOUND_EXIT : exitCode,
     output: text,
-    ...(isWhole && { stdout: Buffer.concat(whole.chunks) }),
+    ...(keepsStdout && !stdout.isCut && { stdout: stdout.bytes() }),
+    ...(keepsBytes > 0 && { whole: both.bytes().toString(), isCut: both.isCut }),
   };
 }
 

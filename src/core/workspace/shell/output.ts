@@ -1,3 +1,4 @@
+import type { Readable } from 'node:stream';
 import { stripVTControlCharacters } from 'node:util';
 
 const HEAD_BYTES = 16_000;
@@ -28,6 +29,32 @@ export class BoundedOutput {
   /** Past the head, the buffer is a ring. */
   private position(): number {
     return this.total < HEAD_BYTES ? this.total : HEAD_BYTES + ((this.total - HEAD_BYTES) % TAIL_BYTES);
+  }
+}
+
+/** What some streams give, up to a limit. */
+export class FirstBytes {
+  private readonly chunks: Buffer[] = [];
+  private total = 0;
+
+  constructor(
+    private readonly limit: number,
+    streams: (Readable | null)[],
+  ) {
+    for (const stream of streams) {
+      stream?.on('data', (chunk: Buffer) => {
+        this.total += chunk.length;
+        if (!this.isCut) this.chunks.push(chunk);
+      });
+    }
+  }
+
+  get isCut(): boolean {
+    return this.total > this.limit;
+  }
+
+  bytes(): Buffer {
+    return Buffer.concat(this.chunks);
   }
 }
 

@@ -1,0 +1,49 @@
+import { oneLine } from '../base/text';
+
+/** Lines that say nothing about a failure. */
+const BOOKKEEPING = [
+  // Frames outside the project
+  /\bnode:\S+:\d+|node_modules[\\/].*:\d+:\d+|site-packages|\/libexec\/|\/src\/(?:runtime|testing)\/|^\s*at .*<anonymous>\)?$/,
+  /^\s*at (?:java\.base\/|(?:org\.(?:junit|gradle|apache\.maven)|java|jdk|sun)\.)/,
+  // Package managers and make
+  /^> (?:\S+ )?test$|^> (?:node|jest|vitest|mocha)\b|^npm (?:error|ERR!|warn|notice)(?! Missing)|^make(?:\[\d+\])?: (?!.*No rule)/,
+  // JavaScript
+  /^TAP version|^1\.\.\d+$|^Node\.js v\d|^\s*(?:ok \d+ |[✔✓√] |# Subtest)/,
+  /^[#ℹ] (?:tests|suites|pass|fail|cancelled|skipped|todo|duration_ms)\b/,
+  /^\s*(?:---|\.\.\.|(?:duration_ms|failureType|operator|stack|code|name|type|generatedMessage): .*)$/,
+  // pytest
+  /^(?:platform \w+ --|rootdir:|configfile:|plugins:|collected \d|cachedir:)|^={5,} .* ={5,}$|^(?:_ )+_? ?$|^!{5,} .* !{5,}$/,
+  // Go, Cargo and Maven
+  /^goroutine \d|^(?:created by )?(?:testing\.|panic\(\{)|^exit status \d|^=== (?:RUN|PAUSE|CONT|NAME) |^\s*--- PASS: /,
+  /^test .* \.\.\. ok$|^note: run with `RUST_BACKTRACE|^ +(?:Compiling|Finished|Downloaded|Downloading) |^\[INFO\]/,
+];
+
+/** pytest ends by saying each failure again. */
+const REPEATS = /^=+ short test summary info =+\n(?:(?:FAILED | {2}).*\n)+/m;
+
+/** Output without the bookkeeping of runners. A small model reads slowly, and is easily distracted. */
+export function excerptOf(output: string): string {
+  return (/^E /m.test(output) ? output.replace(REPEATS, '') : output)
+    .split(/\r?\n/)
+    .filter((line) => line.length > 500 || !BOOKKEEPING.some((pattern) => pattern.test(line)))
+    .map((line) => line.replace(/([_=!-])\1{5,}/g, '$1$1$1').trimEnd())
+    .join('\n')
+    .replace(/\n{3,}/g, '\n\n')
+    .trim();
+}
+
+const ERROR =
+  /^(?:E {2,}(?=\S)|Uncaught |(?=[\w.]*(?:Error|Exception)\b(?: \[\w+\])?:|(?:error(?:\[\w+\])?|fatal|panic): |\S+[:(]\d+\S* (?:- )?(?:fatal )?error\b|expect\(|assertion .*failed))/i;
+
+/** The line of an output or of a failure's message that tells most: its first error, or else its last words. */
+export function firstErrorIn(output: string): string | undefined {
+  const lines = excerptOf(output)
+    .split(/[\r\n]+/)
+    .map((line) => line.slice(0, 400).trim())
+    .filter((line) => !/^(?:> |\$ |at .*\d\)?$|\[… |throw |raise |\d+ \| |[\^~=_\s{}-]*$)/.test(line));
+  const found = lines.findIndex((line) => ERROR.test(line));
+  const [first, ...rest] = lines.slice(found);
+  if (first === undefined) return undefined;
+  // A heading such as "Expected values to be equal:" says nothing without the line after it.
+  return oneLine(`${first.replace(ERROR, '')} ${first.endsWith(':') ? (rest[0] ?? '') : ''}`, 200);
+}
