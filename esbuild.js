@@ -101,6 +101,20 @@ const leanZod = {
   },
 };
 
+/** Electron's `fs` shows an .asar file as a folder, so a snapshot or a copy would never see its bytes. */
+const plainFs = {
+  name: 'plain-fs',
+  setup(build) {
+    build.onResolve({ filter: /^node:fs(\/promises)?$/ }, ({ path, importer }) =>
+      importer.startsWith(resolve('src', 'core', 'workspace')) ? { path, namespace: 'plain-fs' } : undefined,
+    );
+    build.onLoad({ filter: /./, namespace: 'plain-fs' }, ({ path }) => {
+      const fs = "(process.versions.electron ? require('original-fs') : require('node:fs'))";
+      return { contents: `module.exports = ${fs}${path.endsWith('promises') ? '.promises' : ''};` };
+    });
+  },
+};
+
 const options = {
   ...shared,
   entryPoints: entries,
@@ -110,14 +124,14 @@ const options = {
   splitting: true,
   format: 'esm',
   mainFields: ['module', 'main'],
-  external: ['vscode'],
+  external: ['vscode', 'original-fs'],
   define: { 'import.meta.url': '__filename' },
   sourcemap: watch && 'inline',
   write: false,
   metafile: true,
   logLevel: 'warning',
   logOverride: { 'import-is-undefined': 'error' },
-  plugins: [englishZod, leanZod, commonJs],
+  plugins: [englishZod, leanZod, plainFs, commonJs],
 };
 
 (watch ? esbuild.context(options).then((context) => context.watch()) : esbuild.build(options)).catch((error) => {

@@ -155,7 +155,7 @@ describe('the other commands', () => {
       files: { 'package.json': '{"scripts": {"test": "node --test"}}' },
     });
     const { exit, result } = await json('doctor');
-    const names = ['node', 'config', 'pipelines', 'models', 'gate', 'tests', 'lessons'];
+    const names = ['node', 'config', 'pipelines', 'models', 'gate', 'tests', 'lessons', 'copies'];
     assert.deepEqual([exit, server.requests.length], [0, 0]);
     assert.deepEqual(
       result.checks.map(({ name, status }) => [name, status]),

@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { loadSettings } from '../../core/base/config';
 import { type ErrorCode, isSurfaceError } from '../../core/base/errors';
 import { getFailureLessonStore } from '../../core/lessons/store';
@@ -12,9 +13,10 @@ import { readGates } from '../../core/providers/gate-state';
 import { isLocalModelReady } from '../../core/providers/local/models';
 import { addressOf } from '../../core/providers/wire/endpoint';
 import { type Settings, splitModel } from '../../core/base/settings';
-import { didYouMean, oneLine, plural } from '../../core/base/text';
+import { didYouMean, formatBytes, oneLine, plural } from '../../core/base/text';
 import { Deadline, formatDuration, TimedOut } from '../../core/base/time';
 import { confinement } from '../../core/workers/outside/confinement';
+import { freeKeptCopies, KEPT_COPIES, listKeptCopies } from '../../core/workspace/checkout/copy/slots';
 import { assertSandbox } from '../../core/workspace/shell/sandbox/sandbox';
 import { findCheckCommand } from '../../core/workspace/project';
 import type { Outcome } from '../outcome';
@@ -36,7 +38,7 @@ const warning = (detail: string): Finding => ({ status: 'warning', detail });
 const failed = (code: ErrorCode, detail: string): Finding => ({ status: 'failed', detail, code });
 
 /** Looks at all that a run depends on. It spends nothing: providers are only asked for their lists of models. */
-export async function doctor(signal: AbortSignal): Promise<Outcome> {
+export async function doctor(signal: AbortSignal, { freeCopies = false } = {}): Promise<Outcome> {
   const examinations: Record<string, () => Finding[] | Promise<Finding[]>> = {
     node,
     config,
@@ -46,6 +48,7 @@ export async function doctor(signal: AbortSignal): Promise<Outcome> {
     gate,
     tests,
     lessons,
+    copies: () => copies(freeCopies),
   };
   const checks = [];
   for (const [name, examine] of Object.entries(examinations)) {
@@ -175,4 +178,13 @@ function lessons(): Finding[] {
   return notices.length > 0
     ? notices.map(warning)
     : [ok(`${plural(totalLessons, 'lesson')} for this folder, in ${store.path}`)];
+}
+
+async function copies(frees: boolean): Promise<Finding[]> {
+  const freed = frees ? `Freed ${formatBytes(await freeKeptCopies())}. ` : '';
+  const kept = await listKeptCopies();
+  if (!kept[0]) return [ok(`${freed}None is kept.`)];
+  const size = formatBytes(kept.reduce((bytes, copy) => bytes + copy.bytes, 0));
+  const where = `${size} of at most ${formatBytes(KEPT_COPIES.bytes)}, in ${dirname(kept[0].folder)}`;
+  return [ok(`${freed}${kept.length} kept, with ${where}. \`darn doctor --free-copies\` removes those not in use.`)];
 }

@@ -12,9 +12,11 @@ export function defineSetUp(program: Command, act: Act): void {
   defineGate(define(program, 'gate', 'See which providers may be called, and why not.', 'gate', 'gate retry'), act);
   defineModels(define(program, 'models', 'List, choose, test or install models.', 'models', 'models choose'), act);
 
-  define(program, 'doctor', 'Check all that a run depends on.', 'doctor').action(() =>
-    act(async ({ signal }) => (await import('../commands/doctor')).doctor(signal)),
-  );
+  define(program, 'doctor', 'Check all that a run depends on.', 'doctor')
+    .option('--free-copies', 'remove the kept copies that no run is using')
+    .action((flags: { freeCopies?: boolean }) =>
+      act(async ({ signal }) => (await import('../commands/doctor')).doctor(signal, flags)),
+    );
 
   define(program, 'mcp', 'Serve a workspace to other agents, over standard input and output.', 'mcp --workspace ~/app')
     .option('--workspace <folder>', 'the folder to serve (default: the current one)')

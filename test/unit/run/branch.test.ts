@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { chmodSync, existsSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { chmodSync, existsSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { markdownReport } from '../../../src/core/report/markdown';
 import { readRun } from '../../../src/core/run/record/history';
 import { mergeShards, undoRun } from '../../../src/index';
@@ -42,7 +43,6 @@ describe('a run on a branch', () => {
       assert.deepEqual(changed, ['src/0.txt', 'src/1.txt', 'src/2.txt', 'src/4.txt']);
       assert.equal(git(workspace, 'show', `${branch}:src/0.txt`), 'new 0');
       assert.deepEqual(run.state().notices, ['The branch starts from HEAD, without your uncommitted changes.']);
-      assert.deepEqual(readdirSync(join(process.env.DARN_HOME, 'copies')), []);
     });
   }
 
@@ -175,9 +175,12 @@ describe('a run on a branch', () => {
 
   it('stops when the user checks the branch out under it, and catches up later', async () => {
     const workspace = makeRepository(oldFiles(3));
-    const primary = migrating(
-      (file, { number }) => (number === 3 && git(workspace, 'switch', '--quiet', branch), 'new'),
-    );
+    const answer = migrating();
+    const primary = async (request) => {
+      while (request.number === 3 && commitsOn(workspace) === 0) await sleep(10);
+      if (request.number === 3) git(workspace, 'switch', '--quiet', branch);
+      return answer(request);
+    };
     const run = await sweep(workspace, { primary });
     assert.deepEqual([run.code, git(workspace, 'status', '--porcelain')], ['session_unavailable', '']);
     git(workspace, 'switch', '--quiet', 'main');

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { execSync } from 'node:child_process';
-import { mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { mkdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { makeFolder, readFiles, readTree, writeFiles } from '../../support/folders';
 import { git, makeRepository } from '../../support/git';
@@ -112,7 +112,6 @@ describe('a check in a copy', function () {
     const run = await play({ workspace, steps, primary: [command(look)] });
     assert.ok(run.requests[1].body.messages.at(-1).content.includes(`draftnew{}${workspace}`));
     assert.deepEqual([git(workspace, 'tag'), git(workspace, 'stash', 'list'), run.files()['a.txt']], ['', '', 'draft']);
-    assert.deepEqual(readdirSync(join(process.env.DARN_HOME, 'copies')), []);
   });
 
   it('gives way to turns in place, with the reason, where it might load other code', async () => {

@@ -35,7 +35,7 @@ describe('secrets', () => {
   it('reach no request, store or report, wherever they are planted', async () => {
     const property = fc.asyncProperty(fc.shuffledSubarray(PLANTS, { minLength: 3 }), fc.nat(), async (plants, seed) => {
       const secrets = plants.map((_, n) => `q7${noise(`${seed} ${n}`, 22).replace(/\W/g, '5')}`);
-      const planted: any[] = plants.map((plant, n) => plant(secrets[n]));
+      const planted = plants.map((plant, n) => plant(secrets[n]));
       process.env.LEAK_TEST_TOKEN = planted.find(({ env }) => env)?.env ?? '';
       const merged = (key) => Object.assign({}, ...planted.map((plant) => plant[key]));
       const check = `${planted.map(({ command }) => command).join('; ')}; test -f second`;
@@ -46,7 +46,7 @@ describe('secrets', () => {
         primary: [write('first', ''), 'Done.', write('second', ''), 'Done.'],
       });
       assert.equal(run.code, undefined);
-      const stored = [runFolder(run.workspace)].map((at) => readFiles(at));
+      const stored = [runFolder(run.workspace), process.env.BUFF_MEMORY_DIR].map((at) => readFiles(at));
       const seen = JSON.stringify([run.requests, run.events, run.result, stored, markdownReport(run.state())]);
       assert(run.requests[2].raw.includes(MARK), 'the output of the check was not sent');
       for (const secret of secrets)

@@ -1,4 +1,3 @@
-import { removeDeadCopies } from '../../workspace/checkout/copy/pool';
 import { findLostChanges, removeWatchRecord } from '../../workspace/checkout/watch-record';
 import { runFolder, RunReader } from './history';
 import { Journal } from './journal';
@@ -24,7 +23,6 @@ export async function withRun<T>(
       applyEvent(state, event);
     }
     removeWatchRecord(journal.folder);
-    await removeDeadCopies(workspace);
     return await use(journal, state);
   } finally {
     journal.close();

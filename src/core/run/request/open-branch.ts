@@ -3,8 +3,10 @@ import { SurfaceError } from '../../base/errors';
 import { listSourceOf } from '../../pipeline/pipeline';
 import { reachOf } from '../../workspace/protect/reach';
 import { gitSaid, Repository } from '../../workspace/checkout/branch/repository';
-import { BranchTree, ignoredIn } from '../../workspace/checkout/branch/tree';
-import { obstacleToCommands, obstacleToCopies } from '../../workspace/checkout/copy/obstacle';
+import { BranchTree, othersIn } from '../../workspace/checkout/branch/tree';
+import type { Listing } from '../../workspace/checkout/copy/listing';
+import { obstacleToCommands } from '../../workspace/checkout/copy/obstacle';
+import { listForCopy, TOO_LARGE } from '../../workspace/checkout/copy/surroundings';
 import { fieldsOf } from '../../workspace/checkout/git';
 import { below } from '../../workspace/files/links';
 import type { BranchSpec, RunSpec } from '../record/events';
@@ -43,12 +45,12 @@ export async function openBranch(state: RunState): Promise<OpenBranch | undefine
   await repository.assertNotCheckedOut(name);
   const published = await repository.tipOf(name);
   const tip = await tipToWorkFrom(repository, state, job.branch, published);
-  const ignored = await filesForCommands(repository, workspace, job);
+  const others = await filesForCommands(repository, workspace, job);
   const tree = new BranchTree(repository, workspace, tip);
   try {
-    await tree.checkOut(ignored);
+    await tree.checkOut(others);
   } catch (error) {
-    await tree.remove();
+    await tree.close();
     const message = `The branch ${name} could not be checked out. ${gitSaid(error)}`;
     throw new SurfaceError('dependency_missing', message, { hint: 'Check that `git worktree add` works here.' });
   }
@@ -72,21 +74,23 @@ async function tipToWorkFrom(
 }
 
 /** The ignored files that the run's commands may need. Throws if they might judge the user's code, not the branch's. */
-async function filesForCommands(repository: Repository, workspace: string, job: RunSpec): Promise<string[]> {
+async function filesForCommands(repository: Repository, workspace: string, job: RunSpec): Promise<Listing> {
   const commands = job.pipeline.steps.flatMap((step) => {
     const list = listSourceOf(step);
     const own = 'run' in step ? [step.run] : (step.allow ?? []);
     return [...own, ...(list && 'run' in list ? [list.run] : []), ...checkTemplates({ job }, step.check)];
   });
-  if (commands.length === 0 && !job.pipeline.steps.some((step) => 'agent' in step && step.agent !== 'ask')) return [];
+  if (commands.length === 0 && !job.pipeline.steps.some((step) => 'agent' in step && step.agent !== 'ask'))
+    return listForCopy(repository.top, []);
   const { top } = repository;
-  const [ignored, tracked] = await Promise.all([ignoredIn(repository), repository.run(['ls-files', '-z'])]);
+  const [roots, tracked] = await Promise.all([othersIn(repository), repository.run(['ls-files', '-z'])]);
+  const others = await listForCopy(top, roots);
   const reach = reachOf(workspace, commands.join('\n'));
   const files = new Set([...reach.files].map((path) => posix.join(below(top, workspace) ?? '', path)));
   const why =
     (commands.length > 0 && obstacleToCommands(top, fieldsOf(tracked), { ...reach, files })) ||
-    (await obstacleToCopies(top, ignored));
-  if (!why) return ignored;
+    (others.isCut && TOO_LARGE);
+  if (!why) return others;
   throw new SurfaceError('validation_error', `The run cannot work on a branch, because ${why}.`, {
     hint: 'Switch to a new branch yourself, and run it there in place.',
   });

@@ -24,7 +24,6 @@ import { learnSecrets } from './known-secrets';
 import { newBranch, openBranch } from './open-branch';
 import { isSame, noticeOfEdits, noticesOfNewChecks, reloadSpec } from './reload';
 import { Sweep, type SweepOptions } from '../unit/sweep';
-import { removeDeadCopies } from '../../workspace/checkout/copy/pool';
 import { warningsOfUncheckedWork } from './unchecked-work';
 
 export type RunOptions = RunRequest & SweepOptions & HostOptions;
@@ -69,7 +68,6 @@ export async function runSpec(spec: RunSpec, options: SweepOptions & HostOptions
     return await carryOut(run, async () => {
       run.log.emit(started);
       await pruneRuns(workspace);
-      await removeDeadCopies(workspace);
     });
   } finally {
     journal.close();

@@ -84,6 +84,7 @@ export class Access implements CheckoutAccess {
     }
     const { exitCode, output, putBack } = await shell.run(command, signal, {
       isCheck: this.allowed.includes(command.trim()),
+      runner: screen(command, []).unlisted === undefined ? 'pipeline' : 'agent',
     });
     this.commandsRun++;
     signal.throwIfAborted();

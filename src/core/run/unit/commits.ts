@@ -1,8 +1,9 @@
 import { toErrorEnvelope } from '../../base/errors';
 import { Interrupted } from '../../base/failure';
+import { listed } from '../../base/text';
 import { asSurfaceError } from '../../base/unexpected';
 import { gitSaid } from '../../workspace/checkout/branch/repository';
-import { GitFailed } from '../../workspace/checkout/git';
+import { fieldsOf, GitFailed } from '../../workspace/checkout/git';
 import { labelOf, type RunError, type UnitId } from '../record/events';
 import type { RunLog } from '../record/log';
 import type { OpenBranch } from '../request/open-branch';
@@ -61,8 +62,28 @@ export class Commits {
   async close(isWorthKeeping: boolean): Promise<RunError | undefined> {
     await this.moving;
     if (!isWorthKeeping && this.published === this.log.state.job.branch?.base) await this.move(undefined);
-    await this.branch.tree.remove();
+    await this.remarkOnNewFiles();
+    await this.branch.tree.close();
     return this.problem;
+  }
+
+  /** The first of these paths that no commit can hold, and why. */
+  refusalOf(paths: string[]): string | undefined {
+    const path = paths.find((some) => this.branch.tree.submoduleOf(some));
+    return (
+      path &&
+      `${path} is in the submodule ${this.branch.tree.submoduleOf(path)}, so no commit of this branch can hold it.`
+    );
+  }
+
+  /** A check that passes says nothing against an agent's scratch files. */
+  private async remarkOnNewFiles(): Promise<void> {
+    const { tree, tip } = this.branch;
+    if (!this.published) return;
+    const args = ['diff', '--name-only', '--find-renames', '--diff-filter=A', '-z', tip, this.published];
+    const added = fieldsOf(await tree.repository.run(args).catch(() => ''));
+    if (added.length > 0)
+      this.log.notice(`The branch has new files: ${listed(added)}. Remove any that are an agent's scratch.`);
   }
 
   private async move(to: string | undefined): Promise<void> {

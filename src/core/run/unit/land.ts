@@ -17,6 +17,8 @@ export async function land(unit: Unit): Promise<void> {
   const { run, step, checkout: copy, attempt } = unit;
   const { checkouts, log, commits } = run;
   if (!completesGroup(log.state, step)) return;
+  const refusal = commits?.refusalOf(pathsOf(netChanges(copy.changes)));
+  if (refusal) throw new AttemptFailed({ category: 'process-error', source: 'guard', message: refusal });
   const onWritten =
     commits &&
     ((changes: readonly FileChange[]): Promise<void> =>

@@ -21,10 +21,14 @@ export interface Checkout {
     command: string,
     alsoWatch: Iterable<string>,
     work: (setting: CommandSetting) => Promise<T>,
+    runner: Runner,
   ): Promise<{ result: T; changes: FileChange[] }>;
   /** Lets others have it. What a copy has not landed is lost. */
   close(): void;
 }
+
+/** Whose a command is. An agent's may do anything, and is trusted less than the pipeline's own. */
+export type Runner = 'agent' | 'pipeline';
 
 /** How a program is to be started so that it works on a checkout. */
 export interface CommandSetting {
@@ -37,7 +41,15 @@ export interface CommandSetting {
 
 /** Text with each mention of the folder `from` turned into `to`. */
 export function relocated(text: string, from: string, to: string): string {
-  if (from === to || !text.includes(from)) return text;
-  const mention = new RegExp(`(?<![\\w.-])${from.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')}(?![\\w-]|\\.\\w)`, 'g');
-  return text.replace(mention, () => to);
+  if (from === to) return text;
+  const isOnWindows = /^(?:[a-z]:|\\\\)/i.test(from);
+  if (!isOnWindows && !text.includes(from)) return text;
+  const exact = from.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+  // Windows takes either letter case and either slash, and JSON doubles a backslash.
+  const spelt = isOnWindows ? exact.replace(/\\\\|\//g, '(?:\\\\{1,2}|/)') : exact;
+  const mention = new RegExp(`(?<![\\w.-])${spelt}(?![\\w-]|\\.\\w)`, isOnWindows ? 'gi' : 'g');
+  return text.replace(mention, (found) => {
+    const slash = isOnWindows && /\\\\|\\|\//.exec(found.slice(2))?.[0];
+    return slash ? to.replace(/[\\/]/g, slash) : to;
+  });
 }

@@ -3,8 +3,9 @@ import type { Reach } from '../protect/reach';
 import type { Blobs } from './blobs';
 import { type Author, type FileChange, pathsOf, reversed } from './changes';
 import { Copy } from './copy/copy';
-import { obstacleToCommands, obstacleToCopies } from './copy/obstacle';
+import { obstacleToCommands } from './copy/obstacle';
 import { CopyPool } from './copy/pool';
+import { TOO_LARGE } from './copy/surroundings';
 import { InPlace, type Workspace } from './in-place';
 import { type Landed, type LandingRequest, Landings } from './landing';
 import { restoreChanges } from './restore';
@@ -27,7 +28,6 @@ export class Checkouts {
   private readonly original: Workspace;
   private readonly pool: CopyPool;
   private readonly landings: Landings;
-  private tooLarge?: Promise<string | undefined>;
 
   constructor(private readonly options: CheckoutsOptions) {
     this.turns = turnsFor(options.runFolder);
@@ -60,7 +60,7 @@ export class Checkouts {
     const { root, entries } = snapshot;
     return (
       (reach && obstacleToCommands(root, [...entries.keys()], reach)) ??
-      (this.tooLarge ??= obstacleToCopies(root, snapshot.ignored()))
+      ((await this.pool.surroundings.list()).isCut ? TOO_LARGE : undefined)
     );
   }
 

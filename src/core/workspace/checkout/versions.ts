@@ -56,6 +56,15 @@ export async function sizeOf(folder: string): Promise<number> {
   return bytes;
 }
 
+/** Removes something of Darn's own with all that it holds, read-only folders too. */
+export async function removeTree(absolute: string): Promise<void> {
+  const stats = statOf(absolute);
+  if (!stats?.isDirectory()) return stats && fs.rmSync(onDisk(absolute), { force: true });
+  fs.chmodSync(onDisk(absolute), 0o700);
+  for (const name of namesIn(absolute)) await removeTree(`${absolute}/${name}`);
+  await fs.promises.rm(onDisk(absolute), { recursive: true, force: true, maxRetries: 2 });
+}
+
 /** The version at `path`. One that can only be reached through a link counts as absent. */
 export function readVersion(root: string, path: string, keep: Keep = hashOf): Version | undefined {
   const stats = linkAbove(root, path) ? undefined : statOf(join(root, path));

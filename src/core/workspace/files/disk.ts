@@ -40,6 +40,15 @@ export function textOrNothing(absolute: string): string {
   }
 }
 
+/** What Darn noted in a file that it can do without. Nothing if that is missing or was cut short. */
+export function jsonOrNothing<T>(absolute: string): T | undefined {
+  try {
+    return JSON.parse(fs.readFileSync(absolute, 'utf8')) as T;
+  } catch {
+    return undefined;
+  }
+}
+
 /** A folder's entries, or none if it cannot be read. */
 export function entriesOf(folder: string): fs.Dirent[] {
   try {

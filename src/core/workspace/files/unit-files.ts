@@ -1,5 +1,5 @@
 import { accessSync, constants, existsSync } from 'node:fs';
-import { join, posix, resolve } from 'node:path';
+import { isAbsolute, join, posix, resolve } from 'node:path';
 import { plural } from '../../base/text';
 import type { ProtectedFiles } from '../protect/protected-files';
 import { type Blobs, hashOf } from '../checkout/blobs';
@@ -120,7 +120,7 @@ export class UnitFiles {
   /** Where a path leads. One that starts with the workspace's own folder means the same file in a copy. */
   locate(path: string): Place {
     const { root, workspace } = this.options.checkout;
-    return resolveInside(root, path.startsWith(workspace) ? relocated(path, workspace, root) : path);
+    return resolveInside(root, isAbsolute(path) ? relocated(path, workspace, root) : path);
   }
 
   /** The checkout has been put on a new base, or the agent starts afresh. */

@@ -15,7 +15,7 @@ import {
   reversed,
   UNKEPT,
 } from '../checkout/changes';
-import { type Checkout, type CommandSetting, relocated } from '../checkout/checkout';
+import { type Checkout, type CommandSetting, relocated, type Runner } from '../checkout/checkout';
 import { setAside } from '../checkout/restore';
 import { isReservedName } from '../files/guard';
 import { type CommandResult, runCommand } from './commands';
@@ -67,11 +67,15 @@ export class GuardedShell {
   async run(
     command: string,
     signal: AbortSignal,
-    { keepsStdout = false, isCheck = false } = {},
+    {
+      keepsStdout = false,
+      isCheck = false,
+      runner = 'pipeline',
+    }: { keepsStdout?: boolean; isCheck?: boolean; runner?: Runner } = {},
   ): Promise<GuardedResult> {
-    const { checkout, hiddenEnv, env, sandbox } = this.options;
+    const { checkout, protectedFiles, hiddenEnv, env, sandbox } = this.options;
     const { root, workspace } = checkout;
-    const { result, putBack } = await this.guard(command, signal, isCheck, (setting) =>
+    const work = (setting: CommandSetting): Promise<CommandResult> =>
       runCommand(relocated(command, workspace, root), {
         ...setting,
         env: { ...env, ...setting.env },
@@ -79,25 +83,14 @@ export class GuardedShell {
         hiddenEnv,
         keepsStdout,
         sandbox: sandbox && { ...sandbox, root, workspace },
-      }),
-    );
+      });
+    await checkout.enter(signal);
+    const { result, changes } = await checkout.watch(command, protectedFiles?.reach.files ?? [], work, runner);
+    const putBack = this.enforce(changes, { isCheck });
     return { ...result, output: relocated(result.output, root, workspace), putBack };
   }
 
-  /** As `run`, for anything else that works on the checkout's files. */
-  async guard<T>(
-    command: string,
-    signal: AbortSignal,
-    isCheck: boolean,
-    work: (setting: CommandSetting) => Promise<T>,
-  ): Promise<{ result: T; putBack: PutBack[] }> {
-    const { checkout, protectedFiles } = this.options;
-    await checkout.enter(signal);
-    const { result, changes } = await checkout.watch(command, protectedFiles?.reach.files ?? [], work);
-    return { result, putBack: this.enforce(changes, { isCheck }) };
-  }
-
-  /** As `guard`, for an outside agent's turn. All that it changed is put back if it throws, or was only to read. */
+  /** As `run`, for an outside agent's turn. All that it changed is put back if it throws, or was only to read. */
   async guardTurn<T>(
     signal: AbortSignal,
     { keepsChanges, excused }: { keepsChanges: boolean; excused: ReadonlySet<string> },
@@ -105,8 +98,11 @@ export class GuardedShell {
   ): Promise<{ result: T; putBack: PutBack[]; hasChanged: boolean }> {
     const { checkout, protectedFiles } = this.options;
     await checkout.enter(signal);
-    const watched = await checkout.watch('', protectedFiles?.reach.files ?? [], (setting) =>
-      Promise.allSettled([work(setting)]),
+    const watched = await checkout.watch(
+      '',
+      protectedFiles?.reach.files ?? [],
+      (setting) => Promise.allSettled([work(setting)]),
+      'agent',
     );
     const [[outcome], changes] = [watched.result, netEntries(watched.changes)];
     const isKept = keepsChanges && outcome.status === 'fulfilled';

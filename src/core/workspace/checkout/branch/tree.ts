@@ -1,16 +1,21 @@
-import { mkdirSync } from 'node:fs';
-import { basename, join, posix } from 'node:path';
+import { mkdirSync, rmSync } from 'node:fs';
+import { join, posix } from 'node:path';
 import { below } from '../../files/links';
+import { onDisk } from '../../files/names';
+import { hashOf } from '../blobs';
 import { environmentFor } from '../copy/environment';
-import { IgnoredFiles } from '../copy/ignored-files';
-import { newScratchFolder, removeScratchFolder } from '../copy/pool';
+import type { Listing } from '../copy/listing';
+import { type Copied, Mirror } from '../copy/mirror';
+import { repointing } from '../copy/repoint';
 import { CopyRepository } from '../copy/repository';
+import { freeKeptCopies, KEPT_COPIES, Slot } from '../copy/slots';
+import { sizeOf } from '../versions';
 import { fieldsOf, git } from '../git';
 import type { Repository } from './repository';
 
 /**
  * A commit of the user's repository, checked out in a folder of Darn's own. A run on a branch has it in place of the
- * workspace. It is made anew for each resume, so the branch alone says what has been done.
+ * workspace. It is reset for each run and resume, so the branch alone says what has been done.
  */
 export class BranchTree {
   /** The workspace's twin, which is below the top if the workspace is. */
@@ -19,10 +24,11 @@ export class BranchTree {
   readonly recordFolder: string;
   /** Makes commands load its code. */
   readonly env: () => Record<string, string>;
-  private readonly scratch: string;
+  private readonly slot: Slot;
   private readonly top: string;
   private readonly prefix: string;
   private tree = '';
+  private submodules: string[] = [];
 
   constructor(
     readonly repository: Repository,
@@ -30,30 +36,53 @@ export class BranchTree {
     /** Its last commit. */
     private tip: string,
   ) {
-    this.scratch = newScratchFolder(workspace);
-    this.top = join(this.scratch, 'tree', basename(repository.top) || 'root');
+    this.slot = Slot.take(repository.top, 'branch');
+    this.top = this.slot.top;
     this.prefix = below(repository.top, workspace) ?? '.';
     this.root = join(this.top, this.prefix);
-    this.recordFolder = join(this.scratch, 'record', 'run');
-    this.env = () => environmentFor(repository.top, this.top);
+    this.recordFolder = join(this.slot.folder, 'record', hashOf(this.prefix).slice(0, 8), 'run');
+    this.env = () => environmentFor(repository.top, this.top, this.root);
   }
 
-  /** `ignored` are the paths, from the repository's top, that commands need beside the commit's own files. */
-  async checkOut(ignored: string[]): Promise<void> {
-    const { top } = this.repository;
-    mkdirSync(this.root, { recursive: true });
+  /** `others` are the files that commands need beside the commit's own. */
+  async checkOut(others: Listing): Promise<void> {
+    const { slot, repository } = this;
+    for (const stale of [this.recordFolder, `${this.index}.lock`]) rmSync(stale, { recursive: true, force: true });
+    mkdirSync(this.top, { recursive: true });
     await this.git(['read-tree', '--reset', '-u', '--no-recurse-submodules', this.tip]);
+    await this.git(['clean', '-ffdq']);
+    mkdirSync(this.root, { recursive: true });
     this.tree = await this.git(['write-tree']);
-    await new CopyRepository(top, this.top).prepareAt(this.tip, join(this.scratch, 'index'));
-    const files = new IgnoredFiles(top, this.top);
-    await files.renew(ignored, () => false);
-    await files.addDependencies();
+    await new CopyRepository(repository.top, this.top).prepareAt(this.tip, this.index);
+    const index = fieldsOf(await this.git(['ls-files', '--stage', '-z']));
+    this.submodules = submodulesAmong(index);
+    const tracked = new Set(index.filter((row) => !row.startsWith(SUBMODULE)).map(pathIn));
+    for (const path of tracked) tracked.add(posix.dirname(path));
+    const mirror = new Mirror(
+      repository.top,
+      this.top,
+      slot.load<Copied>('copied'),
+      repointing(repository.top, this.top),
+    );
+    const ownRoots = [...pathsIn(await this.git(IGNORED)), ...this.submodules];
+    await mirror.renew(others, { ownRoots, isWatched: (path) => tracked.has(path) });
+    slot.save('copied', mirror);
+  }
+
+  /** The submodule that holds a path of the workspace. No commit of the branch can hold a change there. */
+  submoduleOf(path: string): string | undefined {
+    return this.submodules.find((folder) => `${posix.join(this.prefix, path)}/`.startsWith(`${folder}/`));
   }
 
   /** Commits these paths as they now are, after its last commit. Nothing if git sees no change. One at a time. */
   async commit(paths: string[], message: string): Promise<string | undefined> {
-    const input = paths.map((path) => `${posix.join(this.prefix, path)}\0`).join('');
-    await this.git(['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], input);
+    const asInput = (some: string[]): string | Buffer => onDisk(some.map((path) => `${path}\0`).join(''));
+    const changed = paths.map((path) => posix.join(this.prefix, path));
+    // Only git knows all that the user ignores. It exits with 1 if that is none of these.
+    const answer = this.git(['check-ignore', '-z', '--stdin'], asInput(changed.map((path) => `./${path}`)));
+    const ignored = new Set(fieldsOf(await answer.catch(() => '')));
+    const wanted = changed.filter((path) => !ignored.has(`./${path}`));
+    await this.git(['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], asInput(wanted));
     const tree = await this.git(['write-tree']);
     if (tree === this.tree) return undefined;
     this.tip = await this.repository.commit(tree, [this.tip], message);
@@ -61,25 +90,39 @@ export class BranchTree {
     return this.tip;
   }
 
-  remove(): Promise<void> {
-    return removeScratchFolder(this.scratch);
+  /** Leaves it for a later run. */
+  async close(): Promise<void> {
+    this.slot.release(await sizeOf(this.slot.folder));
+    await freeKeptCopies(KEPT_COPIES.bytes).catch(() => {});
+  }
+
+  private get index(): string {
+    return join(this.slot.folder, 'index');
   }
 
   /** The user's repository, with its filters and line endings, on this folder and an index that no command sees. */
-  private async git(args: string[], input?: string): Promise<string> {
+  private async git(args: string[], input?: string | Buffer): Promise<string> {
     const env = {
       GIT_DIR: this.repository.gitFolder,
       GIT_WORK_TREE: this.top,
-      GIT_INDEX_FILE: join(this.scratch, 'index'),
+      GIT_INDEX_FILE: this.index,
     };
     const off = ['sparseCheckout', 'splitIndex', 'fsmonitor', 'untrackedCache'].map((name) => `core.${name}=false`);
-    const settings = [...off, `core.hooksPath=${join(this.scratch, 'no-hooks')}`].flatMap((one) => ['-c', one]);
-    return (await git(this.top, [...settings, ...args], { env, input })).trim();
+    const settings = [...off, `core.hooksPath=${join(this.slot.folder, 'no-hooks')}`].flatMap((one) => ['-c', one]);
+    return (await git(this.top, [...settings, ...args], { env, input })).replace(/\n$/, '');
   }
 }
 
-/** What the user's working tree ignores, from its top. A folder stands for all that is in it. */
-export async function ignoredIn({ top }: Repository): Promise<string[]> {
-  const listed = await git(top, ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory']);
-  return fieldsOf(listed).map((path) => path.replace(/\/$/, ''));
+/** What the user's working tree holds and no commit does, from its top: ignored files, and those of submodules. */
+export async function othersIn({ top }: Repository): Promise<string[]> {
+  const [ignored, index] = await Promise.all([git(top, IGNORED), git(top, ['ls-files', '--stage', '-z'])]);
+  return [...pathsIn(ignored), ...submodulesAmong(fieldsOf(index))];
 }
+
+const IGNORED = ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory'];
+/** The mode of a submodule in the index. */
+const SUBMODULE = '160000';
+
+const pathsIn = (listed: string): string[] => fieldsOf(listed).map((path) => path.replace(/\/$/, ''));
+const pathIn = (row: string): string => row.slice(row.indexOf('\t') + 1);
+const submodulesAmong = (index: string[]): string[] => index.filter((row) => row.startsWith(SUBMODULE)).map(pathIn);

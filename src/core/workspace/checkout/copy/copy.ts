@@ -1,5 +1,5 @@
 import { afterOf, type Author, type FileChange, netEntries } from '../changes';
-import type { Checkout, CommandSetting } from '../checkout';
+import type { Checkout, CommandSetting, Runner } from '../checkout';
 import type { Workspace } from '../in-place';
 import { across, type TreeId } from '../tree-id';
 import type { CopyPool } from './pool';
@@ -45,6 +45,7 @@ export class Copy implements Checkout {
 
   markLanded(): void {
     this.hasLanded = true;
+    this.tree.markLanded();
   }
 
   enter(): Promise<void> {
@@ -63,8 +64,9 @@ export class Copy implements Checkout {
     _command: string,
     alsoWatch: Iterable<string>,
     work: (setting: CommandSetting) => Promise<T>,
+    runner: Runner,
   ): Promise<{ result: T; changes: FileChange[] }> {
-    const outcome = await this.tree.watch(alsoWatch, work);
+    const outcome = await this.tree.watch(runner, alsoWatch, work);
     for (const change of outcome.changes) this.changes.push(change);
     return outcome;
   }

@@ -1,75 +1,152 @@
-import { existsSync } from 'node:fs';
-import { copyFile, mkdir, readdir, rm, writeFile } from 'node:fs/promises';
-import { join, resolve } from 'node:path';
-import { git, GitFailed, gitFolderOf } from '../git';
-import { statOf } from '../versions';
+import { appendFileSync, cpSync, existsSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
+import { basename, join, posix, resolve } from 'node:path';
+import type { Blobs } from '../blobs';
+import { afterOf, beforeOf, changeOf, type FileChange, isAboutFolder, isSameVersion } from '../changes';
+import { fieldsOf, git, GitFailed, gitFolderOf } from '../git';
+import { mergeVersions } from '../merge';
+import { removeTree, statOf } from '../versions';
 
 /** Settings that decide what git makes of a file's bytes, and who commits. */
 const KEPT_SETTINGS =
-  '^(core\\.(autocrlf|eol|filemode|ignorecase|symlinks|precomposeunicode|excludesfile)|user\\.|filter\\.)';
+  '^(core\\.(autocrlf|eol|filemode|ignorecase|symlinks|precomposeunicode|excludesfile|sparsecheckout.*)|user\\.|filter\\.|diff\\.)';
+/** The last holds the key without which git-crypt's filter fails. */
+const SHARED_FILES = ['shallow', 'info', 'git-crypt'];
+const OWN_FILES = /^(?:index|sharedindex\..*|git-crypt)$/;
+const AUTHOR = ['-c', 'user.name=Darn', '-c', 'user.email=darn@invalid'];
 
 /**
- * Gives a copy a repository of its own, with the workspace's history, branches and index. Git then works there as it
- * does in the workspace, and nothing that it does reaches the user's index, stash, hooks or remotes.
+ * Gives a copy a repository of its own, with the original's history, branches and index. Git then works there as it
+ * does in the original, and nothing that it does reaches the user's index, stash, hooks or remotes.
  */
 export class CopyRepository {
+  private readonly own: string;
   private stamp?: string;
+  /** The commit of the user's uncommitted `work`, the `paths` in it, and their own `last` commit. */
+  private users?: { work: string; paths: Set<string>; last?: string };
+  private isLent = false;
 
   constructor(
-    private readonly workspace: string,
-    private readonly root: string,
-  ) {}
+    private readonly original: string,
+    private readonly top: string,
+  ) {
+    this.own = join(top, '.git');
+  }
 
-  /** Makes it, unless it is there and current. */
+  /** Makes it anew, unless neither side has changed: what one unit staged, committed or set must not reach the next. */
   async prepare(): Promise<void> {
-    const source = existsSync(join(this.workspace, '.git')) ? gitFolderOf(this.workspace) : undefined;
-    if (!source || this.stamp !== undefined) return;
-    await rm(join(this.root, '.git'), { recursive: true, force: true });
+    if (this.stamp === this.stampNow() && !this.isLent) return;
+    await removeTree(this.own);
+    this.isLent = false;
+    this.users = undefined;
     // Without git, no command can miss its repository.
-    await this.make(source).catch((error: unknown) => {
-      if (!(error instanceof GitFailed)) throw error;
-    });
+    if (existsSync(join(this.original, '.git'))) await this.make().catch(unlessGitFailed);
     this.stamp = this.stampNow();
   }
 
-  /** As `prepare`, with another commit checked out than the workspace has. */
+  /** As `prepare`, with another commit checked out than the original has. */
   async prepareAt(commit: string, index: string): Promise<void> {
     await this.prepare();
-    await writeFile(join(this.root, '.git', 'HEAD'), `${commit}\n`);
-    await copyFile(index, join(this.root, '.git', 'index'));
+    writeFileSync(join(this.own, 'HEAD'), `${commit}\n`);
+    cpSync(index, join(this.own, 'index'));
   }
 
-  /** Call between units: what one staged or committed must not reach the next. */
-  forgetChanges(): void {
-    if (this.stamp !== this.stampNow()) this.stamp = undefined;
+  /** Before an agent's commands. `git reset --hard`, `stash` and `clean` then lead back to the user's work. */
+  async commitUsersWork(): Promise<void> {
+    if (this.isLent) return;
+    this.isLent = true;
+    if (existsSync(this.own)) await this.commit().catch(unlessGitFailed);
+  }
+
+  /** The changes that bring the user's work back, where `changes` came of going back past its commit. */
+  async mendsAfterReset(prefix: string, changes: FileChange[], blobs: Blobs): Promise<FileChange[]> {
+    if (!this.users) return [];
+    const { work, paths, last } = this.users;
+    const isOnTop = await git(this.top, ['merge-base', '--is-ancestor', work, 'HEAD']).catch(() => undefined);
+    if (isOnTop !== undefined) return [];
+    await this.prepare();
+    const mends: FileChange[] = [];
+    for (const change of changes.filter((some) => !isAboutFolder(some))) {
+      const path = posix.join(prefix, change.path);
+      if (!paths.has(path)) continue;
+      const asked = git(this.original, ['cat-file', '--filters', `${last}:${path}`], { encoding: 'latin1' });
+      const text = await asked.catch(unlessGitFailed);
+      const now = afterOf(change);
+      const committed =
+        text === undefined ? undefined : { hash: blobs.put(Buffer.from(text, 'latin1')), mode: now?.mode };
+      const merged = await mergeVersions(committed, now, beforeOf(change), blobs);
+      const version = merged === 'conflict' ? beforeOf(change) : merged;
+      if (!isSameVersion(version, now)) mends.push(changeOf(change.path, now, version));
+    }
+    return mends;
+  }
+
+  /** It is made from the original's files, since the index knows their times and the copy's may hold the unit's work. */
+  private async commit(): Promise<void> {
+    const env = { GIT_DIR: this.own, GIT_WORK_TREE: this.original };
+    const run = async (...args: string[]): Promise<string> => (await git(this.original, args, { env })).trim();
+    await run('add', '--all', '--ignore-errors').catch(unlessGitFailed);
+    const last = await run('rev-parse', '--quiet', '--verify', 'HEAD').catch(unlessGitFailed);
+    const paths = fieldsOf(await git(this.top, ['diff', '--cached', '--name-only', '--no-renames', '-z']));
+    if (paths.length === 0) return;
+    const parents = last ? ['-p', last] : [];
+    const work = await run(
+      ...AUTHOR,
+      'commit-tree',
+      ...parents,
+      '-m',
+      "The user's uncommitted work",
+      await run('write-tree'),
+    );
+    await run(...AUTHOR, 'update-ref', 'HEAD', work);
+    this.users = { work, paths: new Set(paths), last };
   }
 
   private stampNow(): string {
-    const folders = [gitFolderOf(this.workspace) ?? this.workspace, join(this.root, '.git')];
-    return folders.flatMap((folder) => ['index', 'HEAD'].map((name) => statOf(join(folder, name))?.ctimeMs)).join();
+    const folders = [gitFolderOf(this.original) ?? this.original, this.own];
+    const names = ['index', 'HEAD', 'logs/HEAD', 'reftable/tables.list', 'config'];
+    return folders.flatMap((folder) => names.map((name) => statOf(join(folder, name))?.ctimeMs)).join();
   }
 
-  private async make(source: string): Promise<void> {
-    const { workspace, root } = this;
-    const own = join(root, '.git');
-    const [facts, refs, settings] = await Promise.all([
-      git(workspace, ['rev-parse', '--git-common-dir', '--show-object-format']),
-      git(workspace, ['for-each-ref', '--format=%(objectname) %(refname)']),
-      git(workspace, ['config', '--local', '-z', '--get-regexp', KEPT_SETTINGS]).catch(() => ''),
+  private async make(): Promise<void> {
+    const { original, own } = this;
+    const [facts, refs, settings, branch] = await Promise.all([
+      git(original, ['rev-parse', '--absolute-git-dir', '--git-common-dir', '--show-object-format']),
+      git(original, ['for-each-ref', '--format=%(objectname) %(refname)']),
+      git(original, ['config', '--local', '--includes', '-z', '--get-regexp', KEPT_SETTINGS]).catch(() => ''),
+      git(original, ['symbolic-ref', '--quiet', 'HEAD']).catch(unlessGitFailed),
     ]);
-    const [common = '', format = 'sha1'] = facts.split('\n');
-    const shared = resolve(workspace, common);
-    await git(root, ['init', '--quiet', '--template=', `--object-format=${format}`]);
-    for (const folder of ['objects/info', 'info']) await mkdir(join(own, folder), { recursive: true });
-    await writeFile(join(own, 'objects/info/alternates'), `${join(shared, 'objects')}\n`);
-    await writeFile(join(own, 'packed-refs'), refs);
-    const indexes = (await readdir(source)).filter((name) => /^(?:HEAD|index|sharedindex\..*)$/.test(name));
-    const files = [...indexes.map((name) => [source, name]), [shared, 'shallow'], [shared, 'info/exclude']];
-    for (const [folder = '', name = ''] of files) {
-      if (existsSync(join(folder, name))) await copyFile(join(folder, name), join(own, name));
+    const [source = '', common = '', format = 'sha1'] = facts.split('\n');
+    const shared = resolve(original, common);
+    const init = ['init', '--quiet', '--template=', `--object-format=${format}`];
+    await git(this.top, init, { env: { GIT_DEFAULT_REF_FORMAT: 'files' } });
+    mkdirSync(join(own, 'objects/info'), { recursive: true });
+    writeFileSync(join(own, 'objects/info/alternates'), `${join(shared, 'objects')}\n`);
+    writeFileSync(join(own, 'packed-refs'), refs.replace(/^\w+ refs\/stash\n/m, ''));
+    writeFileSync(join(own, 'HEAD'), branch ? `ref: ${branch}` : await git(original, ['rev-parse', 'HEAD']));
+    const files = [
+      ...SHARED_FILES.map((name) => join(shared, name)),
+      ...readdirSync(source).flatMap((name) => (OWN_FILES.test(name) ? join(source, name) : [])),
+    ];
+    for (const file of files.filter((some) => existsSync(some))) {
+      cpSync(file, join(own, basename(file)), { recursive: true, dereference: true, preserveTimestamps: true });
     }
-    for (const [, name = '', value = 'true'] of settings.matchAll(/([^\n\0]+)(?:\n([^\0]*))?\0/g)) {
-      await git(root, ['config', '--', name, value]);
-    }
+    appendFileSync(join(own, 'config'), asConfig(settings));
   }
+}
+
+/** The answer of `git config -z` as the text of a file. */
+function asConfig(settings: string): string {
+  const quoted = (text: string): string => `"${text.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n')}"`;
+  const entries = [...settings.matchAll(/(\w+)(?:\.([^\n\0]*))?\.([\w-]+)(?:\n([^\0]*))?\0/g)];
+  return entries
+    .map(
+      ([, section, part, name, value = 'true']) =>
+        `[${section}${part ? ` ${quoted(part)}` : ''}]\n${name} = ${quoted(value)}\n`,
+    )
+    .join('');
+}
+
+function unlessGitFailed(error: unknown): undefined {
+  if (!(error instanceof GitFailed)) throw error;
+  return undefined;
 }

@@ -1,63 +1,83 @@
-import { constants, copyFileSync, mkdirSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { constants, copyFileSync, mkdirSync } from 'node:fs';
+import { join, posix } from 'node:path';
 import { errnoOf } from '../../../base/text';
 import { pacer } from '../../../base/time';
+import { onDisk } from '../../files/names';
 import { type ByteSource, DamagedCopy } from '../blobs';
-import { type FileChange, isFolder, isLinkVersion, UNKEPT, type Version } from '../changes';
-import type { CommandSetting } from '../checkout';
+import { afterOf, type FileChange, isFolder, isLinkVersion, isSameVersion, UNKEPT, type Version } from '../changes';
+import type { CommandSetting, Runner } from '../checkout';
 import type { Workspace } from '../in-place';
-import { Snapshot } from '../snapshot';
+import { type Entry, Snapshot } from '../snapshot';
 import type { TreeId } from '../tree-id';
-import { linkAbove, statOf, type Target, writeVersions } from '../versions';
+import { linkAbove, removeTree, sizeOf, statOf, type Target, writeVersions } from '../versions';
 import { keepBytes } from '../watch-record';
-import { environmentFor } from './environment';
+import { environmentFor, mendPython } from './environment';
+import { type Adapter, type Copied, Mirror } from './mirror';
+import { isLauncher, repointing } from './repoint';
 import { CopyRepository } from './repository';
-import { IgnoredFiles, isLauncher, linkTargetFor, repointed } from './ignored-files';
+import type { Slot } from './slots';
+import { type Surroundings, topOf } from './surroundings';
 
 const SLICE = 100;
 
 /** One folder outside the workspace that can be brought into step with it, again and again. */
 export class CopyTree {
+  /** The workspace's twin. */
+  readonly root: string;
   /** The length of the workspace's history when the two were last in step. */
   seen = -1;
   /** What the workspace held then. */
   baseId: TreeId = 0n;
+  /** Names what has been installed here, over the workspace's packages. */
+  installed?: string;
   /** Paths that may differ from the workspace's for another reason. */
   private readonly dirty = new Set<string>();
-  private readonly ignored: IgnoredFiles;
+  private readonly snapshot: Snapshot;
+  private readonly mirror: Mirror;
+  private readonly adapter: Adapter;
   private readonly repository: CopyRepository;
-  /** Made when the first command runs. */
-  private snapshot?: Snapshot;
-  private commandsRun = 0;
+  /** The stamp of the listing that the unwatched files were last made to match. */
+  private mirrored?: number;
+  /** Who has run a command here since. */
+  private readonly runners = new Set<Runner>();
+  /** Whether the snapshot knows the present ignore rules, and what they hide. */
+  private isScanned = false;
 
   constructor(
-    readonly root: string,
+    private readonly slot: Slot,
     private readonly original: Workspace,
+    private readonly surroundings: Surroundings,
   ) {
-    this.ignored = new IgnoredFiles(original.root, root);
-    this.repository = new CopyRepository(original.root, root);
+    const { top, prefix } = surroundings;
+    this.root = join(slot.top, prefix);
+    this.snapshot = new Snapshot(this.root, (bytes) => original.watch.keep(bytes));
+    this.adapter = repointing(top, slot.top);
+    this.mirror = new Mirror(top, slot.top, slot.load<Copied>('copied'), this.adapter);
+    this.repository = new CopyRepository(top, slot.top);
   }
 
   /** Makes it what the workspace is, as far as a scan no older than `patience` scans' time says. */
   async sync(patience: number): Promise<void> {
     const { watch } = this.original;
     const base = await watch.refresh(patience);
-    mkdirSync(this.root, { recursive: true, mode: 0o700 });
-    watch.note(this.dirty);
-    this.repository.forgetChanges();
-    const isNew = this.seen < 0;
+    mkdirSync(this.root, { recursive: true });
+    await this.repository.prepare();
+    if (this.seen < 0) await this.takeOver(base);
+    else watch.note(this.dirty);
     while (this.seen < watch.history.length || this.dirty.size > 0) {
-      const paths = new Set(this.seen < 0 ? base.entries.keys() : [...watch.history.slice(this.seen), ...this.dirty]);
+      const paths = new Set([...watch.history.slice(this.seen), ...this.dirty]);
       paths.delete('');
       this.seen = watch.history.length;
       this.dirty.clear();
       await this.fetch([...paths].sort(), base);
     }
     this.baseId = base.id;
-    // A command in the workspace may have installed or built something.
-    if (!isNew && this.commandsRun === watch.commandsRun) return;
-    this.commandsRun = watch.commandsRun;
-    await this.ignored.renew(base.ignored(), (path) => base.entries.has(path));
+    await this.renewUnwatched();
+  }
+
+  /** What its commands have built came of work that is now the workspace's, so it may stay. */
+  markLanded(): void {
+    if (!this.installed && !this.runners.has('agent')) this.runners.clear();
   }
 
   write(targets: readonly Target[], source: ByteSource): void {
@@ -70,33 +90,87 @@ export class CopyTree {
 
   wasWritten(paths: string[]): void {
     for (const path of paths) this.dirty.add(path);
-    this.snapshot?.update(paths);
+    this.snapshot.update(paths);
   }
 
   /** Nobody else writes here, so one scan after the work finds just what it did. */
   async watch<T>(
+    runner: Runner,
     alsoWatch: Iterable<string>,
     work: (setting: CommandSetting) => Promise<T>,
   ): Promise<{ result: T; changes: FileChange[] }> {
     const { origin, blobs, watch } = this.original;
-    const base = await watch.refresh(Infinity);
-    const named = [...alsoWatch];
-    watch.note(named);
-    await Promise.all([this.ignored.addDependencies(), this.repository.prepare()]);
-    const snapshot = (this.snapshot ??= await this.firstSnapshot(base));
-    snapshot.update([...named, ...this.dirty]);
-    const result = await work({ cwd: this.root, env: environmentFor(origin, this.root) });
-    const changes = await snapshot.scan(true);
+    // What an agent did to ignored files and installed packages will not land, so no check may rest on it.
+    if (runner !== 'agent' && this.runners.has('agent')) await this.renewUnwatched();
+    if (runner === 'agent') this.installed = undefined;
+    if (runner === 'agent') await this.repository.commitUsersWork();
+    if (!this.isScanned) await this.snapshot.scan();
+    this.isScanned = true;
+    this.snapshot.update([...alsoWatch, ...this.dirty]);
+    this.runners.add(runner);
+    const env = environmentFor(topOf(origin), this.slot.top, this.root);
+    const result = await work({ cwd: this.root, env }).finally(() => mendPython(env));
+    const changes = await this.snapshot.scan(true);
     keepBytes(changes, watch, blobs);
     for (const { path } of changes) this.dirty.add(path);
-    return { result, changes };
+    if (runner !== 'agent') return { result, changes };
+    const mends = await this.repository.mendsAfterReset(this.surroundings.prefix, changes, blobs);
+    this.write(
+      mends.map((mend) => ({ path: mend.path, version: afterOf(mend) })),
+      blobs,
+    );
+    return { result, changes: [...changes, ...mends] };
   }
 
-  private async firstSnapshot(base: Snapshot): Promise<Snapshot> {
-    const snapshot = new Snapshot(this.root, (bytes) => this.original.watch.keep(bytes));
+  /** Notes what it holds, so that the next run need read only what has changed, and lets it go. */
+  async keep(): Promise<void> {
+    let bytes = this.mirror.bytes;
+    try {
+      const files = [...this.snapshot.entries].filter(([, entry]) => !isFolder(entry));
+      for (const [, { size }] of files) bytes += size;
+      const made = this.unwatchedRoots().filter((path) => !this.mirror.has(path));
+      for (const path of new Set([...made, ...this.mirror.buildFolders]))
+        bytes += await sizeOf(join(this.slot.top, path));
+      this.slot.save('watched', files);
+      this.slot.save('copied', this.mirror);
+    } finally {
+      this.slot.release(bytes);
+    }
+  }
+
+  /** Finds how it differs from the workspace, whatever an earlier run left or was killed in. */
+  private async takeOver(base: Snapshot): Promise<void> {
+    const { snapshot } = this;
+    const noted = new Map(this.slot.load<[string, Entry][]>('watched'));
+    for (const [path, entry] of base.entries) {
+      snapshot.set(path, isFolder(entry) ? { hash: entry.hash, stamp: 0, size: 0 } : noted.get(path));
+    }
     await snapshot.scan();
     snapshot.update([...base.entries.keys()].filter((path) => !snapshot.entries.has(path)));
-    return snapshot;
+    this.seen = this.original.watch.history.length;
+    for (const path of new Set([...base.entries.keys(), ...snapshot.entries.keys()])) {
+      const [theirs, own] = [base, snapshot].map(({ entries }) => entries.get(path));
+      if (!isSameVersion(theirs, own) && !(isFolder(theirs) && isFolder(own))) this.dirty.add(path);
+    }
+  }
+
+  private async renewUnwatched(): Promise<void> {
+    const listing = await this.surroundings.list();
+    if (listing.stamp === this.mirrored && this.runners.size === 0) return;
+    const { prefix } = this.surroundings;
+    const base = await this.original.watch.refresh(Infinity);
+    const watched = new Set<string>();
+    for (const path of [...base.entries.keys(), ...this.dirty]) watched.add(posix.join(prefix, path));
+    for (const path of watched) watched.add(posix.dirname(path));
+    await this.mirror.renew(listing, { ownRoots: this.unwatchedRoots(), isWatched: (path) => watched.has(path) });
+    this.mirrored = listing.stamp;
+    this.runners.clear();
+    this.installed = undefined;
+    this.isScanned = false;
+  }
+
+  private unwatchedRoots(): string[] {
+    return this.surroundings.rootsIn(this.slot.top, this.snapshot.ignored());
   }
 
   /** The bytes come from the snapshot, so that the copy is of one moment however the user types. */
@@ -104,25 +178,30 @@ export class CopyTree {
     const pause = pacer();
     for (let from = 0; from < paths.length; from += SLICE) {
       const slice = paths.slice(from, from + SLICE);
-      for (const path of slice) this.fetchOne(path, base.entries.get(path));
-      this.snapshot?.update(slice);
+      for (const path of slice) await this.fetchOne(path, base.entries.get(path));
+      this.snapshot.update(slice);
       await pause();
     }
+    if (paths.some((path) => path.endsWith('.gitignore'))) this.isScanned = false;
   }
 
-  private fetchOne(path: string, version: Version | undefined): void {
+  private async fetchOne(path: string, version: Version | undefined): Promise<void> {
     const { root, watch } = this.original;
     const absolute = join(this.root, path);
     const stats = linkAbove(this.root, path) ? undefined : statOf(absolute);
-    if (stats && !(stats.isDirectory() && isFolder(version))) rmSync(absolute, { recursive: true, force: true });
+    if (stats && !(stats.isDirectory() && isFolder(version))) await removeTree(absolute);
     if (!version) return;
-    // A folder stays writable here, or the copy could not be removed.
-    if (isFolder(version)) return void mkdirSync(absolute, { recursive: true });
+    // A folder stays writable here, or nothing could be put in it.
+    if (isFolder(version)) return void mkdirSync(onDisk(absolute), { recursive: true });
     const bytes = version.hash.startsWith(UNKEPT) ? undefined : bytesIn(watch, version.hash);
     if (!bytes) return copyIfReadable(join(root, path), absolute);
-    const own = isLauncher(root, path) ? repointed(bytes, root, this.root) : bytes;
-    const held = isLinkVersion(version) ? Buffer.from(linkTargetFor(root, this.root, path, bytes.toString())) : own;
-    writeVersions(this.root, [{ path, version }], { get: () => held });
+    writeVersions(this.root, [{ path, version }], { get: () => this.adapted(path, version, bytes) });
+  }
+
+  private adapted(path: string, version: Version, bytes: Buffer): Buffer {
+    const fromTop = posix.join(this.surroundings.prefix, path);
+    if (isLinkVersion(version)) return Buffer.from(this.adapter.link(fromTop, bytes.toString()));
+    return isLauncher(this.original.root, path) ? this.adapter.bytes(bytes) : bytes;
   }
 }
 
@@ -137,7 +216,7 @@ function bytesIn(source: ByteSource, hash: string): Buffer | undefined {
 
 function copyIfReadable(from: string, to: string): void {
   try {
-    copyFileSync(from, to, constants.COPYFILE_FICLONE);
+    copyFileSync(onDisk(from), onDisk(to), constants.COPYFILE_FICLONE);
   } catch (error) {
     if (!['EACCES', 'ENOENT'].includes(errnoOf(error) ?? '')) throw error;
   }

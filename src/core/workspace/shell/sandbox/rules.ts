@@ -2,6 +2,8 @@ import { existsSync, realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { homePath } from '../../../base/paths';
+import { copiesFolders } from '../../checkout/copy/slots';
+import { topOf } from '../../checkout/copy/surroundings';
 import { textOrNothing } from '../../files/disk';
 import { secretsBelow } from './secrets';
 
@@ -37,11 +39,13 @@ const KEY_PLACES = `
 
 /** Outer paths come first, and of two rules for one path the later holds. */
 export function rulesFor({ root, workspace, writable = [] }: Bounds): Rule[] {
-  const trees = [...new Set([workspace, root])];
-  const keys = [homePath(), ...KEY_PLACES.map((place) => join(homedir(), place))];
+  // A copy holds the rest of the workspace's repository too.
+  const top = root === workspace ? root : topOf(root);
+  const trees = [...new Set([workspace, top])];
+  const keys = [homePath(), ...copiesFolders(), ...KEY_PLACES.map((place) => join(homedir(), place))];
   const rules = [
     ...each('none', keys),
-    ...each('read', [workspace, ...(root === workspace ? [] : borrowedObjects(root))]),
+    ...each('read', [workspace, top, ...(root === workspace ? [] : borrowedObjects(top))]),
     ...each('write', [root]),
     // A hook or a pipeline that was planted there would run later, outside the sandbox.
     ...each('read', [join(root, '.git'), join(root, '.darn')]),
@@ -52,7 +56,7 @@ export function rulesFor({ root, workspace, writable = [] }: Bounds): Rule[] {
   return [...last.values()].sort((a, b) => a.path.length - b.path.length);
 }
 
-/** A copy of a branch's checkout borrows that checkout's history, which lies in Darn's home. */
+/** A copy of a branch's checkout borrows that checkout's history, which lies among the copies. */
 function borrowedObjects(copy: string): string[] {
   return textOrNothing(join(copy, '.git/objects/info/alternates'))
     .split('\n')
