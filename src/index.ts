@@ -24,5 +24,6 @@ export type { PendingApproval } from './core/run/request/host';
 export type { RunResult, StepResult } from './core/run/record/result';
 export { type ResumeOptions, resumeRun, type RunOptions, runPipeline } from './core/run/request/start';
 export { type MergeOptions, mergeShards } from './core/run/request/merge';
-export { reapplyRun, type UndoOptions, type UndoResult, undoRun } from './core/run/record/undo';
+export { type ReapplyResult, reapplyRun } from './core/run/record/reapply';
+export { type UndoOptions, type UndoResult, undoRun } from './core/run/record/undo';
 export type { PipelineDefinition } from './core/pipeline/pipeline';

@@ -8,7 +8,7 @@ export const resumeRun = onFirstUse(async () => (await import('./run/request/sta
 export const previewRun = onFirstUse(async () => (await import('./run/request/preview')).previewRun);
 export const newBranch = onFirstUse(async () => (await import('./run/request/open-branch')).newBranch);
 export const undoRun = onFirstUse(async () => (await import('./run/record/undo')).undoRun);
-export const reapplyRun = onFirstUse(async () => (await import('./run/record/undo')).reapplyRun);
+export const reapplyRun = onFirstUse(async () => (await import('./run/record/reapply')).reapplyRun);
 export const distilLessons = onFirstUse(async () => (await import('./run/request/distil-lessons')).distilLessons);
 export const testModel = onFirstUse(async () => (await import('./run/request/test-model')).testModel);
 export const discoverModels = onFirstUse(async () => (await import('./providers/discover')).discoverModels);
@@ -47,6 +47,7 @@ export { readTranscript } from './run/record/conversations';
 export { describeApproval } from './run/record/describe-approval';
 export { labelOf, type RunError, type RunEvent, type UnitId } from './run/record/events';
 export { leadOf } from './run/record/first-error';
+export { replacedIn } from './run/record/replaced';
 export { listRuns, runFolder, RunReader, runsFolder } from './run/record/history';
 export { blobsIn } from './run/record/journal';
 export type { RunResult } from './run/record/result';
@@ -77,6 +78,7 @@ export {
   kindOfChange,
   netChanges,
 } from './workspace/checkout/changes';
+export type { Save } from './workspace/checkout/watch';
 export { readVersion } from './workspace/checkout/versions';
 
 // Models and their gates

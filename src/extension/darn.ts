@@ -42,7 +42,7 @@ export function startServices(context: vscode.ExtensionContext): Services {
     leftOpen,
     hostFor: (workspace, currentRun) => ({
       ...hostFor({ secrets }, workspace),
-      savedSince: (path, timeMs) => saves.since(path, timeMs),
+      lastSave: (path) => saves.lastOf(path),
       inspect: inspector(workspace, currentRun),
       newProblems: (path, signal) => problemsAfterEdit(workspace, path, signal),
       approve: (request, signal) => approvals.ask(request, signal),

@@ -72,8 +72,9 @@ describe('a batch whose commands also write, killed at random', function () {
       }
       assert.deepEqual((await project.json('undo')).result.problems, []);
       assert.deepEqual(readTree(project.cwd), before);
+      await project.darn('doctor', '--free-copies');
       assert.deepEqual(
-        readdirSync(project.home, { recursive: true }).filter((path) => /^copies\/run-\w+$/.test(path as string)),
+        readdirSync(project.home, { recursive: true }).filter((path) => /^copies\//.test(path as string)),
         [],
       );
     });

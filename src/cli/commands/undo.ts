@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import { plural } from '../../core/base/text';
 import { workspaceAround } from '../../core/run/record/history';
+import { reapplyRun } from '../../core/run/record/reapply';
 import { undoRun } from '../../core/run/record/undo';
 import type { Outcome } from '../outcome';
 import { paint } from '../style';
@@ -19,7 +20,22 @@ export async function undo(runId: string | undefined, files: string[] | undefine
     ...problems.map(({ path, reason }) => [paint('yellow', 'left    '), `  ${path} (${reason})`]),
     restored.length + problems.length === 0
       ? `Run ${result.runId} has no changes to undo.`
-      : `Put back ${plural(restored.length, 'file')} of run ${result.runId}.${left} Ignored files, and what commands did outside this folder, stay.`,
+      : `Put back ${plural(restored.length, 'file')} of run ${result.runId}.${left} What commands built in ignored folders, or did outside this one, stays. \`darn reapply\` takes this back.`,
   ];
   return { result, lines, error };
+}
+
+export async function reapply(runId: string | undefined, files: string[] | undefined): Promise<Outcome> {
+  const paths = files?.map((file) => resolve(file));
+  const result = await reapplyRun({ workspace: workspaceAround(process.cwd(), runId), runId, paths });
+  const { reapplied, skipped, keptIn } = result;
+  const lines = [
+    ...reapplied.map((path) => [paint('green', 'brought back'), `  ${path}`]),
+    ...skipped.map((path) => [paint('yellow', 'left        '), `  ${path} (it has been changed since)`]),
+    reapplied.length + skipped.length === 0
+      ? `Nothing of run ${result.runId} has been put back or undone.`
+      : `Brought back ${plural(reapplied.length, 'file')} of run ${result.runId}.`,
+    ...(keptIn ? [`The replaced versions of the others are in ${keptIn}.`] : []),
+  ];
+  return { result, lines };
 }

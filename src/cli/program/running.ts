@@ -139,4 +139,10 @@ export function defineRunning(program: Command, act: Act): void {
     .action((id: string | undefined, { file }: { file?: string[] }) =>
       act(async () => (await import('../commands/undo')).undo(id, file)),
     );
+
+  define(program, 'reapply [run]', 'Bring back what an undo or a rollback replaced.', 'reapply --file notes.md')
+    .option('--file <path>', 'only this file (repeatable)', repeated)
+    .action((id: string | undefined, { file }: { file?: string[] }) =>
+      act(async () => (await import('../commands/undo')).reapply(id, file)),
+    );
 }

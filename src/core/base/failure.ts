@@ -69,3 +69,8 @@ export function isPassing(kind: FaultKind | undefined): boolean {
 export function describeFailure({ message, detail }: Failure): string {
   return detail ? `${message}\n${detail}` : message;
 }
+
+export function workspaceGone(workspace: string): Interrupted {
+  const hint = 'Move it back and resume, or start a new run where it now is.';
+  return new Interrupted('not_found', `The workspace ${workspace} was moved or deleted during the run.`, { hint });
+}

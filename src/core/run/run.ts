@@ -1,5 +1,4 @@
 import { Interrupted } from '../base/failure';
-import { homePath } from '../base/paths';
 import { registerSecret } from '../base/redact';
 import { keyVariables } from '../providers/catalog';
 import { Fallback } from '../providers/fallback';
@@ -30,8 +29,6 @@ export class Run {
   readonly hiddenEnv: string[];
   readonly checkouts: Checkouts;
   readonly placement: Placement;
-  /** For what a command wrote and Darn then replaced. */
-  readonly setAsideFolder: string;
 
   constructor(
     readonly host: Host,
@@ -51,7 +48,6 @@ export class Run {
     const limits = pipeline.steps.map((step) => step.maxRepairs ?? 0);
     this.budget = new RepairBudget(Math.max(settings.maxRepairs, ...limits), mode);
     this.learning = new Learning(log, settings);
-    this.setAsideFolder = homePath('set-aside', log.state.runId);
     this.checkouts = new Checkouts({
       ...host,
       root: this.root,
@@ -62,6 +58,8 @@ export class Run {
       signal: log.signal,
       record: (changes, authors) => log.record(changes, authors),
       recordStaged: (changes, { step, unit }) => log.emit({ type: 'index-changed', step, unit, changes }),
+      recordVanished: (files, { step, unit }) => log.emit({ type: 'ignored-vanished', step, unit, files }),
+      notice: (text) => log.notice(text),
       unfinishedIn,
     });
     this.placement = new Placement(this.checkouts, log, settings.isolation);
@@ -72,12 +70,6 @@ export class Run {
   modelsOf(step: RunStep): string[] {
     return ('agent' in step && step.models) || this.host.settings.models;
   }
-
-  /** Gives the folder for what is set aside, and tells the user of it. */
-  readonly setAsideIn = (): string => {
-    this.log.notice(`What commands wrote and Darn put back is kept in ${this.setAsideFolder}.`);
-    return this.setAsideFolder;
-  };
 
   async close(): Promise<void> {
     this.host.signal?.removeEventListener('abort', this.cancel);

@@ -5,7 +5,7 @@ import { assertTrusted, folderLabel } from '../folders';
 import { paragraphs } from '../screen-text';
 import { notify } from '../problems';
 import { openDiff, openDiffs } from '../review/diffs';
-import { filesInFolder, filesToReview, standingFiles } from '../review/files';
+import { canReapply, filesInFolder, filesToReview, standingFiles } from '../review/files';
 import { pickFile, shownBy } from '../review/pick-file';
 import { foresee, leftAlone, putBack, reapply } from '../review/put-back';
 import type { Uses } from '../services';
@@ -46,12 +46,10 @@ export async function revertFile(darn: PuttingBack, target?: Target): Promise<vo
   if (picked) await putBack(darn, picked.run, [picked.file.path]);
 }
 
-/** Takes a row, or the `paths` that a notification has just named. From the palette, all that was reverted of a run. */
+/** Takes a row, or the `paths` that a notification has just named. From the palette, all that was put back of a run. */
 export async function reapplyChanges(darn: PuttingBack, subject?: Subject & { paths?: string[] }): Promise<void> {
   assertTrusted();
-  const fits = ({ status, job, changes }: RunState): boolean =>
-    status !== 'running' && !job.branch && changes.some(({ isUndone }) => isUndone);
-  const run = await pickRun(darn, subject, 'reapply', fits);
+  const run = await pickRun(darn, subject, 'reapply', canReapply);
   if (run) await reapply(darn, run, subject?.path ? [subject.path] : subject?.paths);
 }
 

@@ -10,6 +10,7 @@ import {
   netChanges,
   readVersion,
   type RecordedChange,
+  replacedIn,
   runFolder,
   type RunState,
   standing,
@@ -38,6 +39,10 @@ export function standingFiles(changes: RecordedChange[]): RecordedChange[] {
 /** Those of them that are in the user's folder, to be kept or reverted. A branch's are not. */
 export function filesInFolder({ job, changes }: RunState): RecordedChange[] {
   return job.branch ? [] : standingFiles(changes);
+}
+
+export function canReapply({ status, job, changes }: RunState): boolean {
+  return status !== 'running' && !job.branch && replacedIn(changes).length > 0;
 }
 
 /** A version of a file from a run's journal. A file that was not there is empty. */

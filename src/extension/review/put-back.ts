@@ -71,9 +71,10 @@ export function putBack(darn: Darn, ref: RunRef, paths?: string[]): Promise<void
 /** Takes back the user's revert of some files, or of all. */
 export function reapply(darn: Darn, ref: RunRef, paths?: string[]): Promise<void> {
   return inTurn(async () => {
-    const { reapplied, skipped } = await reapplyRun({ ...refOf(ref), paths, isUnsaved });
+    const { reapplied, skipped, keptIn } = await reapplyRun({ ...refOf(ref), paths, isUnsaved });
     await darn.history.read(ref);
-    const problems = skipped.map((path) => ({ path, reason: 'it has changed since the revert, or is unsaved' }));
+    const reason = `it has changed since the revert, or is unsaved${keptIn ? `; the other version is in ${keptIn}` : ''}`;
+    const problems = skipped.map((path) => ({ path, reason }));
     report(darn, 'Reapplied', reapplied, problems);
   });
 }

@@ -40,7 +40,11 @@ function fileRow({ kept }: Uses<'kept'>, run: RunState, file: RecordedChange): R
   const { path, reverted } = file;
   const isKept = kept.has(run, file);
   const state = reverted ? 'put back' : isKept ? 'kept' : kindOfChange(file);
-  const actions = reverted ? file.isUndone && 'reappliable' : isKept ? 'revertable' : 'revertable keepable';
+  const actions = reverted
+    ? run.status !== 'running' && !run.job.branch && 'reappliable'
+    : isKept
+      ? 'revertable'
+      : 'revertable keepable';
   return {
     key: path,
     label: basename(path),

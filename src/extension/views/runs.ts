@@ -17,7 +17,7 @@ import type { RunRef } from '../history';
 import { clockTime, dotted, paragraphs } from '../screen-text';
 import { showProblem } from '../problems';
 import { openDiffs } from '../review/diffs';
-import { filesToReview } from '../review/files';
+import { canReapply, filesToReview } from '../review/files';
 import type { Uses } from '../services';
 import { hasBatch, hasRest } from '../trials';
 import { whatWentWrong } from '../what-went-wrong';
@@ -106,7 +106,7 @@ function runRow(darn: Darn, ref: RunRef, isNewest: boolean): Row {
       isResumable(run) && hasBatch(run) && 'tunable',
       run.changes.length > 0 && 'changed',
       isOver && !run.undone && 'over',
-      run.undone && !run.job.branch && 'reappliable',
+      canReapply(run) && 'reappliable',
     ),
     run,
     expanded: isNewest,

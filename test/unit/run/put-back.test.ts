@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
-import { chmodSync, mkdirSync, readdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { execSync } from 'node:child_process';
+import { chmodSync, existsSync, mkdirSync, readdirSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { runFolder } from '../../../src/core/run/record/history';
 import { blobsIn } from '../../../src/core/run/record/journal';
@@ -7,7 +8,7 @@ import { hashOf } from '../../../src/core/workspace/checkout/blobs';
 import { reapplyRun, undoRun } from '../../../src/index';
 import { makeFolder, readFiles, readTree, writeFiles } from '../../support/folders';
 import { commitAll, git } from '../../support/git';
-import { buggy, checked, command, edit, fix, play, read, write, writer } from '../../support/play';
+import { batch, buggy, checked, command, edit, fix, note, play, read, write, writer } from '../../support/play';
 import { faults } from '../../support/scripted-server';
 
 function project() {
@@ -55,17 +56,70 @@ describe('what a command changes', () => {
     });
   }
 
-  it("is put back with the agent's edits when a formatter in the check has been over them, and is kept aside", async () => {
+  it("is put back with the agent's edits when a formatter in the check has been over them, and can be brought back", async () => {
     const check = "sed -i 's/  */ /g' *.js; exit 1";
     const files = { 'a.js': 'let  a;\n', 'b.js': 'let  b;\n' };
     const run = await play({
       files,
-      steps: [{ ...writer, check, maxRepairs: 0 }],
+      steps: [{ ...writer, check, maxRepairs: 0, isolation: 'none' }],
       primary: [read('a.js'), edit('a.js', 'a;', 'z;')],
     });
     assert.deepEqual(run.files(), files);
-    const folder = /kept in (.+)\./.exec(run.state().notices.join())[1];
-    assert.deepEqual(readFiles(folder), { 'a.js': 'let z;\n', 'b.js': 'let b;\n' });
+    assert.match(run.state().notices.join(), /darn reapply/);
+    writeFiles(run.workspace, { 'b.js': 'mine\n' });
+    const { skipped, keptIn } = await reapplyRun({ workspace: run.workspace });
+    assert.deepEqual(
+      [run.files(), skipped, readFiles(keptIn)],
+      [{ 'a.js': 'let z;\n', 'b.js': 'mine\n' }, ['b.js'], { 'b.js': 'let b;\n' }],
+    );
+    await undoRun({ workspace: run.workspace });
+    assert.equal(run.files()['a.js'], files['a.js']);
+  });
+
+  it('is put back with the ignored files and nested repositories that went with it', async function () {
+    if (process.platform !== 'linux') this.skip();
+    const workspace = makeFolder({
+      '.gitignore': '.env\n',
+      'app/a.js': 'a',
+      'app/.env': 'A=1',
+      'app/node_modules/x': 'x',
+      'vendor/v': 'v',
+      'node_modules/y': 'y',
+    });
+    commitAll(join(workspace, 'vendor'));
+    const latin1 = Buffer.from(`${workspace}/caf\xe9`, 'latin1');
+    writeFileSync(latin1, 'tea');
+    const script = 'rm -rf vendor caf*; mv app server';
+    const look = () => execSync('find . -type f | sort | xargs cksum', { cwd: workspace, encoding: 'latin1' });
+    const before = look();
+    await play({ workspace, steps: [{ run: `${script}; exit 1`, maxRepairs: 0 }] });
+    assert.equal(look(), before);
+    await play({ workspace, steps: [{ run: script }] });
+    assert.deepEqual([(await undoRun({ workspace })).problems, look()], [[], before]);
+    const run = await play({ workspace, steps: [{ run: 'rm -r node_modules; exit 1', maxRepairs: 0 }] });
+    assert.match(run.state().notices.join(), /node_modules was not put back/);
+  });
+
+  it("goes back to the user's save in the editor, if it overwrote one", async () => {
+    const workspace = makeFolder({ 'a.txt': 'old', 'b.txt': 'old' });
+    const lastSave = () => ({ at: Date.now(), bytes: Buffer.from('mine') });
+    await play({
+      workspace,
+      lastSave,
+      steps: [{ run: 'printf mine > a.txt; echo theirs > b.txt; exit 1', maxRepairs: 0 }],
+    });
+    assert.deepEqual(readFiles(workspace), { 'a.txt': 'mine', 'b.txt': 'mine' });
+  });
+
+  it('ends the run, with no more calls, when the workspace is moved', async () => {
+    const { files, steps } = batch(9, 1);
+    const workspace = join(makeFolder(), 'old');
+    writeFiles(workspace, files);
+    const primary = (request) => (request.number === 2 && renameSync(workspace, `${workspace}er`), note(request));
+    const run = await play({ workspace, steps, primary });
+    assert.deepEqual([run.code, run.requests.length < 4, existsSync(workspace)], ['not_found', true, false]);
+    renameSync(`${workspace}er`, workspace);
+    assert.equal((await run.resume()).status, 'succeeded');
   });
 
   it('leaves what the user saved between its commands, even in the same file', async () => {

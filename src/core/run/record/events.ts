@@ -7,6 +7,7 @@ import type { TokenUsage } from '../../providers/provider';
 import type { Caps, Isolation } from '../../base/settings';
 import type { FileChange } from '../../workspace/checkout/changes';
 import type { StagedChange } from '../../workspace/checkout/staged';
+import type { Vanished } from '../../workspace/checkout/vanished';
 import type { RunSummary } from './totals';
 
 /** Everything that happens in a run. The journal stores these, and every view is built from them. */
@@ -35,6 +36,7 @@ export type EventBody =
     } & UnitId)
   | ({ type: 'folder-changed'; change: FileChange; beside?: UnitId[] } & UnitId)
   | ({ type: 'index-changed'; changes: StagedChange[] } & UnitId)
+  | ({ type: 'ignored-vanished'; files: Vanished[] } & UnitId)
   | ({ type: 'files-restored'; paths: string[]; folders?: string[] } & UnitId)
   // Changes in a copy that never reached the workspace.
   | ({ type: 'changes-discarded'; changes: FileChange[] } & UnitId)

@@ -32,7 +32,12 @@ const RUN_ID = /^\d{8}-\d{6}-\w+$/;
 
 /** The folder that holds a workspace's runs, each in a folder named by its id. */
 export function runsFolder(workspace: string): string {
-  return homePath('runs', createHash('sha256').update(realpathSync.native(workspace)).digest('hex').slice(0, 16));
+  return homePath('runs', createHash('sha256').update(realOrLast(workspace)).digest('hex').slice(0, 16));
+}
+
+/** A run whose workspace has gone must still be able to end. */
+function realOrLast(folder: string): string {
+  return existsSync(folder) ? realpathSync.native(folder) : folder;
 }
 
 /** Newest first. */
@@ -47,7 +52,7 @@ export type RunRef = Pick<RunState, 'workspace' | 'runId'>;
 
 /** The runs of a folder and of the packages below it, newest first. */
 export function listRuns(folder: string): RunRef[] {
-  const start = realpathSync.native(folder);
+  const start = realOrLast(folder);
   const packages = textOrNothing(packagesFile(start)).split('\n');
   const workspaces = new Set([start, ...packages.filter((path) => path && below(start, path) && existsSync(path))]);
   const runs = [...workspaces].flatMap((workspace) => listRunIds(workspace).map((runId) => ({ workspace, runId })));
@@ -108,7 +113,7 @@ export function unfinishedIn(folder: string): { blobs: Blobs; changes: FileChang
 
 /** The folder whose runs are meant: this one, or else the nearest above it, within its repository, that has the run. */
 export function folderWithRuns(folder: string, runId?: string): string {
-  const start = realpathSync.native(folder);
+  const start = realOrLast(folder);
   const top = repositoryOf(start) ?? '';
   const hasRun = (above: string): boolean => listRuns(above).some((run) => runId === undefined || run.runId === runId);
   const hasOwnRun = (above: string): boolean => runId !== undefined || listRunIds(above).length > 0;

@@ -1,5 +1,6 @@
 import { setMaxListeners } from 'node:events';
-import { Interrupted } from '../../base/failure';
+import { existsSync } from 'node:fs';
+import { Interrupted, workspaceGone } from '../../base/failure';
 import { redact, redactDeep } from '../../base/redact';
 import { asSurfaceError } from '../../base/unexpected';
 import type { Blobs } from '../../workspace/checkout/blobs';
@@ -41,6 +42,7 @@ export class RunLog {
       this.abort(error);
     }
     applyEvent(this.state, event);
+    if (event.type === 'unit-started' || event.type === 'called') this.abortIfMoved();
     try {
       this.onEvent?.(event, this.state);
     } catch (error) {
@@ -75,11 +77,17 @@ export class RunLog {
 
   /** Ends the whole run, resumably. Returns the reason that stands. */
   abort(error: unknown): Interrupted {
+    this.abortIfMoved();
     if (!this.signal.aborted) {
       const { code, message, hint, retryable } = asSurfaceError(error);
       this.controller.abort(new Interrupted(code, message, { hint, retryable }));
     }
     return this.signal.reason as Interrupted;
+  }
+
+  private abortIfMoved(): void {
+    const { workspace } = this.state;
+    if (!existsSync(workspace)) this.controller.abort(workspaceGone(workspace));
   }
 }
 

@@ -27,10 +27,15 @@ export function applyToChanges(run: RunState, unit: UnitState | undefined, event
     case 'index-changed':
       for (const change of event.changes) for (const list of [run.staged, unit?.staged]) list?.push(change);
       return;
+    case 'ignored-vanished':
+      for (const file of event.files) run.vanished.push({ ...file, step: event.step, unit: event.unit });
+      return;
     case 'files-restored':
+      run.vanished = run.vanished.filter(({ step, unit: name }) => step !== event.step || name !== event.unit);
       if (unit) unit.staged = [];
       return mark(unit?.changes ?? [], [...event.paths, ...(event.folders ?? [])], { reverted: true });
     case 'run-undone':
+      if (event.whole) run.vanished = [];
       return mark(
         run.changes.filter(({ reverted }) => !reverted),
         event.paths,

@@ -7,6 +7,8 @@ import { type RunState, type StepState, type Sweep, unitOf, type UnitState } fro
 
 type EventOf<T extends RunEvent['type']> = Extract<RunEvent, { type: T }>;
 
+/** Another process may add these to a killed run, long after it worked. */
+const MAY_COME_LATER = ['run-resumed', 'run-undone', 'run-reapplied', 'files-restored', 'work-withdrawn', 'notice'];
 const PENDING = { status: 'pending', reason: undefined, endedAt: undefined };
 const NO_OUTCOME = {
   stage: undefined,
@@ -35,6 +37,7 @@ export function startState({ runId, workspace, job, at }: EventOf<'run-started'>
     commits: [],
     changes: [],
     staged: [],
+    vanished: [],
     isMadeByRun: new Map(),
     approvals: new Map(),
     gates: new Map(),
@@ -46,7 +49,7 @@ export function startState({ runId, workspace, job, at }: EventOf<'run-started'>
 
 /** Changes `run` in place, so that an event costs the same however many units the run has. */
 export function applyEvent(run: RunState, event: RunEvent): void {
-  if (run.status === 'running' && !['run-resumed', 'run-undone', 'run-reapplied'].includes(event.type)) {
+  if (run.status === 'running' && !MAY_COME_LATER.includes(event.type)) {
     run.activeMs += event.at - run.updatedAt;
     run.updatedAt = event.at;
   }

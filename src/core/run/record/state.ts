@@ -3,6 +3,7 @@ import type { GateState } from '../../providers/gate-state';
 import type { Usage } from '../../providers/ledger';
 import type { Blobs } from '../../workspace/checkout/blobs';
 import type { StagedChange } from '../../workspace/checkout/staged';
+import type { Vanished } from '../../workspace/checkout/vanished';
 import type { FileChange } from '../../workspace/checkout/changes';
 import type {
   EndStatus,
@@ -43,6 +44,8 @@ export interface RunState {
   changes: RecordedChange[];
   /** What its commands did to git's index. */
   staged: StagedChange[];
+  /** The ignored files that its commands removed, until they are brought back. */
+  vanished: (Vanished & UnitId)[];
   /** For each path that it has changed, whether it made it. */
   isMadeByRun: Map<string, boolean>;
   approvals: Map<string, PendingApproval>;
@@ -144,6 +147,10 @@ export interface RecordedChange extends FileChange {
 /** The writes that still stand. */
 export function standing(changes: RecordedChange[]): RecordedChange[] {
   return changes.filter((change) => !change.reverted);
+}
+
+export function vanishedOf({ vanished }: RunState, { step, unit }: UnitId): Vanished[] {
+  return vanished.filter((file) => file.step === step && file.unit === unit);
 }
 
 export function unitOf({ steps }: RunState, { step, unit }: UnitId): UnitState | undefined {

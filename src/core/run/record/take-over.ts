@@ -1,4 +1,5 @@
 import { findLostChanges, removeWatchRecord } from '../../workspace/checkout/watch-record';
+import type { EventBody } from './events';
 import { runFolder, RunReader } from './history';
 import { Journal } from './journal';
 import { eventOf } from './log';
@@ -17,8 +18,10 @@ export async function withRun<T>(
     const state = await reader.readInSlices();
     journal.cutTo(reader.offset);
     const lost = await findLostChanges(workspace, journal.folder, journal.blobs);
-    for (const change of lost?.changes ?? []) {
-      const event = { ...eventOf(change, lost ? [lost.author] : []), at: state.updatedAt };
+    const bodies: EventBody[] = lost ? lost.changes.map((change) => eventOf(change, [lost.author])) : [];
+    if (lost?.vanished.length) bodies.push({ type: 'ignored-vanished', ...lost.author, files: lost.vanished });
+    for (const body of bodies) {
+      const event = { ...body, at: state.updatedAt };
       journal.append(event);
       applyEvent(state, event);
     }

@@ -1,19 +1,12 @@
-import { isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { isAbsolute, relative, resolve, sep } from 'node:path';
 import { SurfaceError } from '../../base/errors';
 import { didYouMean, plural } from '../../base/text';
 import { Deadline, TimedOut } from '../../base/time';
-import {
-  beforeOf,
-  isAboutFolder,
-  isSameVersion,
-  netChanges,
-  netEntries,
-  pathsOf,
-} from '../../workspace/checkout/changes';
+import { isAboutFolder, pathsOf } from '../../workspace/checkout/changes';
 import { turnsFor } from '../../workspace/checkout/checkouts';
-import { writeChanges } from '../../workspace/checkout/in-place';
 import { restoreChanges, type RestoreProblem } from '../../workspace/checkout/restore';
 import { restoreStaged } from '../../workspace/checkout/staged';
+import { restoreVanished } from '../../workspace/checkout/vanished';
 import { readVersion } from '../../workspace/checkout/versions';
 import { type HostOptions, realWorkspace } from '../request/host';
 import type { RunError } from './events';
@@ -24,6 +17,7 @@ import { withRun } from './take-over';
 import { type BranchUndone, undoBranch } from './undo-branch';
 
 const LONGEST_WAIT_MS = 10_000;
+const MOST_NAMED = 20;
 
 export interface UndoOptions extends Pick<HostOptions, 'workspace' | 'isUnsaved'> {
   /** The default is the workspace's last run. */
@@ -59,6 +53,7 @@ export function undoRun(options: UndoOptions = {}): Promise<UndoResult> {
     const changes = standing(state.changes).filter(
       (change) => isWanted(change) || (isAboutFolder(change) && holdsWanted(change.path)),
     );
+    const ignored = restoreVanished(workspace, journal.blobs, named ? [] : state.vanished);
     const { restored, settled, problems: found } = await restoreChanges(workspace, journal.blobs, changes, options);
     const problems = blameLaterRuns(state, found);
     const skipped = pathsOf(problems);
@@ -69,29 +64,20 @@ export function undoRun(options: UndoOptions = {}): Promise<UndoResult> {
     });
     journal.append({ type: 'run-undone', paths: settled, whole: !named && problems.length === 0, at: Date.now() });
     const error = errorFor(problems);
-    return { runId, restored, skipped: pathsOf(problems), problems, ...(error && { error }) };
-  });
-}
-
-/** Takes an undo of these files back. One that has been changed since is skipped. */
-export function reapplyRun(options: UndoOptions): Promise<{ runId: string; reapplied: string[]; skipped: string[] }> {
-  return withTurn(options, (journal, { runId, workspace, changes, job }, named) => {
-    if (job.branch) throw notByFile(runId);
-    const undone = netEntries(changes.filter(({ isUndone, path }) => isUndone && (!named || named.includes(path))));
-    const fits = undone.filter(
-      (change) =>
-        isSameVersion(readVersion(workspace, change.path), beforeOf(change)) &&
-        !options.isUnsaved?.(join(workspace, change.path)),
-    );
-    writeChanges(workspace, fits, journal.blobs);
-    journal.append({ type: 'run-reapplied', paths: pathsOf(fits), at: Date.now() });
-    const reapplied = pathsOf(netChanges(fits));
-    return { runId, reapplied, skipped: pathsOf(netChanges(undone)).filter((path) => !reapplied.includes(path)) };
+    // No later undo could bring these back, so they are only named.
+    problems.push(...ignored.problems.slice(0, MOST_NAMED));
+    return {
+      runId,
+      restored: [...restored, ...ignored.restored],
+      skipped: pathsOf(problems),
+      problems,
+      ...(error && { error }),
+    };
   });
 }
 
 /** Takes over the run and the workspace, and gives the paths that were asked for as the journal has them. */
-async function withTurn<T>(
+export async function withTurn<T>(
   options: UndoOptions,
   use: (journal: Journal, state: RunState, named: string[] | undefined) => Promise<T> | T,
 ): Promise<T> {
@@ -133,7 +119,7 @@ async function withTurn<T>(
   });
 }
 
-function notByFile(runId: string): SurfaceError {
+export function notByFile(runId: string): SurfaceError {
   return new SurfaceError('validation_error', `The work of run ${runId} is on a branch, and not in your files.`, {
     hint: 'Undo the whole run, or revert one commit with git.',
   });

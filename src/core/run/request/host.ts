@@ -4,6 +4,7 @@ import { loadSettings } from '../../base/config';
 import { SurfaceError } from '../../base/errors';
 import type { ProviderSource } from '../../providers/catalog';
 import type { Settings } from '../../base/settings';
+import type { Save } from '../../workspace/checkout/watch';
 import type { PendingApproval, RunEvent } from '../record/events';
 import type { RunState } from '../record/state';
 
@@ -17,8 +18,8 @@ export interface Host extends ProviderSource {
   chooseModels?: () => Promise<string[] | undefined>;
   /** Whether an editor holds unsaved changes to the file. */
   isUnsaved?: (absolutePath: string) => boolean;
-  /** Whether the user has saved the file in an editor since that time. Such a change is never a command's. */
-  savedSince?: (absolutePath: string, timeMs: number) => boolean;
+  /** The last that the user did to the file in an editor. That is never taken for a command's work. */
+  lastSave?: (absolutePath: string) => Save | undefined;
   /** For a run that is `inspected`: what is still wrong after a writer's attempt, or nothing. */
   inspect?: (
     work: { inputs: Record<string, string>; changed: string[] },

@@ -20,6 +20,7 @@ import type { RunState } from '../record/state';
 import { clearUnfinished } from '../unit/put-back';
 import { withRun } from '../record/take-over';
 import { findRevertedWork, settleRevertedWork } from './reverted-work';
+import { clearKilledRuns } from './killed-runs';
 import { learnSecrets } from './known-secrets';
 import { newBranch, openBranch } from './open-branch';
 import { isSame, noticeOfEdits, noticesOfNewChecks, reloadSpec } from './reload';
@@ -67,6 +68,7 @@ export async function runSpec(spec: RunSpec, options: SweepOptions & HostOptions
     const run = new Run(host, new RunLog(journal, state, host.onEvent), sweep, branch);
     return await carryOut(run, async () => {
       run.log.emit(started);
+      if (!job.branch) await clearKilledRuns(host, (text) => run.log.notice(text));
       await pruneRuns(workspace);
     });
   } finally {

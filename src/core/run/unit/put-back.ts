@@ -1,12 +1,20 @@
+import { existsSync } from 'node:fs';
 import { isAboutFolder, netEntries, pathsOf } from '../../workspace/checkout/changes';
 import { restoreChanges } from '../../workspace/checkout/restore';
 import { restoreStaged } from '../../workspace/checkout/staged';
+import { restoreVanished } from '../../workspace/checkout/vanished';
 import { labelOf, type RunStep, type UnitId } from '../record/events';
-import { type RecordedChange, standing, unitOf, type UnitState } from '../record/state';
+import { type RecordedChange, standing, unitOf, type UnitState, vanishedOf } from '../record/state';
 import type { Run } from '../run';
 import { groupOf, isWriter, membersOf } from './step-groups';
 
-type Needs = Pick<Run, 'log' | 'host' | 'root' | 'checkouts' | 'setAsideFolder' | 'setAsideIn'> & {
+const MOST_NAMED = 20;
+export const MAY_HOLD_A_SAVE =
+  'What changed in your folder while a command ran there was put back. If some of it was yours, `darn reapply` or Reapply Changes brings it back.';
+
+type Needs = Pick<Run, 'log' | 'root'> & {
+  host: Pick<Run['host'], 'isUnsaved'>;
+  checkouts: Pick<Run['checkouts'], 'turns'> & Partial<Pick<Run['checkouts'], 'watch'>>;
   /** The changes went with the checkout of a branch that they were made in. */
   areGone?: boolean;
 };
@@ -28,13 +36,14 @@ export async function putBack(run: Needs, id: UnitId): Promise<void> {
       `${change.path} changed while "${labelOf(id)}" ran beside ${others}. It is put back only if all of them fail, or by undo.`,
     );
   }
-  if (changes.length + staged.length === 0) return;
+  const vanished = vanishedOf(log.state, id);
+  if (changes.length + staged.length + vanished.length === 0 || !existsSync(run.root)) return;
 
-  const options = { isUnsaved: host.isUnsaved, merges: true, setAsideIn: run.setAsideFolder };
-  const { settled, problems, didSetAside } = run.areGone
-    ? { settled: pathsOf(changes), problems: [], didSetAside: false }
-    : await restoreChanges(run.root, log.blobs, changes, options);
-  checkouts.watch.note(pathsOf(changes));
+  const lost = restoreVanished(run.root, log.blobs, vanished).problems;
+  const { settled, problems } = run.areGone
+    ? { settled: pathsOf(changes), problems: [] }
+    : await restoreChanges(run.root, log.blobs, changes, { isUnsaved: host.isUnsaved, merges: true });
+  checkouts.watch?.note(pathsOf(changes));
   await restoreStaged(run.root, run.areGone ? [] : staged).catch(() =>
     log.notice(`What "${labelOf(id)}" staged in git could not be unstaged.`),
   );
@@ -45,8 +54,9 @@ export async function putBack(run: Needs, id: UnitId): Promise<void> {
     paths: settled.filter((path) => !folders.has(path)),
     folders: settled.filter((path) => folders.has(path)),
   });
-  if (didSetAside) run.setAsideIn();
-  for (const { path, reason } of problems) log.notice(`${path} was not put back, because ${reason}.`);
+  if (!log.state.job.branch && changes.some(({ byCommand }) => byCommand)) log.notice(MAY_HOLD_A_SAVE);
+  for (const { path, reason } of [...problems, ...lost.slice(0, MOST_NAMED)])
+    log.notice(`${path} was not put back, because ${reason}.`);
 }
 
 /**
@@ -57,7 +67,8 @@ export function leavesNewFiles({ log }: Needs, step: RunStep, id: UnitId): boole
   const { changes = [], staged = [] } = unitOf(log.state, id) ?? {};
   if (!('run' in step) || step.check || log.state.job.branch || staged.length > 0) return false;
   const made = netEntries(standing(changes));
-  if (made.length === 0 || made.some(({ before }) => before !== null)) return false;
+  if (made.length === 0 || vanishedOf(log.state, id).length > 0 || made.some(({ before }) => before !== null))
+    return false;
   log.notice(`"${labelOf(id)}" failed and replaced nothing, so what it made stays. Undo removes it.`);
   return true;
 }
@@ -68,7 +79,11 @@ export async function clearUnfinished(run: Needs): Promise<void> {
   const steps = [...state.steps.values()].reverse();
   const unfinished = steps.flatMap(({ step, units }) =>
     [...units.values()]
-      .filter((unit) => unit.status !== 'done' && standing(unit.changes).length + unit.staged.length > 0)
+      .filter(
+        ({ status, name, changes, staged }) =>
+          status !== 'done' &&
+          standing(changes).length + staged.length + vanishedOf(state, { step: step.id, unit: name }).length > 0,
+      )
       .map((unit) => ({ step: step.id, unit })),
   );
   const openGroups = steps.filter(({ step, status }) => status !== 'done' && groupOf(step) !== undefined);

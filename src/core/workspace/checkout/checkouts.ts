@@ -15,7 +15,7 @@ import { type WatchOptions, WorkspaceWatch } from './watch';
 /** A new unit's copy may miss what the user saved in the time of this many scans. Landing merges with it all the same. */
 const PATIENCE = 10;
 
-export interface CheckoutsOptions extends WatchOptions, Pick<Workspace, 'isUnsaved' | 'origin' | 'env'> {
+export interface CheckoutsOptions extends WatchOptions, Pick<Workspace, 'isUnsaved' | 'env'> {
   signal: AbortSignal;
   /** What the run in another folder has changed in place and not finished. */
   unfinishedIn: (runFolder: string) => { blobs: Blobs; changes: FileChange[] };

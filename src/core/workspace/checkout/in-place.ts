@@ -1,15 +1,14 @@
+import { workspaceGone } from '../../base/failure';
 import type { Blobs } from './blobs';
 import { afterOf, type Author, type FileChange, hasBytes, pathsOf } from './changes';
-import type { Checkout, CommandSetting } from './checkout';
+import type { Checkout, CommandSetting, Runner } from './checkout';
 import type { TreeId } from './tree-id';
 import type { TurnKind, Turns } from './turns';
-import { writeVersions } from './versions';
+import { statOf, writeVersions } from './versions';
 import type { WatchOptions, WorkspaceWatch } from './watch';
 
 /** What writing to the workspace itself takes. */
-export interface Workspace extends Pick<WatchOptions, 'root' | 'blobs' | 'record'> {
-  /** The user's folder. It is `root`, unless that is the checkout of a branch. */
-  origin: string;
+export interface Workspace extends Pick<WatchOptions, 'root' | 'origin' | 'blobs' | 'record'> {
   /** Makes commands load the code in `root`, where that is not `origin`. */
   env?: () => Record<string, string>;
   watch: WorkspaceWatch;
@@ -49,9 +48,10 @@ export class InPlace implements Checkout {
     command: string,
     alsoWatch: Iterable<string>,
     work: (setting: CommandSetting) => Promise<T>,
+    runner: Runner,
   ): Promise<{ result: T; changes: FileChange[] }> {
     const watched = [...alsoWatch, ...pathsOf(this.changes)];
-    const outcome = await this.original.watch.during({ author: this.author, command }, watched, (deathNote) =>
+    const outcome = await this.original.watch.during({ author: this.author, command, runner }, watched, (deathNote) =>
       work({ cwd: this.root, env: this.original.env?.(), deathNote }),
     );
     for (const change of outcome.changes) this.changes.push(change);
@@ -67,6 +67,7 @@ export class InPlace implements Checkout {
 /** No file is replaced before its old bytes are on the disk and its change is in the journal. */
 export function writeToWorkspace(original: Workspace, changes: readonly FileChange[], author: Author): void {
   const { root, blobs, record, watch } = original;
+  if (!statOf(root)) throw workspaceGone(root);
   for (const { before } of changes) if (hasBytes(before)) blobs.flush(before);
   record([...changes], [author]);
   try {

@@ -1,5 +1,5 @@
-import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { errnoOf } from '../../base/text';
 import { isDiskFull } from '../../base/platform';
 import { type Blobs, DamagedCopy } from './blobs';
@@ -21,8 +21,6 @@ export interface RestoreOptions {
   isUnsaved?: (absolute: string) => boolean;
   /** Take the changes out of a file that has been edited since, where the two do not touch. */
   merges?: boolean;
-  /** A folder for what a command had written, in case it was a person's save at that moment. */
-  setAsideIn?: string;
 }
 
 /** Why a file was not put back. */
@@ -39,7 +37,6 @@ export interface Restored {
   /** All paths, folders too, that are now free of the changes. */
   settled: string[];
   problems: RestoreProblem[];
-  didSetAside: boolean;
 }
 
 const REASONS = {
@@ -63,7 +60,6 @@ export async function restoreChanges(
   const problems = new Map<string, RestoreProblem>();
   const fail = (path: string, error: unknown): void => void problems.set(path, problemFrom(path, error));
   const targets: Target[] = [];
-  let didSetAside = false;
 
   for (const [path, history] of histories) {
     try {
@@ -72,12 +68,7 @@ export async function restoreChanges(
       if (isSameVersion(current, target)) continue;
       // What is about to go may exist nowhere else, and what is to come must be whole before it does.
       if (hasBytes(target?.hash)) blobs.get(target.hash);
-      if (hasBytes(current?.hash)) {
-        blobs.flush(current.hash);
-        const folder = history.some(({ byCommand }) => byCommand) && options.setAsideIn;
-        if (folder) setAside(folder, path, blobs.get(current.hash));
-        didSetAside ||= Boolean(folder);
-      }
+      if (hasBytes(current?.hash)) blobs.flush(current.hash);
       targets.push({ path, version: target });
     } catch (error) {
       fail(path, error);
@@ -92,16 +83,7 @@ export async function restoreChanges(
     restored: targets.flatMap(({ path }) => (isFile(path) && !problems.has(path) ? [path] : [])).sort(),
     settled,
     problems: [...problems.values()].filter(({ path }) => isFile(path)).sort((a, b) => (a.path < b.path ? -1 : 1)),
-    didSetAside,
   };
-}
-
-/** Keeps bytes under the file's own name, beside any that were kept for it before. */
-export function setAside(folder: string, path: string, bytes: Buffer): void {
-  let target = join(folder, path);
-  for (let n = 2; existsSync(target); n++) target = join(folder, `${path}.${n}`);
-  mkdirSync(dirname(target), { recursive: true, mode: 0o700 });
-  writeFileSync(target, bytes, { mode: 0o600 });
 }
 
 interface WayBack {
@@ -141,7 +123,7 @@ async function wayBack(
   return { current, target, cause: isBack ? undefined : 'changed' };
 }
 
-function problemFrom(path: string, error: unknown): RestoreProblem {
+export function problemFrom(path: string, error: unknown): RestoreProblem {
   if (error instanceof DamagedCopy) return { path, cause: 'damaged', reason: REASONS.damaged };
   const code = errnoOf(error);
   if (code === undefined) throw error;

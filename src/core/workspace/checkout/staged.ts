@@ -31,11 +31,13 @@ export class StagedWatch {
     else this.seen = index ? { index, head, bytes: readFileSync(join(this.folder ?? '', 'index')) } : undefined;
   }
 
-  /** What has changed since. After a commit, nothing: the index then belongs to that commit, which stays. */
-  async changes(): Promise<StagedChange[]> {
+  /** What has changed since. Once `HEAD` has moved, the index belongs to the new commit, which stays. */
+  async changes(): Promise<StagedChange[] | 'moved'> {
     const { seen } = this;
+    const head = seen?.head;
     this.accept();
-    if (!seen || seen === this.seen || seen.head !== this.seen?.head) return [];
+    if (seen && head !== this.seen?.head) return 'moved';
+    if (!seen || seen === this.seen) return [];
     writeFileSync(this.scratch, seen.bytes, { mode: 0o600 });
     const [before, after] = await Promise.all([entriesIn(this.root, this.scratch), entriesIn(this.root)]);
     if (!before || !after) return [];

@@ -1,10 +1,13 @@
 import * as fs from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { isOwned } from '../../base/owner';
 import { entriesOf, textOrNothing } from '../files/disk';
 import { Baseline } from './baseline';
 import { Blobs, type ByteSource, hashOf } from './blobs';
 import { afterOf, type Author, type FileChange, hasBytes } from './changes';
+import { gitFolderOf } from './git';
 import { parentOf, Snapshot } from './snapshot';
+import { IgnoredKeep, type Vanished } from './vanished';
 import { statOf } from './versions';
 
 const HEARTBEAT_MS = 1000;
@@ -73,7 +76,7 @@ export async function findLostChanges(
   root: string,
   runFolder: string,
   blobs: Blobs,
-): Promise<{ author: Author; changes: FileChange[] } | undefined> {
+): Promise<{ author: Author; changes: FileChange[]; vanished: Vanished[] } | undefined> {
   const folder = watchFolder(runFolder);
   const commands = entriesOf(folder).flatMap(
     ({ name }) => (name.startsWith('command-') && readMarker(join(folder, name))) || [],
@@ -93,7 +96,12 @@ export async function findLostChanges(
     const to = Math.max(...commands.map(({ endedAt }) => endedAt));
     const changes = madeBetween(root, await snapshot.scan(), from, to);
     keepBytes(changes, record, blobs);
-    return { author: commands[0].author, changes: changes.map((change) => ({ ...change, byCommand: true })) };
+    const vanished = new IgnoredKeep(root, ignoredFolder(runFolder)).findVanished(snapshot.ignored(), blobs);
+    return {
+      author: commands[0].author,
+      changes: changes.map((change) => ({ ...change, byCommand: true })),
+      vanished: vanished.filter(({ path }) => timeAbove(root, path) <= to),
+    };
   } finally {
     baseline.close();
   }
@@ -118,6 +126,15 @@ export function removeWatchRecord(runFolder: string): void {
 
 export function baselinesFolder(runFolder: string): string {
   return join(dirname(runFolder), 'baselines');
+}
+
+export function ignoredFolder(runFolder: string): string {
+  return join(dirname(runFolder), 'ignored');
+}
+
+/** Whether the run's process died, and nobody has looked since at what it left. */
+export function wasCutShort(runFolder: string): boolean {
+  return fs.existsSync(watchFolder(runFolder)) && !isOwned(runFolder);
 }
 
 /** Removes the workspace's baselines but for its newest, and those that a run needs. */
@@ -145,13 +162,28 @@ function readMarker(file: string): (Marker & { endedAt: number }) | undefined {
 
 /**
  * What the user did after the process died is theirs. A file that moved with its folder has the folder's time. A file
- * that is gone has no time, but its folder has, or else a later one: putting the file back then loses nothing.
+ * that is gone has no time, but its folder has. If that is a later one, the file is the user's doing when
+ * they have used git since, or its bytes have turned up elsewhere. Otherwise putting it back loses nothing.
  */
 function madeBetween(root: string, changes: FileChange[], from: number, to: number): FileChange[] {
   const created = new Set(changes.filter(({ before }) => before === null).map(({ path }) => path));
   const timeOf = (path: string): number => {
     const [own, parent] = [statOf(join(root, path))?.ctimeMs ?? 0, parentOf(path)];
-    return own < from && created.has(parent) ? timeOf(parent) : own;
+    if (!created.has(parent)) return own;
+    const hasMoved = own < from || (statOf(join(root, parent))?.birthtimeMs || from) < from;
+    return hasMoved ? timeOf(parent) : own;
   };
-  return changes.filter(({ path, after }) => after === null || (timeOf(path) >= from && timeOf(path) <= to));
+  const gitFolder = gitFolderOf(root);
+  const usedGit = gitFolder !== undefined && (statOf(join(gitFolder, 'index'))?.ctimeMs ?? 0) > to;
+  const moved = new Set(changes.flatMap(({ path, after }) => (after !== null && timeOf(path) > to ? after : [])));
+  return changes.filter(({ path, before, after }) => {
+    if (after !== null) return timeOf(path) >= from && timeOf(path) <= to;
+    return timeAbove(root, path) <= to || !(usedGit || moved.has(before ?? ''));
+  });
+}
+
+/** When the nearest folder that is left above a path last changed. */
+function timeAbove(root: string, path: string): number {
+  const parent = parentOf(path);
+  return statOf(join(root, parent))?.ctimeMs ?? (parent ? timeAbove(root, parent) : 0);
 }

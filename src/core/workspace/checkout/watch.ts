@@ -1,11 +1,23 @@
 import { join } from 'node:path';
+import { workspaceGone } from '../../base/failure';
+import { listed } from '../../base/text';
 import { Baseline } from './baseline';
 import type { Blobs, ByteSource } from './blobs';
 import { type Author, type FileChange, isAboutFolder, pathsOf } from './changes';
+import type { Runner } from './checkout';
 import { fieldsOf, git, gitFolderOf } from './git';
 import { Snapshot } from './snapshot';
 import { type StagedChange, StagedWatch } from './staged';
-import { baselinesFolder, keepBytes, pruneBaselines, removeWatchRecord, WatchRecord } from './watch-record';
+import { IgnoredKeep, restoreVanished, type Vanished } from './vanished';
+import { statOf } from './versions';
+import {
+  baselinesFolder,
+  ignoredFolder,
+  keepBytes,
+  pruneBaselines,
+  removeWatchRecord,
+  WatchRecord,
+} from './watch-record';
 
 /** A baseline is made anew once each run would have to read this much again. */
 const MAX_DRIFT = { share: 0.1, files: 200, bytes: 64 * 2 ** 20 };
@@ -18,14 +30,27 @@ export interface WatchOptions {
   /** Journals changes. With several authors, their commands ran together and any of them may have made these. */
   record: (changes: FileChange[], authors: Author[]) => void;
   recordStaged: (changes: StagedChange[], author: Author) => void;
-  /** Whether the user has saved the file in an editor since that time. */
-  savedSince?: (absolutePath: string, timeMs: number) => boolean;
+  recordVanished: (files: Vanished[], author: Author) => void;
+  notice: (text: string) => void;
+  /** The user's folder. It is `root`, unless that is the checkout of a branch. */
+  origin: string;
+  /** The last that the user did to the file in an editor. */
+  lastSave?: (absolutePath: string) => Save | undefined;
+}
+
+/** A save, or the making, moving or deleting of a file or a folder above it. */
+export interface Save {
+  /** When it had ended, by the clock that stamps files. */
+  at: number;
+  /** What was saved. */
+  bytes?: Buffer;
 }
 
 /** Something that runs in the workspace, and is answerable for what changes meanwhile. */
 export interface Claim {
   author: Author;
   command: string;
+  runner: Runner;
 }
 
 interface Running extends Claim {
@@ -45,7 +70,12 @@ export class WorkspaceWatch implements ByteSource {
   private queue: Promise<unknown> = Promise.resolve();
   private lastScan = { endedAt: -Infinity, tookMs: 0 };
 
-  constructor(private readonly options: WatchOptions) {}
+  private readonly ignored?: IgnoredKeep;
+
+  constructor(private readonly options: WatchOptions) {
+    const { root, origin, runFolder } = options;
+    if (root === origin) this.ignored = new IgnoredKeep(root, ignoredFolder(runFolder));
+  }
 
   /** Brings the snapshot up to date, unless its last scan ended less than `patience` scans' time ago. */
   refresh(patience = 0): Promise<Snapshot> {
@@ -74,15 +104,18 @@ export class WorkspaceWatch implements ByteSource {
     alsoWatch: Iterable<string>,
     work: (deathNote: string) => Promise<T>,
   ): Promise<{ result: T; changes: FileChange[] }> {
-    const { root, recordStaged } = this.options;
+    const { root } = this.options;
     const running: Running = { ...claim, startedAt: 0, changes: [] };
     const { marker, staged } = await this.inOrder(async () => {
       // A scan is itself as old as it took, so one that has only just ended is as good as a new one.
       await this.scan(1);
       this.note(alsoWatch);
-      const { record } = await this.open();
+      const { snapshot, record } = await this.open();
       this.staged ??= new StagedWatch(root, join(record.folder, 'index'));
-      if (this.running.size === 0) this.staged.accept();
+      if (this.running.size === 0) {
+        this.staged.accept();
+        await this.ignored?.renew(snapshot.ignored(), (path) => snapshot.entries.has(path));
+      }
       this.running.add(Object.assign(running, { startedAt: Date.now() }));
       return { marker: record.mark(claim.author), staged: this.staged };
     });
@@ -90,10 +123,10 @@ export class WorkspaceWatch implements ByteSource {
       return { result: await work(marker.file), changes: running.changes };
     } finally {
       await this.inOrder(async () => {
-        await this.scan(0).finally(() => this.running.delete(running));
+        const snapshot = await this.scan(0).finally(() => this.running.delete(running));
         this.commandsRun++;
-        const changes = await staged.changes();
-        if (changes.length > 0) recordStaged(changes, claim.author);
+        await this.noteGit(claim, staged);
+        this.noteVanished(claim, snapshot);
         marker.end();
       });
     }
@@ -106,6 +139,29 @@ export class WorkspaceWatch implements ByteSource {
     pruneBaselines(this.options.runFolder);
   }
 
+  private async noteGit({ author, runner }: Claim, staged: StagedWatch): Promise<void> {
+    const { recordStaged, notice } = this.options;
+    const changes = await staged.changes();
+    if (changes !== 'moved') return changes.length > 0 ? recordStaged(changes, author) : undefined;
+    if (runner !== 'agent') return;
+    notice(
+      "There was a commit, a reset or a switch of branch while an agent worked in your folder. Darn leaves git's history as it is: see `git reflog`. Undo brings back the files as they were.",
+    );
+  }
+
+  /** An agent has no business with ignored files. A step may mean to remove some, so those wait for it to fail. */
+  private noteVanished({ author, runner }: Claim, snapshot: Snapshot): void {
+    const { root, blobs, recordVanished, notice } = this.options;
+    const vanished = this.ignored?.findVanished(snapshot.ignored(), blobs) ?? [];
+    if (vanished.length === 0) return;
+    if (runner !== 'agent') return recordVanished(vanished, author);
+    const { restored, problems } = restoreVanished(root, blobs, vanished);
+    if (restored.length > 0)
+      notice(`An agent removed ignored files, which Darn has brought back: ${listed(restored)}.`);
+    if (problems.length > 0)
+      notice(`An agent removed ignored files of which Darn has no copy: ${listed(pathsOf(problems))}.`);
+  }
+
   private inOrder<T>(work: () => Promise<T>): Promise<T> {
     const result = this.queue.then(work);
     this.queue = result.catch(() => {});
@@ -113,6 +169,8 @@ export class WorkspaceWatch implements ByteSource {
   }
 
   private async scan(patience: number): Promise<Snapshot> {
+    // Every file would seem to have been deleted.
+    if (!statOf(this.options.root)) throw workspaceGone(this.options.root);
     if (!this.opened) return (await this.open()).snapshot;
     const { snapshot, record } = this.opened;
     if (performance.now() - this.lastScan.endedAt < patience * this.lastScan.tookMs) return snapshot;
@@ -168,11 +226,22 @@ export class WorkspaceWatch implements ByteSource {
     return { snapshot, record };
   }
 
+  /** What is left of a change once the user's own save since that time is taken out of it. */
+  private pastUsersSave(change: FileChange, since: number): FileChange | undefined {
+    const { root, blobs, lastSave } = this.options;
+    const absolute = join(root, change.path);
+    const save = lastSave?.(absolute);
+    if (!save || save.at < since) return change;
+    if (!save.bytes) return (statOf(absolute)?.mtimeMs ?? 0) > save.at ? change : undefined;
+    const before = blobs.put(save.bytes);
+    return before === change.after ? undefined : { ...change, before, mode: change.mode ?? change.afterMode };
+  }
+
   private attribute(seen: FileChange[], source: ByteSource): void {
-    const { root, blobs, record, savedSince } = this.options;
+    const { blobs, record } = this.options;
     const all = [...this.running];
     const since = Math.min(...all.map(({ startedAt }) => startedAt));
-    const changes = seen.filter(({ path }) => !savedSince?.(join(root, path), since));
+    const changes = seen.flatMap((change) => this.pastUsersSave(change, since) ?? []);
     keepBytes(changes, source, blobs);
     for (const change of changes) {
       const named = all.filter((claim) => isNamedBy(claim, change));

@@ -8,7 +8,6 @@ import type { Blobs } from '../checkout/blobs';
 import {
   type FileChange,
   FOLDER_HASH,
-  hasBytes,
   isAboutFolder,
   netEntries,
   pathsOf,
@@ -16,7 +15,6 @@ import {
   UNKEPT,
 } from '../checkout/changes';
 import { type Checkout, type CommandSetting, relocated, type Runner } from '../checkout/checkout';
-import { setAside } from '../checkout/restore';
 import { isReservedName } from '../files/guard';
 import { type CommandResult, runCommand } from './commands';
 import type { Sandbox } from './sandbox/sandbox';
@@ -36,8 +34,8 @@ export interface GuardedShellOptions {
   hiddenEnv: readonly string[];
   /** Variables for every command. */
   env: Record<string, string>;
-  /** Gives the folder for what is replaced in the workspace, and tells the user of it. */
-  setAsideIn: () => string;
+  /** Called when a command's write to the workspace itself is put back. Nothing tells that from a save of the user's. */
+  onTakenBack: () => void;
   sandbox?: Sandbox;
 }
 
@@ -134,12 +132,9 @@ export class GuardedShell {
   }
 
   private takeBack(changes: FileChange[], folders: FileChange[]): void {
-    const { checkout, blobs, setAsideIn } = this.options;
+    const { checkout, onTakenBack } = this.options;
     const known = changes.filter(({ before, after }) => ![before, after].some((hash) => hash?.startsWith(UNKEPT)));
-    // Nothing tells a command's write from one that the user saved while it ran, so neither is thrown away.
-    for (const { path, after } of checkout.root === checkout.workspace ? known : []) {
-      if (hasBytes(after)) setAside(setAsideIn(), path, blobs.find(after) ?? Buffer.alloc(0));
-    }
+    if (known.length > 0 && checkout.root === checkout.workspace) onTakenBack();
     if (known.length > 0) checkout.write(reversed([...folders, ...known]));
   }
 

@@ -82,11 +82,11 @@ export function isInstalled(absolute: string): boolean {
 const CACHES = new Set(['__pycache__', '.cache', '.turbo', '.parcel-cache', '.eslintcache']);
 
 /** A cache may hold what was made from the workspace's code, and is rebuilt by whoever wants it. */
-export function isCache(absolute: string, stats: Stats): boolean {
+export function isCache(absolute: string, stats: Stats | undefined): boolean {
   return CACHES.has(basename(absolute)) || absolute.endsWith('.tsbuildinfo') || isBuildFolder(absolute, stats);
 }
 
 /** One that says so itself, as Cargo's `target` does. Its tool finds out what in it is stale. */
-export function isBuildFolder(absolute: string, stats: Stats): boolean {
-  return stats.isDirectory() && existsSync(join(absolute, 'CACHEDIR.TAG')) && !isVirtualEnvironment(absolute);
+export function isBuildFolder(absolute: string, stats: Stats | undefined): boolean {
+  return stats?.isDirectory() === true && existsSync(join(absolute, 'CACHEDIR.TAG')) && !isVirtualEnvironment(absolute);
 }
