@@ -78,7 +78,17 @@ async function converse(
       reply.calls.push({ id: part.callId, name: part.name, input: JSON.stringify(part.input ?? {}) });
     }
   }
-  return reply;
+  return { ...reply, cutOff: reply.calls.length === 0 && endsInOpenBlock(reply.text) };
+}
+
+/** The one sign, in the text alone, that a reply was cut short. */
+function endsInOpenBlock(text: string): boolean {
+  let open: string | undefined;
+  for (const [, fence = '', rest = ''] of text.matchAll(/^ {0,3}(`{3,})([^`\n]*)$/gm)) {
+    if (open === undefined) open = fence;
+    else if (fence.length >= open.length && !rest.trim()) open = undefined;
+  }
+  return open !== undefined && !text.trimEnd().endsWith(open);
 }
 
 async function find(name: string): Promise<vscode.LanguageModelChat> {

@@ -74,26 +74,22 @@ describe('the other commands', () => {
     assert.match(read('.darn/lessons.yaml'), /Use pnpm 9/);
     await lessons('delete', id);
     assert.equal((await lessons('import')).added, 0);
+    await lessons('export', 'copy.yaml');
+    await lessons('delete', (await lessons('list')).lessons[0].id);
+    assert.match((await darn('lessons')).stdout, /have left .darn\/lessons.yaml[^]*Use pnpm 9 \(withdrawn/);
     await lessons('clear', '--yes');
-    assert.equal((await lessons('import')).added, 1);
+    assert.equal((await lessons('import', 'copy.yaml')).added, 1);
     assert.deepEqual(await lessons('distil'), { added: 0, pending: 0 });
     assert.deepEqual([(await json('lessons', 'clear')).exit, (await lessons('--all')).lessons.length], [11, 1]);
     await lessons('clear', '--yes');
     assert.deepEqual((await lessons('--all')).lessons, []);
   });
 
-  it('lessons shows a conflict with the team, resolves it, and moves a lesson to AGENTS.md', async () => {
+  it("lessons edits a team's lesson in their file, and moves it to AGENTS.md", async () => {
     const team = (advice: string) => `lessons:\n  - id: a1\n    title: Round\n    description: ${advice}\n`;
-    const { darn, json, read, cwd } = await makeProject({ files: { '.darn/lessons.yaml': team('Once.') } });
+    const { json, read } = await makeProject({ files: { '.darn/lessons.yaml': team('Once.') } });
     await json('lessons', 'edit', 'a1', '--description', 'Late.');
-    writeFiles(cwd, { '.darn/lessons.yaml': team('Early.') });
-    assert.match((await darn('lessons', 'export')).stdout, /mine: +Round: Late\.\n +theirs: Round: Early\./);
-    assert.deepEqual(
-      [(await json('lessons', 'resolve', 'a1')).exit, (await json('lessons', 'move', 'a1')).exit],
-      [11, 2],
-    );
-    await json('lessons', 'resolve', 'a1', '--keep', 'mine');
-    await json('lessons', 'export');
+    assert.equal((await json('lessons', 'move', 'a1')).exit, 2);
     await json('lessons', 'move', 'a1', '--force');
     assert.deepEqual(
       [read('.darn/lessons.yaml'), read('AGENTS.md')],

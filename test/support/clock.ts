@@ -8,7 +8,7 @@ const QUIET_TURNS = 30;
  * itself takes its real time, so a busy machine cannot make an hour's limit run out.
  */
 export function useFastClock() {
-  const real = { now: Date.now, setTimeout, clearTimeout };
+  const real = { now: Date.now, elapsed: performance.now.bind(performance), setTimeout, clearTimeout };
   const pending = new Map<NodeJS.Timeout, { due: number; fire: () => void }>();
   let [skipped, quietTurns] = [0, 0];
   let watcher: NodeJS.Immediate | NodeJS.Timeout | undefined;
@@ -19,17 +19,18 @@ export function useFastClock() {
     quietTurns = isBusy ? 0 : quietTurns + 1;
     const next = waited.sort(([, a], [, b]) => a.due - b.due)[0]?.[1];
     watcher = next && !isBusy ? setImmediate(step) : real.setTimeout(step, 1);
-    if (!next || (quietTurns < QUIET_TURNS && next.due > Date.now())) return;
-    skipped += Math.max(0, next.due - Date.now());
+    if (!next || (quietTurns < QUIET_TURNS && next.due > performance.now())) return;
+    skipped += Math.max(0, Math.ceil(next.due - performance.now()));
     next.fire();
   }
 
   beforeEach(() => {
     Date.now = () => real.now() + skipped;
+    performance.now = () => real.elapsed() + skipped;
     const set = (callback, ms = 0, ...args) => {
       const fire = () => (clear(timer), callback(...args));
       const timer = real.setTimeout(fire, ms);
-      pending.set(timer, { due: Date.now() + ms, fire });
+      pending.set(timer, { due: performance.now() + ms, fire });
       quietTurns = 0;
       return timer;
     };
@@ -45,6 +46,7 @@ export function useFastClock() {
     pending.clear();
     skipped = 0;
     Date.now = real.now;
+    delete performance.now;
     Object.assign(globalThis, { setTimeout: real.setTimeout, clearTimeout: real.clearTimeout });
   });
 }

@@ -29,10 +29,14 @@ export function status(): Outcome {
   };
 }
 
-/** Ends a wait, or sends a stopped provider one probe. The default is every provider that is not healthy. */
+/** Ends a wait, or sends a stopped provider or model one probe. The default is all that are not healthy. */
 export async function retry(terminal: Terminal, provider: string | undefined): Promise<Outcome> {
-  const gates = chosen(provider).filter(({ state }) => provider !== undefined || state !== 'healthy');
-  const probes = gates.filter(({ state }) => state !== 'waiting').map(modelOf);
+  const gates = chosen(provider);
+  const probes = gates.flatMap((gate) => {
+    const models = stoppedModelsOf(gate).map((model) => model.provider);
+    if (models.length > 0) return models;
+    return gate.state === 'stopped' || (provider && gate.state === 'healthy') ? modelOf(gate) : [];
+  });
   for (const gate of gates) endWait(gate.provider);
   const { error } = probes.length > 0 ? await (await import('./models')).test(terminal, probes) : {};
   return { ...status(), error };
@@ -43,7 +47,15 @@ export function reset(provider: string | undefined): Outcome {
   return status();
 }
 
-export function describeGate({ state, reason, until = 0, failed, skipped, updatedAt }: GateState): string {
+export function describeGate({
+  state,
+  reason,
+  retryAt = 0,
+  until = retryAt,
+  failed,
+  skipped,
+  updatedAt,
+}: GateState): string {
   if (state === 'healthy') return updatedAt === 0 ? 'not called yet' : '';
   const wait = until > Date.now() && `try again in ${formatDuration(until - Date.now())}`;
   return [reason, wait, failed + skipped > 0 && `${plural(failed, 'call')} failed, ${plural(skipped, 'unit')} skipped`]

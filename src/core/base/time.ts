@@ -60,7 +60,7 @@ export class Deadline {
   async paused<T>(work: Promise<T>): Promise<T> {
     if (this.pauses++ === 0) {
       clearTimeout(this.timer);
-      this.leftMs -= Math.min(Date.now() - this.since, TICK_MS);
+      this.leftMs -= Math.min(performance.now() - this.since, TICK_MS);
     }
     try {
       return await work;
@@ -75,6 +75,11 @@ export class Deadline {
     if (this.pauses === 0) this.start();
   }
 
+  /** Ends the work early, for a reason other than time. */
+  abort(reason: Error): void {
+    this.controller.abort(reason);
+  }
+
   dispose(): void {
     this.pauses = Infinity;
     clearTimeout(this.timer);
@@ -85,10 +90,10 @@ export class Deadline {
 
   private start(): void {
     clearTimeout(this.timer);
-    this.since = Date.now();
-    const [tickMs, startedAt] = [Math.max(0, Math.min(this.leftMs, TICK_MS)), performance.now()];
+    this.since = performance.now();
+    const tickMs = Math.max(0, Math.min(this.leftMs, TICK_MS));
     this.timer = setTimeout(() => {
-      const hasSlept = performance.now() - startedAt > tickMs + TICK_MS;
+      const hasSlept = performance.now() - this.since > tickMs + TICK_MS;
       if (!hasSlept) this.leftMs -= tickMs;
       if (hasSlept || this.leftMs > 0) this.start();
       else this.controller.abort(new TimedOut(this.ms));
@@ -101,10 +106,10 @@ export class Deadline {
  * its first call, or loops that follow each other would add up to one long pause.
  */
 export function pacer(signal?: AbortSignal): () => Promise<void> | undefined {
-  let since = 0;
+  let since = -Infinity;
   return () => {
     signal?.throwIfAborted();
-    return Date.now() - since < 15 ? undefined : nextTurn().then(() => void (since = Date.now()));
+    return performance.now() - since < 15 ? undefined : nextTurn().then(() => void (since = performance.now()));
   };
 }
 

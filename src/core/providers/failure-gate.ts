@@ -10,8 +10,6 @@ export interface RecordOptions {
   quality?: boolean;
   /** Whether no retry can help, if the caller has diagnosed that. Otherwise it is read from the message. */
   terminal?: boolean;
-  /** Stands in for `MAX_CONSECUTIVE_FAILURES`. */
-  limit?: number;
   /** The failure counts, but there is reason to try once more even at the limit. */
   patient?: boolean;
 }
@@ -39,7 +37,7 @@ export class LlmFailureGate {
     this.failed++;
     const reason = opts.terminal === undefined ? terminalReason(message) : opts.terminal && message;
     if (reason) return this.stop(reason);
-    if (opts.quality || ++this.consecutive < (opts.limit ?? MAX_CONSECUTIVE_FAILURES) || opts.patient) return;
+    if (opts.quality || ++this.consecutive < MAX_CONSECUTIVE_FAILURES || opts.patient) return;
     this.stop(`${this.consecutive} consecutive failures, the last: ${oneLine(redact(message), 200)}`);
   }
 

@@ -1,5 +1,6 @@
 import { type Failure, Interrupted, isPassing, type RepairMode } from '../base/failure';
 import { splitModel } from '../base/settings';
+import { chooseModel, type Standing } from './choose-model';
 import { remedyFor } from './fault-words';
 import type { CallOptions, ModelClient } from './model-client';
 import type { ModelPool } from './model-pool';
@@ -10,7 +11,7 @@ export interface ModelSwitch {
   failure: Failure;
 }
 
-/** Chooses the model for each call: the first of a list that has not stopped. Each switch is decided once for the run. */
+/** Finds the model for each call. Leave to use a fallback is asked once for the run, and going back needs none. */
 export class Fallback {
   private readonly decisions = new Map<string, Promise<boolean>>();
 
@@ -21,16 +22,18 @@ export class Fallback {
 
   /** `decide` is asked only by the first caller that needs a given fallback; the others share its answer. */
   async choose(models: string[], decide: (change: ModelSwitch) => Promise<boolean>): Promise<ModelClient> {
-    const stopped: { client: ModelClient; failure: Failure }[] = [];
-    for (const model of this.mode === 'off' ? models.slice(0, 1) : models) {
+    const usable = this.mode === 'off' ? models.slice(0, 1) : models;
+    for (;;) {
+      const model = chooseModel(usable, this.standingOf);
+      if (!model) throw noModelLeft(this.stoppedAmong(usable));
+      const last = this.stoppedAmong(usable.slice(0, usable.indexOf(model))).at(-1);
+      if (last) await this.allow({ from: last.client.model, to: model, failure: last.failure }, decide);
       const client = await this.pool.client(model);
-      const last = stopped.at(-1);
-      if (last && !client.stoppedBy)
-        await this.allow({ from: last.client.model, to: model, failure: last.failure }, decide);
-      if (!client.stoppedBy) return client;
-      stopped.push({ client, failure: client.stoppedBy });
+      // Much may have changed while the user was asked.
+      if (chooseModel(usable, this.standingOf) !== model) continue;
+      client.recall();
+      return client;
     }
-    throw noModelLeft(stopped);
   }
 
   /** The models after `current` that have not been seen to stop. */
@@ -39,14 +42,20 @@ export class Fallback {
     return later.filter((model) => !this.pool.opened(model)?.stoppedBy);
   }
 
-  /** Whether a model could take over if `current` stopped, and whether one of them shares its provider. */
-  waiting(current: string, models: string[]): Pick<CallOptions, 'hasFallback' | 'hasSibling'> {
-    const later = this.mode === 'off' ? [] : this.after(current, models);
-    const { provider } = splitModel(current);
-    return {
-      hasFallback: later.length > 0,
-      hasSibling: later.some((model) => splitModel(model).provider === provider),
-    };
+  /** Whether a model could take over if `current` stopped, and whether the list has another from its provider. */
+  waiting(current: string, models: string[]): Pick<CallOptions, 'hasFallback' | 'sibling'> {
+    if (this.mode === 'off') return { hasFallback: false };
+    const hasFallback = models.some((model) => model !== current && !this.standingOf(model).isStopped);
+    const own = models.filter((model) => splitModel(model).provider === splitModel(current).provider);
+    if (own.length === 1) return { hasFallback };
+    return { hasFallback, sibling: own[0] === current ? 'behind' : 'ahead' };
+  }
+
+  private readonly standingOf = (model: string): Standing => this.pool.opened(model)?.standing ?? {};
+
+  private stoppedAmong(models: string[]): { client: ModelClient; failure: Failure }[] {
+    const clients = models.flatMap((model) => this.pool.opened(model) ?? []);
+    return clients.flatMap((client) => (client.stoppedBy ? { client, failure: client.stoppedBy } : []));
   }
 
   private async allow(change: ModelSwitch, decide: (change: ModelSwitch) => Promise<boolean>): Promise<void> {
@@ -70,7 +79,7 @@ function noModelLeft(stopped: { client: ModelClient; failure: Failure }[]): Inte
   });
   const kinds = stopped.map(({ failure }) => failure.kind);
   return new Interrupted('provider_unavailable', `No model is left. ${[...new Set(reasons)].join(' ')}`, {
-    hint: stopped[0]?.failure.nextStep ?? remedyFor(kinds[0]),
+    hint: stopped[0]?.failure.nextStep ?? remedyFor(kinds[0], stopped.length > 1),
     retryable: kinds.some(isPassing),
   });
 }

@@ -10,9 +10,9 @@ const WORDS: Record<FaultKind, Advice> = {
     reason: 'the key is missing or was refused',
     nextStep: 'Set a working key (Darn: Set API Key, or the environment), then resume.',
   },
-  quota: { reason: 'the quota is spent', nextStep: 'Add credit, wait for the reset or add a fallback, then resume.' },
-  'rate-limit': { reason: 'rate limited', nextStep: 'Wait, raise maxWaitMs or add a fallback, then resume.' },
-  transient: { reason: 'the service is failing', nextStep: 'Resume when it is back, or add a fallback.' },
+  quota: { reason: 'the quota is spent', nextStep: 'Add credit or wait for the reset, then resume.' },
+  'rate-limit': { reason: 'rate limited', nextStep: 'Wait or raise maxWaitMs, then resume.' },
+  transient: { reason: 'the service is failing', nextStep: 'Resume when it is back.' },
   unreachable: {
     reason: 'it cannot be reached',
     nextStep: 'Check its address, the network and that the server is running, then resume.',
@@ -27,7 +27,10 @@ const WORDS: Record<FaultKind, Advice> = {
   unknown: { reason: 'it gave an error that Darn does not know', nextStep: 'Read its message, then resume.' },
 };
 
-export const remedyFor = (kind: FaultKind = 'unknown'): string => WORDS[kind].nextStep;
+export function remedyFor(kind: FaultKind = 'unknown', hasFallback = true): string {
+  const wantsFallback = !hasFallback && ['quota', 'rate-limit', 'transient'].includes(kind);
+  return WORDS[kind].nextStep + (wantsFallback ? ' Or add a fallback.' : '');
+}
 
 /** What the user can do about a gate that is not healthy. */
 export function nextStepFor({ state, kind, nextStep }: GateState): string | undefined {

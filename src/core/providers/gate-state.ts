@@ -13,6 +13,8 @@ export interface Trouble {
   nextStep?: string;
   /** When the wait ends, or when it said that it would answer again. */
   until?: number;
+  /** When a run that has gone on with a fallback tries it again. */
+  retryAt?: number;
 }
 
 /** A provider's gate as every window and process sees it. */

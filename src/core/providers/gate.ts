@@ -1,10 +1,13 @@
+import { isPassing } from '../base/failure';
 import { formatDuration } from '../base/time';
 import { CallQueue } from './call-queue';
-import { LlmFailureGate, MAX_CONSECUTIVE_FAILURES } from './failure-gate';
+import type { Standing } from './choose-model';
+import { MAX_CONSECUTIVE_FAILURES } from './failure-gate';
 import { troubleOf } from './fault-words';
 import { type GateState, readGate, type Trouble, writeGate } from './gate-state';
 import { Pace } from './pace';
 import type { ProviderFault } from './provider';
+import { backoffMs, PROBE_EVERY_MS, Streak } from './streak';
 
 /** Leave to make one call. It is handed back through exactly one of the gate's methods. */
 export interface Pass {
@@ -15,47 +18,57 @@ export interface Pass {
   wave: number;
 }
 
-/** Whose fault a failure may be, and so what it stops. */
-export type Scope = 'model' | 'provider';
+/** What a fault bears on, and whether the caller has somewhere else to go. */
+export interface Blame {
+  scope: 'model' | 'provider';
+  hasFallback: boolean;
+}
 
-/** Where the fallback that would take over is. */
-export type NextModel = 'same-provider' | 'other-provider' | undefined;
+/** A model, or the whole provider, that is not being called. Its times are on the steady clock. */
+interface Aside {
+  trouble: Trouble;
+  since: number;
+  /** When it gets a probe, even if another model is answering. */
+  dueAt: number;
+  /** When it gets a probe if no other model can answer. Absent once its patience is spent. */
+  probeAt?: number;
+  /** How many answers the run had had by then. */
+  answers: number;
+  /** A probe has failed already. Without an answer from somewhere it is not due again, so a dead run ends. */
+  hasHadTrial: boolean;
+}
 
+/** Stands for all of a provider's models. */
+const ALL = '';
 const FAILURES_BEFORE_FALLBACK = 3;
-const PROBE_EVERY_MS = 30_000;
+/** For a passing fault that named no time. */
+const TRY_AGAIN_MS = 300_000;
 /** After a refusal with no hint, when the call before it was answered. */
 const BREATH_MS = 100;
 const SYNC_EVERY_MS = 200;
 
-/** About 1, 2, 4 and 8 seconds, and from then on the interval of a patient probe. */
-export function backoffMs(failures: number): number {
-  return failures < MAX_CONSECUTIVE_FAILURES ? 1000 * 2 ** (failures - 1) : PROBE_EVERY_MS;
-}
-
-/** Decides, for one run, whether and how fast a provider may be called. Its `counter` says when to stop. */
+/** Decides, for one run, whether and how fast a provider's models may be called. */
 export class Gate {
-  readonly counter = new LlmFailureGate();
-  /** The models that this run has given up on. */
-  readonly stoppedModels = new Map<string, Trouble>();
   state: GateState;
+  /** Calls that failed, and units that were not tried. */
+  readonly totals = { failed: 0, skipped: 0 };
   /** The serial of the newest pass, and of the newest that was answered. */
   issued = 0;
   answered = 0;
   private readonly queue: CallQueue;
   private readonly pace: Pace;
+  private readonly streaks = new Map<string, Streak>();
+  private readonly asides = new Map<string, Aside>();
   private wave = 0;
-  /** When the present run of failures or refusals began. */
-  private troubleSince?: number;
-  private refusalsInARow = 0;
-  /** Test requests that were answered since a real one was. */
-  private testsPassed = 0;
   /** Another run has just given up on this provider, so one failed probe is proof enough. */
   private isSuspect = false;
-  private synced = { at: 0, version: undefined as number | undefined };
+  private synced = { at: -Infinity, version: undefined as number | undefined };
 
   constructor(
     provider: string,
     private readonly limits: { maxWaitMs: number; maxConcurrency: number },
+    /** Counts the answers of all the run's providers. */
+    private readonly run: { answers: number },
     private readonly onChange: (state: GateState) => void,
   ) {
     this.state = { provider, state: 'healthy', failed: 0, skipped: 0, updatedAt: 0 };
@@ -63,13 +76,45 @@ export class Gate {
     this.queue = new CallQueue(this.pace, () => this.sync());
   }
 
-  /** Waits for a turn. The provider or the model may have stopped by then. */
-  async enter(model: string, signal: AbortSignal): Promise<Pass> {
+  /** Why a model is not being called, and whether that is the model's own trouble. */
+  troubleWith(model: string): (Trouble & { isOwn: boolean }) | undefined {
+    const aside = this.asideOf(model);
+    return aside && { ...aside.trouble, isOwn: aside === this.asides.get(model) };
+  }
+
+  standing(model: string): Standing {
+    const aside = this.asideOf(model);
+    if (!aside) return this.streakOf(model).isOnTrial && !this.queue.isIdle ? { probeInMs: 0 } : {};
+    const now = performance.now();
+    if (now >= aside.dueAt && (!aside.hasHadTrial || this.run.answers > aside.answers)) return {};
+    return aside.probeAt === undefined ? { isStopped: true } : { probeInMs: Math.max(0, aside.probeAt - now) };
+  }
+
+  /** Takes a model that was set aside back, for one probe at a time. */
+  recall(model: string): void {
+    const aside = this.asideOf(model);
+    if (!aside) return;
+    const { trouble, probeAt, answers } = aside;
+    this.asides.delete(aside === this.asides.get(model) ? model : ALL);
+    // If the run has gone on meanwhile, any trouble now is new.
+    if (probeAt === undefined) this.streaks.set(model, new Streak());
+    else if (this.run.answers > answers) this.streaks.set(model, Streak.afterAnswer());
+    const streak = this.streakOf(model);
+    streak.isOnTrial = true;
+    this.queue.probing = true;
+    if (probeAt === undefined) return;
+    const waitMs = probeAt - performance.now();
+    if (waitMs > 0) this.hold(trouble, waitMs);
+    // The time that went on other models does not use up its patience.
+    else if (streak.since !== undefined) streak.since -= waitMs;
+  }
+
+  /** Waits for a turn. Gives nothing if a model has been set aside meanwhile, so that the caller looks again. */
+  async enter(model: string, signal: AbortSignal): Promise<Pass | undefined> {
     this.sync();
     // Another run's verdict on a model is worth one probe too.
     if (this.isListedAsStopped(model)) this.queue.probing = true;
-    await this.queue.enter(signal);
-    return { model, serial: ++this.issued, wave: this.wave };
+    return (await this.queue.enter(signal)) ? { model, serial: ++this.issued, wave: this.wave } : undefined;
   }
 
   /** From the second failure in a row, all callers are held and one probe goes at a time. */
@@ -77,33 +122,38 @@ export class Gate {
     return this.queue.probing;
   }
 
+  get heldMs(): number {
+    return this.queue.heldMs;
+  }
+
   succeeded({ model, serial }: Pass): void {
-    const { queue } = this;
-    this.counter.succeeded();
+    const { queue, state } = this;
+    this.run.answers++;
     this.answered = Math.max(this.answered, serial);
-    this.troubleSince = undefined;
-    this.refusalsInARow = this.testsPassed = 0;
+    this.streaks.set(model, Streak.afterAnswer());
     this.pace.succeeded();
-    this.isSuspect = queue.probing = false;
+    this.isSuspect = false;
+    queue.probing = false;
     // A wait that the provider asked for stands, even if an earlier call comes good meanwhile.
-    if (this.state.kind !== 'rate-limit') queue.holdUntil = 0;
-    const isNews = this.state.state !== 'healthy' || this.state.updatedAt === 0 || this.isListedAsStopped(model);
-    if (isNews && !this.counter.stopped && queue.holdUntil <= Date.now()) this.publish('healthy', {}, model);
+    if (state.kind !== 'rate-limit') queue.hold(0);
+    const isNews = state.state !== 'healthy' || state.updatedAt === 0 || this.isListedAsStopped(model);
+    if (isNews && !this.asides.has(ALL) && queue.heldMs === 0) this.publish('healthy', {}, model);
     queue.leave();
   }
 
   /** Whether a test request should tell a request that always fails from an outage, before this failure is counted. */
-  wantsTest({ wave }: Pass): boolean {
-    const isDeciding = wave === this.wave && this.counter.failuresInARow === FAILURES_BEFORE_FALLBACK - 1;
+  wantsTest({ model, wave }: Pass): boolean {
+    const { counter, testsPassed } = this.streakOf(model);
+    const isDeciding = wave === this.wave && counter.failuresInARow === FAILURES_BEFORE_FALLBACK - 1;
     // A provider that answers nothing but tests is as good as down.
-    return isDeciding && this.testsPassed < MAX_CONSECUTIVE_FAILURES;
+    return isDeciding && testsPassed < MAX_CONSECUTIVE_FAILURES;
   }
 
   /** The call failed, but a test request after it was answered. */
   passedTest(pass: Pass): void {
-    const testsPassed = this.testsPassed + 1;
+    const { testsPassed } = this.streakOf(pass.model);
     this.succeeded({ ...pass, serial: ++this.issued });
-    this.testsPassed = testsPassed;
+    this.streakOf(pass.model).testsPassed = testsPassed + 1;
   }
 
   /** The call ended in a way that says nothing about the provider's health. */
@@ -112,138 +162,169 @@ export class Gate {
   }
 
   /** A bad key, a spent quota, or a model that is not there. */
-  refused(pass: Pass, fault: ProviderFault, scope: Scope): void {
-    this.giveUp(pass, fault, scope);
+  refused(pass: Pass, fault: ProviderFault, blame: Blame): void {
+    this.giveUp(pass, fault, blame);
     this.queue.leave();
   }
 
-  rateLimited(pass: Pass, fault: ProviderFault, scope: Scope): void {
+  rateLimited(pass: Pass, fault: ProviderFault, blame: Blame): void {
     const { queue } = this;
-    const { retryAfterMs } = fault.diagnosis;
-    const followsSuccess = this.answered > 0 && this.troubleSince === undefined;
+    const { maxWaitMs } = this.limits;
+    const { retryAfterMs = 0 } = fault.diagnosis;
+    const streak = this.streakOf(pass.model);
+    const followsSuccess = this.answered > 0 && streak.since === undefined;
     const isNewWave = this.joinWave(pass);
     const others = queue.inFlight - 1;
-    this.pace.refused({ others, isNewWave, hasWait: Boolean(retryAfterMs) });
-    const ownWaitMs = (): number => (followsSuccess ? BREATH_MS : backoffMs(++this.refusalsInARow));
-    const waitMs = retryAfterMs || (others === 0 ? ownWaitMs() : 0);
-    if ((retryAfterMs ?? 0) > this.limits.maxWaitMs) {
-      this.giveUp(pass, fault, scope, ` for ${formatDuration(waitMs)}, which is beyond maxWaitMs`);
-    } else if (this.patienceLeftMs() <= 0) {
-      this.giveUp(pass, fault, scope, ` for ${formatDuration(this.limits.maxWaitMs)} with no success`);
-    } else if (waitMs > 0) {
-      queue.probing ||= !retryAfterMs || (isNewWave && ++this.refusalsInARow > 1);
-      this.hold(fault, retryAfterMs || Math.min(waitMs, this.patienceLeftMs()));
+    const leftMs = streak.leftMs(maxWaitMs);
+    this.pace.refused({ others, isNewWave, hasWait: retryAfterMs > 0 });
+    if (retryAfterMs > maxWaitMs) {
+      this.giveUp(pass, fault, blame, ` for ${formatDuration(retryAfterMs)}, which is beyond maxWaitMs`);
+    } else if (leftMs <= 0) {
+      this.giveUp(pass, fault, blame, ` for ${formatDuration(maxWaitMs)} with no success`);
+    } else if (streak.isOnTrial && blame.hasFallback) {
+      this.setAside(pass, blame, withStatedWait(fault), retryAfterMs || backoffMs(++streak.refusals));
+    } else if (retryAfterMs > 0) {
+      if (isNewWave) streak.refusals++;
+      if (isNewWave && streak.refusals > 1) queue.probing = true;
+      this.hold(troubleOf(fault), retryAfterMs);
+    } else if (others === 0) {
+      queue.probing = true;
+      this.hold(troubleOf(fault), Math.min(followsSuccess ? BREATH_MS : backoffMs(++streak.refusals), leftMs));
     }
     queue.leave();
   }
 
   /** An outage, as far as one call can tell. */
-  failed(pass: Pass, fault: ProviderFault, next: NextModel): void {
-    if (this.joinWave(pass) && !this.counter.stopped) this.countOutage(pass, fault, next);
+  failed(pass: Pass, fault: ProviderFault, blame: Blame): void {
+    if (this.joinWave(pass) && !this.asideOf(pass.model)) this.countOutage(pass, fault, blame);
     this.queue.leave();
   }
 
   /** Shares the final counts when the run ends. */
   close(): void {
-    const { failed, skipped, stopped } = this.counter;
-    if (stopped && (failed !== this.state.failed || skipped !== this.state.skipped)) {
-      writeGate({ ...this.state, failed, skipped });
-    }
+    if (this.asides.has(ALL)) writeGate({ ...this.state, ...this.totals });
   }
 
-  private countOutage(pass: Pass, fault: ProviderFault, next: NextModel): void {
-    const { counter } = this;
+  /** Each model is counted as if it were alone. A fallback only means that nobody has to wait for it. */
+  private countOutage(pass: Pass, fault: ProviderFault, blame: Blame): void {
+    if (this.isSuspect) return this.giveUp(pass, fault, blame, ', still');
+    const { maxWaitMs } = this.limits;
+    const streak = this.streakOf(pass.model);
+    const { counter } = streak;
     const trouble = troubleOf(fault);
-    // A gateway's other models may be well, so there it is the model that is given up on.
-    const hasSibling = next === 'same-provider' && fault.diagnosis.kind !== 'unreachable';
-    if (this.isSuspect) return this.giveUp(pass, fault, hasSibling ? 'model' : 'provider', ', still');
-    const limit = next ? FAILURES_BEFORE_FALLBACK : MAX_CONSECUTIVE_FAILURES;
-    const patient = hasSibling || (!next && this.answered > 0 && this.patienceLeftMs() > 0);
-    counter.record(trouble.reason, { terminal: false, limit, patient });
+    const leftMs = streak.leftMs(maxWaitMs);
+    this.totals.failed++;
+    counter.record(trouble.reason, { terminal: false, patient: streak.deservesPatience && leftMs > 0 });
+    if (counter.stopped) return this.setAside(pass, blame, { ...trouble, reason: counter.fatal });
+
     const inARow = counter.failuresInARow;
-    if (counter.stopped) this.announceStop(trouble);
-    else if (hasSibling && inARow >= limit) this.stopModel(pass.model, trouble);
-    else if (inARow > 1) {
-      const waitMs = Math.max(backoffMs(inARow), Math.min(fault.diagnosis.retryAfterMs ?? 0, this.limits.maxWaitMs));
+    const wantedMs = Math.max(backoffMs(inARow), Math.min(fault.diagnosis.retryAfterMs ?? 0, maxWaitMs));
+    const waitMs = inARow < MAX_CONSECUTIVE_FAILURES ? wantedMs : Math.min(wantedMs, leftMs);
+    if (blame.hasFallback && (inARow >= FAILURES_BEFORE_FALLBACK || streak.isOnTrial)) {
+      this.setAside(pass, blame, trouble, waitMs);
+    } else if (inARow > 1 || streak.isOnTrial) {
       this.queue.probing = true;
-      this.hold(fault, inARow < limit ? waitMs : Math.min(waitMs, this.patienceLeftMs()));
+      this.hold(trouble, waitMs);
     }
   }
 
   /** Whether this is the first of its wave to fail. */
-  private joinWave({ wave }: Pass): boolean {
-    this.troubleSince ??= Date.now();
+  private joinWave({ model, wave }: Pass): boolean {
+    this.streakOf(model).since ??= performance.now();
     if (wave !== this.wave) return false;
     this.wave++;
     return true;
   }
 
-  private patienceLeftMs(): number {
-    return (this.troubleSince ?? Date.now()) + this.limits.maxWaitMs - Date.now();
+  private hold(trouble: Trouble, ms: number): void {
+    const addedMs = ms - this.queue.heldMs;
+    if (this.asides.has(ALL) || addedMs <= 0) return;
+    this.queue.hold(ms);
+    if (addedMs > SYNC_EVERY_MS) this.publish('waiting', { ...trouble, until: Date.now() + Math.round(ms) });
   }
 
-  private hold(fault: ProviderFault, ms: number): void {
-    const until = Date.now() + ms;
-    if (this.counter.stopped || until <= this.queue.holdUntil) return;
-    const isNews = until - Math.max(this.queue.holdUntil, Date.now()) > SYNC_EVERY_MS;
-    this.queue.holdUntil = until;
-    if (isNews) this.publish('waiting', { ...troubleOf(fault), until });
+  private giveUp(pass: Pass, fault: ProviderFault, blame: Blame, qualifier = ''): void {
+    const trouble = withStatedWait(fault);
+    this.totals.failed++;
+    this.setAside(pass, blame, { ...trouble, reason: `${trouble.reason}${qualifier}` });
   }
 
-  private giveUp({ model }: Pass, fault: ProviderFault, scope: Scope, qualifier = ''): void {
-    const { retryAfterMs } = fault.diagnosis;
-    const trouble = troubleOf(fault);
-    const reason = trouble.reason + qualifier;
-    const until = retryAfterMs ? Date.now() + retryAfterMs : undefined;
-    if (scope === 'model') return this.stopModel(model, { ...trouble, reason, until });
-    const isNews = !this.counter.stopped;
-    this.counter.record(reason, { terminal: true });
-    if (isNews) this.announceStop({ ...trouble, until });
+  /** With `probeInMs` the model has patience left. Otherwise it is stopped, and the first reason for that stands. */
+  private setAside({ model }: Pass, { scope }: Blame, trouble: Trouble, probeInMs?: number): void {
+    const earlier = this.asideOf(model);
+    if (earlier && earlier.probeAt === undefined) return;
+    const now = performance.now();
+    const unstatedMs = isPassing(trouble.kind) ? TRY_AGAIN_MS : Infinity;
+    const dueInMs = trouble.until ? trouble.until - Date.now() : unstatedMs;
+    const told = dueInMs === Infinity ? trouble : { ...trouble, retryAt: Date.now() + dueInMs };
+    this.asides.set(scope === 'model' ? model : ALL, {
+      trouble: told,
+      since: now,
+      dueAt: now + dueInMs,
+      probeAt: probeInMs === undefined ? undefined : now + probeInMs,
+      answers: this.run.answers,
+      hasHadTrial: this.streakOf(model).isOnTrial,
+    });
+    // The provider's next model has no wait that this one earned.
+    this.queue.hold(0);
+    this.queue.dismiss();
+    const whole = this.asides.get(ALL);
+    this.publish(whole ? 'stopped' : 'healthy', whole?.trouble);
   }
 
-  private announceStop(trouble: Trouble): void {
-    this.queue.open = true;
-    this.publish('stopped', { ...trouble, reason: this.counter.fatal });
+  private asideOf(model: string): Aside | undefined {
+    return this.asides.get(model) ?? this.asides.get(ALL);
   }
 
-  private stopModel(model: string, trouble: Trouble): void {
-    if (this.counter.stopped || this.stoppedModels.has(model)) return;
-    this.stoppedModels.set(model, trouble);
-    // The next model has all of maxWaitMs, and no wait that this one earned.
-    this.troubleSince = undefined;
-    this.refusalsInARow = this.queue.holdUntil = 0;
-    this.publish('healthy');
+  private streakOf(model: string): Streak {
+    const streak = this.streaks.get(model) ?? new Streak();
+    this.streaks.set(model, streak);
+    return streak;
   }
 
   private isListedAsStopped(model: string): boolean {
-    return Object.hasOwn(this.state.stoppedModels ?? {}, model) && !this.stoppedModels.has(model);
+    return Object.hasOwn(this.state.stoppedModels ?? {}, model) && !this.asides.has(model);
   }
 
   private publish(state: GateState['state'], trouble: Trouble = {}, answeredModel?: string): void {
-    const { failed, skipped } = this.counter;
-    const listed = Object.entries(this.state.stoppedModels ?? {}).filter(([model]) => model !== answeredModel);
-    const stopped = [...listed, ...this.stoppedModels];
-    this.state = { ...trouble, provider: this.state.provider, state, failed, skipped, updatedAt: Date.now() };
-    if (stopped.length > 0) this.state.stoppedModels = Object.fromEntries(stopped);
+    const stopped = new Map(Object.entries(this.state.stoppedModels ?? {}));
+    stopped.delete(answeredModel ?? ALL);
+    for (const [model, aside] of this.asides) if (model !== ALL) stopped.set(model, aside.trouble);
+    this.state = { ...trouble, provider: this.state.provider, state, ...this.totals, updatedAt: Date.now() };
+    if (stopped.size > 0) this.state.stoppedModels = Object.fromEntries(stopped);
     this.synced.version = this.state.updatedAt;
     writeGate(this.state);
     this.onChange(this.state);
   }
 
   /** Takes up what other processes, or the user, have said about the provider since the last look. */
-  private sync(): void {
-    if (this.counter.stopped || Date.now() - this.synced.at < SYNC_EVERY_MS) return;
+  sync(): void {
+    if (performance.now() - this.synced.at < SYNC_EVERY_MS) return;
+    const { maxWaitMs } = this.limits;
     const shared = readGate(this.state.provider);
     const isNews = shared?.updatedAt !== this.synced.version;
-    this.synced = { at: Date.now(), version: shared?.updatedAt };
+    this.synced = { at: performance.now(), version: shared?.updatedAt };
     if (!isNews) return;
-    this.state = shared ?? { ...this.state, state: 'healthy', kind: undefined, stoppedModels: undefined };
-    const until = shared?.state === 'waiting' ? (shared.until ?? 0) : 0;
-    this.queue.holdUntil = Math.min(until, Date.now() + this.limits.maxWaitMs);
-    if (until > Date.now()) this.onChange(this.state);
-    if (!shared || shared.state === 'healthy') return this.counter.succeeded();
+    // What was reset, or has answered someone else, is worth a probe. Not at once, as that may be another key's luck.
+    for (const [model, aside] of this.asides) {
+      const isWell = model === ALL ? !shared || shared.state === 'healthy' : !shared?.stoppedModels?.[model];
+      if (isWell) aside.dueAt = Math.min(aside.dueAt, aside.since + PROBE_EVERY_MS);
+    }
+    if (this.asides.has(ALL)) return;
+    this.state = shared ?? { provider: this.state.provider, state: 'healthy', ...this.totals, updatedAt: 0 };
+    const { state, until = 0, updatedAt } = this.state;
+    // If the clock was set back, a wait is still no longer than it was when it began.
+    const waitMs = state === 'waiting' ? Math.min(until - Math.max(Date.now(), updatedAt), maxWaitMs) : 0;
+    this.queue.hold(waitMs);
+    if (waitMs > 0) this.onChange(this.state);
+    if (state === 'healthy') return this.streaks.forEach(({ counter }) => counter.succeeded());
     // The other run may hold another key, and time has passed: its verdict is worth one probe.
     this.queue.probing = true;
-    this.isSuspect = shared.state === 'stopped' && Date.now() - shared.updatedAt < this.limits.maxWaitMs;
+    this.isSuspect = state === 'stopped' && Math.abs(Date.now() - updatedAt) < maxWaitMs;
   }
+}
+
+function withStatedWait(fault: ProviderFault): Trouble {
+  const { retryAfterMs } = fault.diagnosis;
+  return { ...troubleOf(fault), until: retryAfterMs ? Date.now() + retryAfterMs : undefined };
 }

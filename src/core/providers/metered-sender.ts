@@ -3,6 +3,7 @@ import { abortable, Deadline, formatDuration, TimedOut } from '../base/time';
 import { isBadToolCall } from '../diagnosis/details';
 import { priceCall } from './prices';
 import {
+  EndlessReply,
   type ModelRequest,
   type Provider,
   ProviderFault,
@@ -13,6 +14,9 @@ import {
 import { CHARS_PER_TOKEN, sizeOf } from './prune';
 import { recordSpending } from './spending';
 import type { Workplace } from './workplace';
+
+/** About 250,000 tokens of text, reasoning and tool input: twice what the most generous models may write. */
+const MAX_REPLY_CHARS = 1_000_000;
 
 /** Who makes a request, and pays for it. */
 export interface Account {
@@ -87,7 +91,9 @@ export class MeteredSender {
     const silence = new Deadline(limit.ms, signal);
     const heard = (chars: number, next: Limit): void => {
       if (chars > 0 || !isAgent) seen.chars = (seen.chars ?? 0) + chars;
-      silence.restart((limit = next).ms);
+      limit = next;
+      silence.restart(next.ms);
+      if (!isAgent && (seen.chars ?? 0) > MAX_REPLY_CHARS) silence.abort(new EndlessReply());
     };
     const stream: StreamControl = {
       signal: silence.signal,

@@ -3,12 +3,14 @@ import { AttemptFailed, type Failure } from '../base/failure';
 import { type ModelOptions, type Settings, splitModel } from '../base/settings';
 import { Deadline, sleep } from '../base/time';
 import { isAboutModel, refusesTools } from '../diagnosis/details';
+import type { Standing } from './choose-model';
 import { MAX_CONSECUTIVE_FAILURES } from './failure-gate';
 import { failureOf, stoppedFailure } from './fault-words';
-import { backoffMs, type Gate, type NextModel, type Pass } from './gate';
+import type { Blame, Gate, Pass } from './gate';
 import { type Account, MeteredSender, Stalled } from './metered-sender';
 import { MendedFault, type ModelRequest, type Provider, ProviderFault, type Reply } from './provider';
 import { type Fitting, RequestFitter } from './request-fitter';
+import { backoffMs } from './streak';
 
 /** The unit on whose behalf a call is made. */
 export interface Caller extends Account {
@@ -28,8 +30,8 @@ export interface Misses {
 
 export interface CallOptions {
   hasFallback: boolean;
-  /** Whether a fallback is another model of the same provider. */
-  hasSibling?: boolean;
+  /** Where the caller's list has another model of the same provider: ahead of this one, or only behind it. */
+  sibling?: 'ahead' | 'behind';
   /** Whether other units would be stopped along with the provider. */
   isOneOfMany?: boolean;
   mayResend: boolean;
@@ -89,17 +91,24 @@ export class ModelClient {
     return tools !== undefined && this.options.edits === 'whole-file';
   }
 
-  /** Why this model is no longer called, if it is not. */
+  /** Why this model is not being called, if it is not. */
   get stoppedBy(): Failure | undefined {
-    const { stoppedModels, counter, state } = this.gate;
-    const own = stoppedModels.get(this.name);
-    if (own) return stoppedFailure(this.model, own);
-    return counter.stopped ? stoppedFailure(state.provider, state) : undefined;
+    const trouble = this.gate.troubleWith(this.name);
+    return trouble && stoppedFailure(trouble.isOwn ? this.model : this.gate.state.provider, trouble);
   }
 
   /** When a stopped model should answer again, if its provider said. */
   get stoppedUntil(): number | undefined {
-    return (this.gate.stoppedModels.get(this.name) ?? this.gate.state).until;
+    return this.gate.troubleWith(this.name)?.until;
+  }
+
+  get standing(): Standing {
+    if (this.stoppedBy) this.gate.sync();
+    return this.gate.standing(this.name);
+  }
+
+  recall(): void {
+    this.gate.recall(this.name);
   }
 
   /** Resolves to nothing if the model stops before it answers, or turns out to decline the request. */
@@ -107,6 +116,7 @@ export class ModelClient {
     const sending: Sending = { ...options, caller, request, maxChars: Infinity, prunes: 0, unknowns: 0 };
     while (!this.stoppedBy && !this.declines(request)) {
       const pass = await caller.deadline.paused(this.gate.enter(this.name, caller.deadline.signal));
+      if (!pass) continue;
       if (!this.stoppedBy) await this.describe(caller.deadline.signal);
       const { sent, isPruned } = this.fitter.fit(sending, this.options);
       const outcome = await this.send(sent, caller);
@@ -153,8 +163,7 @@ export class ModelClient {
     const mayResend = (isRefitted && sending.mayRefit) || sending.mayResend;
     if (waitMs === undefined || !mayResend) throw new AttemptFailed(failure);
     const { deadline, onResend } = sending.caller;
-    const heldMs = (this.gate.state.until ?? 0) - Date.now();
-    onResend({ failure, waitMs: Math.max(waitMs, heldMs) });
+    onResend({ failure, waitMs: Math.round(Math.max(waitMs, this.gate.heldMs)) });
     if (waitMs > 0) await deadline.paused(sleep(waitMs, deadline.signal));
   }
 
@@ -166,16 +175,13 @@ export class ModelClient {
     sending: Sending,
   ): Promise<number | undefined> {
     const { kind } = fault.diagnosis;
-    const scope = isAboutModel(fault.message, this.name) ? 'model' : 'provider';
     switch (kind) {
       case 'auth':
-        return void this.gate.refused(pass, fault, 'provider');
       case 'model-unavailable':
-        return void this.gate.refused(pass, fault, 'model');
       case 'quota':
-        return void this.gate.refused(pass, fault, scope);
+        return void this.gate.refused(pass, fault, this.blameFor(fault, sending));
       case 'rate-limit':
-        this.gate.rateLimited(pass, fault, scope);
+        this.gate.rateLimited(pass, fault, this.blameFor(fault, sending));
         return 0;
       case 'transient':
       case 'unreachable':
@@ -202,12 +208,20 @@ export class ModelClient {
     const isWorthTest = sending.isOneOfMany && sending.mayResend && mayBeThisRequest && gate.wantsTest(pass);
     if (othersGetThrough) gate.release();
     else if (isWorthTest && (await this.answersTest(sent, sending.caller))) gate.passedTest(pass);
-    else gate.failed(pass, fault, nextModel(sending));
+    else gate.failed(pass, fault, this.blameFor(fault, sending));
     misses.count++;
     // While the gate probes, it does the waiting and decides when to give up.
     if (gate.isProbing) return 0;
     const askedMs = Math.min(fault.diagnosis.retryAfterMs ?? 0, this.settings.maxWaitMs);
     return misses.count < MAX_CONSECUTIVE_FAILURES ? Math.max(backoffMs(misses.count), askedMs) : undefined;
+  }
+
+  /** A gateway's other models may be well, and a fallback's trouble must never stop the model that it stands in for. */
+  private blameFor({ diagnosis: { kind }, message }: ProviderFault, { hasFallback, sibling }: CallOptions): Blame {
+    const isOfServer = kind === 'auth' || kind === 'unreachable';
+    const isNamed = (kind === 'quota' || kind === 'rate-limit') && isAboutModel(message, this.name);
+    const isOwn = kind === 'model-unavailable' || isNamed || sibling === 'ahead' || (sibling && !isOfServer);
+    return { scope: isOwn ? 'model' : 'provider', hasFallback };
   }
 
   /** Sends the same request with none of the unit's text in it. */
@@ -216,9 +230,4 @@ export class ModelClient {
     const outcome = await this.send({ ...sent, messages: [{ role: 'user', text: 'Say OK.' }] }, aside);
     return outcome !== undefined && !(outcome instanceof ProviderFault);
   }
-}
-
-function nextModel({ hasFallback, hasSibling }: CallOptions): NextModel {
-  if (hasSibling) return 'same-provider';
-  return hasFallback ? 'other-provider' : undefined;
 }

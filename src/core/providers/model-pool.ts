@@ -10,7 +10,7 @@ export class ModelPool {
   private readonly providers = new Map<string, Promise<{ provider: Provider; gate: Gate }>>();
   private readonly opening = new Map<string, Promise<ModelClient>>();
   private readonly clients = new Map<string, ModelClient>();
-  private readonly traffic = { inFlight: 0 };
+  private readonly traffic = { inFlight: 0, answers: 0 };
 
   constructor(
     private readonly source: ProviderSource,
@@ -46,7 +46,7 @@ export class ModelPool {
     return remember(this.providers, name, async () => {
       const provider = await openProvider(name, this.source);
       const limits = { maxWaitMs: this.source.settings.maxWaitMs, maxConcurrency: provider.maxConcurrency ?? Infinity };
-      return { provider, gate: new Gate(name, limits, this.onGate) };
+      return { provider, gate: new Gate(name, limits, this.traffic, this.onGate) };
     });
   }
 }

@@ -1,9 +1,21 @@
+import { SurfaceError } from '../base/errors';
 import { type Settings, splitModel } from '../base/settings';
-import type { TokenUsage } from './provider';
-import { addressOf, isLoopback, isOllamaCloud } from './wire/endpoint';
+import type { Provider, TokenUsage } from './provider';
+import { addressOf, isOllamaCloud } from './wire/endpoint';
 
 /** The price list's names for providers, where they differ from Darn's. */
 const LISTED_AS: Record<string, string> = { bedrock: 'aws', vertex: 'google' };
+
+/** A cap on cost can hold only if each model that bills by the token has a price, or says what it charged. */
+export async function assertPriced(model: string, provider: Provider, settings: Settings): Promise<void> {
+  const type = addressOf(splitModel(model).provider, settings)?.type;
+  const isOnPlan = provider.billsByRequest || provider.isAgent || type === 'ollama';
+  if (settings.maxCostUsd === undefined || isOnPlan || type === 'openrouter') return;
+  if ((await priceCall(model, { inputTokens: 1, outputTokens: 1 }, settings)) !== undefined) return;
+  throw new SurfaceError('validation_error', `maxCostUsd cannot count ${model}, whose price is unknown.`, {
+    hint: `In config.json, give its dollars per million tokens, or 0 if it is free: "modelOptions": { "${model}": { "price": { "input": 3, "output": 15 } } }. Or cap with --max-tokens.`,
+  });
+}
 
 /** What a call to `provider/model` cost, in US dollars. An unknown price is `undefined`, never 0. */
 export async function priceCall(model: string, usage: TokenUsage, settings: Settings): Promise<number | undefined> {
@@ -15,7 +27,7 @@ export async function priceCall(model: string, usage: TokenUsage, settings: Sett
   const { provider, name } = splitModel(model);
   const address = addressOf(provider, settings);
   if (!address) return provider === 'local' ? 0 : undefined;
-  if (address.type === 'ollama') return isLoopback(address.baseUrl) && !isOllamaCloud(address, name) ? 0 : undefined;
+  if (address.type === 'ollama') return isOllamaCloud(address, name) ? undefined : 0;
   if (address.type === 'openai-compatible') return undefined;
 
   const { calcPrice } = await import('@pydantic/genai-prices');

@@ -96,6 +96,14 @@ export class ProviderFault extends Error {
   }
 }
 
+/** A reply that goes on and on. The same request would only be paid for again, so it is not resent. */
+export class EndlessReply extends ProviderFault {
+  constructor() {
+    const nextStep = 'Limit the length of replies on its server, or try another model.';
+    super({ kind: 'bad-request' }, 'The reply did not end.', undefined, { reason: 'its reply did not end', nextStep });
+  }
+}
+
 /** A refusal whose cause the provider has since mended, so that the same request can be sent again at once. */
 export class MendedFault extends ProviderFault {
   constructor({ diagnosis, message, status, advice }: ProviderFault) {

@@ -1,5 +1,5 @@
 import { describeFailure, endWait, readGate, readGates, remedyFor, resetGate, splitModel } from '../../core';
-import { pick } from '../asking';
+import { type Choice, pick } from '../asking';
 import { assertTrusted } from '../folders';
 import { currentSettings } from '../host';
 import { manageModels } from '../models/manage';
@@ -19,10 +19,12 @@ export function chooseModels(darn: Uses<'secrets' | 'lifetime'>): Promise<string
 /** Ends a wait, or sends a stopped provider one probe. */
 export async function retryProvider(darn: Uses<'secrets' | 'lifetime'>, subject?: Subject): Promise<void> {
   assertTrusted();
-  const provider = subject?.provider ?? (await pickTroubled('Retry which provider?'));
+  const { provider, model: stopped } = subject?.provider
+    ? subject
+    : await pickTroubled('Retry which provider or model?');
   if (!provider) return;
-  if (readGate(provider)?.state === 'waiting') return endWait(provider);
-  const model = subject?.model ?? currentSettings().models.find((id) => splitModel(id).provider === provider);
+  if (!stopped && readGate(provider)?.state === 'waiting') return endWait(provider);
+  const model = stopped ?? currentSettings().models.find((id) => splitModel(id).provider === provider);
   if (!model) {
     const reset = button('Reset', 'darn.resetProvider', { provider });
     return notify('Warning', `None of the chosen models is from ${provider}, so there is none to try.`, [reset]);
@@ -39,21 +41,22 @@ export async function retryProvider(darn: Uses<'secrets' | 'lifetime'>, subject?
 }
 
 export async function resetProvider(darn: Uses<'redraw'>, subject?: Subject): Promise<void> {
-  const provider = subject?.provider ?? (await pickTroubled('Reset which provider?'));
+  const { provider } = subject?.provider ? subject : await pickTroubled('Reset which provider?');
   if (provider) resetGate(provider);
   darn.redraw.soon();
 }
 
-async function pickTroubled(placeHolder: string): Promise<string | undefined> {
-  const gates = readGates().filter(({ state, stoppedModels }) => state !== 'healthy' || stoppedModels);
-  if (gates.length === 0) return void notify('Information', 'No provider is waiting or stopped.');
-  return pick(
-    gates.map(({ provider, state, reason }) => ({
-      label: provider,
-      description: state,
-      detail: reason && inEditorWords(reason),
-      value: provider,
-    })),
-    placeHolder,
-  );
+async function pickTroubled(placeHolder: string): Promise<Subject> {
+  const choices = readGates().flatMap(({ provider, state, reason = '', stoppedModels = {} }): Choice<Subject>[] => {
+    const models = Object.entries(stoppedModels).map(([name, trouble]) => {
+      const model = `${provider}/${name}`;
+      const detail = inEditorWords(trouble.reason ?? '');
+      return { label: model, description: 'stopped', detail, value: { provider, model } };
+    });
+    const whole = { label: provider, description: state, detail: inEditorWords(reason), value: { provider } };
+    return state === 'healthy' ? models : [whole, ...models];
+  });
+  if (choices.length > 0) return (await pick(choices, placeHolder)) ?? {};
+  notify('Information', 'No provider is waiting or stopped.');
+  return {};
 }

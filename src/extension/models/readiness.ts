@@ -10,10 +10,11 @@ export interface Readiness {
   stopped: (Trouble & { name: string })[];
 }
 
-/** A stop whose announced end has passed is over, since a new run probes it. */
+/** A stop is over once a run would try the model again. */
 export function readinessOf(models: string[], gates: GateState[], now: number = Date.now()): Readiness {
   const stopped = new Map<string, Trouble & { name: string }>();
-  const holds = (trouble: Trouble | undefined): trouble is Trouble => !!trouble && (trouble.until ?? Infinity) > now;
+  const holds = (trouble: Trouble | undefined): trouble is Trouble =>
+    !!trouble && (trouble.retryAt ?? trouble.until ?? Infinity) > now;
   for (const model of models) {
     const { provider, name } = splitModel(model);
     const gate = gates.find((one) => one.provider === provider);

@@ -31,7 +31,7 @@ export function gateRows(darn: Uses<'secrets' | 'subscriptions' | 'redraw' | 'do
       keyless(gate.provider, settings) ? withoutKey(gate) : gate,
     );
     const providers = gates.map((gate) => providerRow(darn, gate, models));
-    return [verdictRow(darn, readinessOf(models, gates)), spendingRow(), ...providers];
+    return [...verdictRows(darn, readinessOf(models, gates)), spendingRow(), ...providers];
   };
 }
 
@@ -46,26 +46,30 @@ export function troubleInUse(): { name: string; words: string } | undefined {
   }
 }
 
-function verdictRow({ documents }: Uses<'documents'>, { model, waiting, stopped }: Readiness): Row {
+/** Each fact has a row of its own, since a description is cut off in a sidebar of the usual width. */
+function verdictRows({ documents }: Uses<'documents'>, { model, waiting, stopped }: Readiness): Row[] {
   const words = paragraphs(
     ...stopped.map((trouble) => describeTrouble(trouble.name, 'stopped', trouble)),
     waiting && describeTrouble(waiting.provider, 'waiting', waiting),
     model && `A run would use ${model}.`,
   );
   const row = { key: '\0verdict', tooltip: words, open: () => documents.show('Gate', words) };
-  if (waiting)
-    return { ...row, label: `Waiting${untilOf(waiting)}`, description: reasonOf(waiting), icon: ICONS.waiting };
-  if (model) {
-    const label = stopped.length > 0 ? 'Ready on a fallback' : 'Ready';
-    return {
-      ...row,
-      label,
-      description: model,
-      icon: stopped.length > 0 ? ['warning', 'list.warningForeground'] : ICONS.healthy,
-    };
+  if (waiting) {
+    return [{ ...row, label: `Waiting${untilOf(waiting)}`, description: reasonOf(waiting), icon: ICONS.waiting }];
   }
-  const [soonest] = stopped.toSorted((a, b) => (a.until ?? Number.MAX_VALUE) - (b.until ?? Number.MAX_VALUE));
-  return { ...row, label: `Blocked${untilOf(soonest)}`, description: reasonOf(soonest), icon: ICONS.stopped };
+  if (!model) {
+    const [soonest] = stopped.toSorted((a, b) => (a.until ?? Number.MAX_VALUE) - (b.until ?? Number.MAX_VALUE));
+    return [{ ...row, label: `Blocked${untilOf(soonest)}`, description: reasonOf(soonest), icon: ICONS.stopped }];
+  }
+  const [first] = stopped;
+  if (!first) return [{ ...row, label: 'Ready', description: model, icon: ICONS.healthy }];
+  const retryAt = first.retryAt ?? first.until;
+  const nextTry = retryAt ? `at ${clockTime(retryAt)}` : 'by the next run';
+  return [
+    { ...row, label: `Using ${model}`, description: 'a fallback', icon: WARNING },
+    { ...row, key: '\0why', label: `${first.name}: ${reasonOf(first)}`, icon: ['info'] },
+    { ...row, key: '\0when', label: `Tried again ${nextTry}`, icon: ['history'] },
+  ];
 }
 
 function spendingRow(): Row {
@@ -79,62 +83,60 @@ function spendingRow(): Row {
   };
 }
 
-function providerRow({ documents }: Uses<'documents'>, gate: GateState, models: string[]): Row {
-  const { provider, state, skipped, updatedAt, stoppedModels = {} } = gate;
+function providerRow(darn: Uses<'documents'>, gate: GateState, models: string[]): Row {
+  const { provider, state, updatedAt, stoppedModels = {} } = gate;
   const own = models.filter((model) => providerOf(model) === provider);
   const isUntried = state === 'healthy' && updatedAt === 0;
   const said = isUntried ? `${provider} has not been called yet.` : `${provider} answered at ${clockTime(updatedAt)}.`;
   const words = state === 'healthy' ? said : describeTrouble(provider, state, gate);
-  const open = (): Promise<void> => documents.show(`Gate for ${provider}`, words);
-  const facts = [
-    { key: 'next', label: inEditorWords(nextStepFor(gate) ?? ''), icon: ['arrow-right'] as const },
-    { key: 'said', label: inEditorWords(gate.detail ?? ''), icon: ['quote'] as const },
-    {
-      key: 'units',
-      label: skipped > 0 ? `${plural(skipped, 'unit')} skipped` : '',
-      icon: ['debug-step-over'] as const,
-    },
-  ].flatMap((fact) => (fact.label && state !== 'healthy' ? [{ ...fact, open }] : []));
-  const ownStops = Object.entries(stoppedModels).map(([name, trouble]): Row => {
-    const model = `${provider}/${name}`;
-    const tooltip = describeTrouble(model, 'stopped', trouble);
-    const description = dotted('stopped', countdown(trouble), reasonOf(trouble));
-    const open = (): Promise<void> => documents.show(`Gate for ${model}`, tooltip);
-    return {
-      key: model,
-      label: name,
-      description,
-      tooltip,
-      icon: ICONS.stopped,
-      kind: dotted('gate stopped', takesKey(provider) && 'keyed'),
-      provider,
-      model,
-      open,
-    };
-  });
-  const children = [...ownStops, ...facts];
-  const whenWell =
-    ownStops.length > 0 ? `${plural(ownStops.length, 'model')} stopped` : isUntried ? 'not called yet' : state;
+  const open = (): Promise<void> => darn.documents.show(`Gate for ${provider}`, words);
+  const stops = Object.entries(stoppedModels).map(([name, trouble]) => stoppedModelRow(darn, provider, name, trouble));
+  const children = [...stops, ...factsOf(gate).map((fact) => ({ ...fact, open }))];
   return {
-    key: `${provider} ${state} ${ownStops.length > 0}`,
+    ...lookOf(gate, own),
+    key: `${provider} ${state} ${stops.length > 0}`,
     label: provider,
-    description:
-      state === 'healthy'
-        ? dotted(whenWell, own.map((model) => splitModel(model).name).join(', '))
-        : dotted(state, countdown(gate), reasonOf(gate)),
     tooltip: paragraphs(words, own.join('\n')),
-    icon:
-      state !== 'healthy'
-        ? ICONS[state]
-        : ownStops.length > 0
-          ? ['warning', 'list.warningForeground']
-          : isUntried
-            ? ['circle-large-outline']
-            : ICONS.healthy,
     kind: dotted('gate', isUntried ? 'untried' : state, takesKey(provider) && 'keyed'),
     provider,
     open,
     children: children.length > 0 ? () => children : undefined,
+  };
+}
+
+function lookOf(gate: GateState, models: string[]): Pick<Row, 'description' | 'icon'> {
+  const { state, updatedAt, stoppedModels = {} } = gate;
+  if (state !== 'healthy') return { description: dotted(state, countdown(gate), reasonOf(gate)), icon: ICONS[state] };
+  const names = models.map((model) => splitModel(model).name).join(', ');
+  const stops = Object.keys(stoppedModels).length;
+  if (stops > 0) return { description: dotted(`${plural(stops, 'model')} stopped`, names), icon: WARNING };
+  if (updatedAt === 0) return { description: dotted('not called yet', names), icon: ['circle-large-outline'] };
+  return { description: dotted(state, names), icon: ICONS.healthy };
+}
+
+function factsOf(gate: GateState): Row[] {
+  const { state, detail = '', skipped } = gate;
+  const facts: Row[] = [
+    { key: 'next', label: inEditorWords(nextStepFor(gate) ?? ''), icon: ['arrow-right'] },
+    { key: 'said', label: inEditorWords(detail), icon: ['quote'] },
+    { key: 'units', label: skipped > 0 ? `${plural(skipped, 'unit')} skipped` : '', icon: ['debug-step-over'] },
+  ];
+  return facts.filter(({ label }) => label && state !== 'healthy');
+}
+
+function stoppedModelRow({ documents }: Uses<'documents'>, provider: string, name: string, trouble: Trouble): Row {
+  const model = `${provider}/${name}`;
+  const tooltip = describeTrouble(model, 'stopped', trouble);
+  return {
+    key: model,
+    label: name,
+    description: dotted('stopped', countdown(trouble), reasonOf(trouble)),
+    tooltip,
+    icon: ICONS.stopped,
+    kind: dotted('gate stopped', takesKey(provider) && 'keyed'),
+    provider,
+    model,
+    open: () => documents.show(`Gate for ${model}`, tooltip),
   };
 }
 
@@ -156,6 +158,7 @@ function withoutKey(gate: GateState): GateState {
     : gate;
 }
 
+const WARNING: Icon = ['warning', 'list.warningForeground'];
 const ICONS: Record<GateState['state'], Icon> = {
   healthy: ['pass', 'testing.iconPassed'],
   waiting: ['watch', 'list.warningForeground'],

@@ -28,6 +28,7 @@ describe('a gateway with two models', () => {
     ['a quota of its own', refusal(429, 'The daily quota for big is used up.'), 1],
     ['a long wait of its own', refusal(429, 'Rate limit for this model.', { 'retry-after': '86400' }), 1],
     ['no credit at its vendor', refusal(400, "The credit balance is too low. LiteLLM: model group 'big' failed."), 1],
+    ['a quota that names no model', faults.quota, 1],
     ['an outage', faults.outage, 3],
   ] as const) {
     it(`goes on with the second when the first has ${what}`, async () => {
@@ -38,16 +39,19 @@ describe('a gateway with two models', () => {
     });
   }
 
-  it('stops as a whole for the account, and for an outage of both', async () => {
-    assert.deepEqual(modelsOf(await play({ steps: [asker], settings, primary: () => faults.outage })), [
-      'big',
-      'big',
-      'big',
-      'small',
-      'small',
-    ]);
-    const noCredit = refusal(402, 'Your credit balance is too low for the model big.');
-    assert.deepEqual(modelsOf(await play({ steps: [asker], settings, primary: () => noCredit })), ['big']);
+  it('stops as a whole for a bad key, and gives each model five calls in an outage of both', async () => {
+    const down = await play({ steps: [asker], settings, primary: () => faults.outage });
+    assert.equal(modelsOf(down).join(' '), 'big big big small small small big small big small');
+    assert.deepEqual(modelsOf(await play({ steps: [asker], settings, primary: () => faults.badKey })), ['big']);
+  });
+
+  it('rides out an outage of the first, though the key is refused for the second', async () => {
+    const primary = ({ body, number }) => {
+      if (body.model === 'small') return faults.badKey;
+      return number < 6 ? faults.outage : 'Hello.';
+    };
+    const run = await play({ steps: [asker], settings, primary });
+    assert.deepEqual([run.code, modelsOf(run).join(' ')], [undefined, 'big big big small big big']);
   });
 
   it('meets a stopped model with one probe in the next run, and forgets it once it answers', async () => {
@@ -229,6 +233,29 @@ describe('spending', () => {
       assert.deepEqual([run.code, run.requests.length], ['budget_exhausted', calls]);
     });
   }
+
+  it('refuses a cap on cost while any model lacks a price, and says once that a plan is beyond it', async () => {
+    const refusal = { code: 'validation_error', message: /second\/a/, hint: /"price"/ };
+    const primary = () => assert.fail('Nothing may be spent.');
+    await assert.rejects(
+      play({ steps: [asker], primary, second: [], settings: { ...priced, maxCostUsd: 1 } }),
+      refusal,
+    );
+    const plan = on({ billsByRequest: true, send: async () => said('Hello.') }, { maxCostUsd: 1 });
+    const { code, of } = await play({ ...batch(3), ...plan });
+    assert.deepEqual([code, of('notice').filter(({ text }) => /does not apply/.test(text)).length], [undefined, 1]);
+  });
+
+  it('stops reading a reply that does not end, and does not pay for it again', async () => {
+    let chars = 0;
+    const send = async (_, __, { onProgress, signal }) => {
+      for (; !signal.aborted; chars += 1000) onProgress(1000);
+      throw signal.reason;
+    };
+    const { result } = await play({ steps: [asker], ...on({ send }) });
+    assert.deepEqual([result.usage.calls, chars], [1, 1_001_000]);
+    assert.match(result.error.message, /reply did not end/);
+  });
 
   it('counts nothing for a request that was refused outright', async () => {
     assert.equal((await play({ steps: [asker], primary: [faults.quota], settings: priced })).result.usage.costUsd, 0);

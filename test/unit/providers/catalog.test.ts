@@ -169,7 +169,7 @@ describe('prices', () => {
     ['local/smollm2-135m', 0],
     ['ollama/llama3', 0],
     ['ollama/gpt-oss:120b-cloud', undefined],
-    ['box/llama3', undefined],
+    ['box/llama3', 0],
   ] as const) {
     it(`${model} costs ${dollars ?? 'an unknown sum'}`, async () => {
       assert.equal((await priceCall(model, usage, priced))?.toFixed(6), dollars?.toFixed(6));

@@ -24,12 +24,12 @@ describe('LlmFailureGate', () => {
     assert.equal(gateAfter('401 invalid api key', nearly, nearly).fatal, gateAfter('401 invalid api key').fatal);
   });
 
-  it("takes its caller's diagnosis, limit and patience", () => {
+  it("takes its caller's diagnosis and patience", () => {
     const gate = new LlmFailureGate();
-    for (let n = 0; n < 3; n++) gate.record('401 invalid api key', { terminal: false, limit: 2, patient: true });
+    for (let n = 0; n < 6; n++) gate.record('401 invalid api key', { terminal: false, patient: true });
     assert.equal(gate.stopped, false);
-    gate.record('down', { limit: 2 });
-    assert.equal(gate.fatal, '4 consecutive failures, the last: down');
+    gate.record('down');
+    assert.equal(gate.fatal, '7 consecutive failures, the last: down');
     const told = new LlmFailureGate();
     told.record('no credit left here', { terminal: true });
     assert.equal(told.fatal, 'no credit left here');

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { endWait, readGates, resetGate } from '../../../src/core/providers/gate-state';
+import { endWait, readGates, resetGate, writeGate } from '../../../src/core/providers/gate-state';
 import { ProviderFault } from '../../../src/core/providers/provider';
 import { testModel } from '../../../src/core/run/request/test-model';
 import { useFastClock } from '../../support/clock';
@@ -183,6 +183,60 @@ describe('a fallback', () => {
     );
   });
 
+  it('that is dead leaves the first model all its patience, and is not advised', async () => {
+    const primary = ({ number }) => (number < 5 ? faults.outage : 'Hello.');
+    const ridden = await play({ steps: [asker], primary, second: () => faults.quota });
+    assert.deepEqual([ridden.code, ridden.requests.length, ridden.fallbackRequests.length], [undefined, 5, 1]);
+    const lost = await play({ steps: [asker], primary: () => faults.outage, second: () => faults.quota });
+    assert.deepEqual([lost.requests.length, lost.result.error.hint], [5, 'Resume when it is back.']);
+  });
+
+  for (const [what, first, expected] of [
+    ['a stated wait has passed', [limited(2400)], 4],
+    ['an outage may be over', Array(5).fill(faults.outage), 2],
+    ['a quota is spent, never', [faults.quota], 6],
+  ] as const) {
+    it(`hands back to the first model, unasked, when ${what}`, async () => {
+      const asked = [];
+      const run = await play({
+        ...batch(6, 1),
+        primary: (request) => first[request.number - 1] ?? note(request),
+        second: (request) => later(700_000, note(request)),
+        mode: 'prompt',
+        approve: async (request) => asked.push(request) > 0,
+      });
+      assert.deepEqual([run.code, run.fallbackRequests.length, asked.length], [undefined, expected, 1]);
+    });
+  }
+
+  it('never makes a run finish fewer units, whatever outages, quotas and waits the models meet', async () => {
+    const fault = (kind, retryAfterMs?) => new ProviderFault({ kind, retryAfterMs }, 'No.', 500);
+    const stretch = fc.oneof(
+      fc.integer({ min: 1, max: 3 }).map((count) => Array(count).fill('ok')),
+      fc
+        .tuple(fc.constantFrom('transient', 'unreachable'), fc.integer({ min: 1, max: 9 }))
+        .map(([kind, count]) => Array(count).fill(fault(kind))),
+      fc.constantFrom(fault('quota'), fault('auth'), fault('quota', 900_000)).map((one) => [one]),
+      fc.constantFrom(undefined, 2000, 100_000, 900_000).map((ms) => [fault('rate-limit', ms)]),
+    );
+    const script = fc.array(stretch, { maxLength: 5, size: 'max' }).map((stretches) => stretches.flat());
+    const done = async (scripts: Record<string, unknown[]>) => {
+      process.env.DARN_HOME = makeFolder();
+      const left = Object.fromEntries(Object.entries(scripts).map(([id, turns]) => [id.at(-1), [...turns]]));
+      const send = async (model) => {
+        const turn = left[model].shift() ?? (model === 'a' ? 'ok' : fault('quota'));
+        return turn === 'ok' ? { text: 'Done.', calls: [] } : Promise.reject(turn);
+      };
+      const providers = { one: { send }, two: { send } };
+      const { result } = await play({ ...batch(5, 1), providers, settings: { models: Object.keys(scripts) } });
+      return result.steps[0].done;
+    };
+    const holds = async (first, second, fallback) =>
+      assert.ok((await done({ 'one/a': first, [fallback]: second })) >= (await done({ 'one/a': first })));
+    const property = fc.asyncProperty(script, script, fc.constantFrom('one/b', 'two/b'), holds);
+    await fc.assert(property, { seed: 25, numRuns: Number(process.env.PROPERTY_RUNS ?? 40) });
+  });
+
   it('is put to the user once for fifty waiting units', async () => {
     const asked = [];
     const approve = async (request) => asked.push(request) > 0;
@@ -236,6 +290,18 @@ describe('the shared gate', () => {
     const second = await play({ steps: [asker], ...stopOn('gate-changed') });
     assert.deepEqual([first.code, second.code, second.requests.length], ['cancelled', 'cancelled', 0]);
     assert.deepEqual([gate().state, gate().failed], ['waiting', 0]);
+  });
+
+  it('keeps a wait as long as it was when the clock is set back', async () => {
+    const { now } = Date;
+    const onEvent = (event) => event.type === 'resent' && (Date.now = () => now() - 3_600_000);
+    try {
+      const waited = await play({ steps: [asker], primary: [limited(1)], onEvent });
+      writeGate({ ...gate(), state: 'waiting', updatedAt: now(), until: now() + 300 });
+      assert.deepEqual([waited.code, (await play({ steps: [asker] })).code], [undefined, undefined]);
+    } finally {
+      Date.now = now;
+    }
   });
 
   it('is probed by testing a model', async () => {

@@ -58,7 +58,7 @@ describe("an outside agent's failure", () => {
     const run = await handOver(scriptedAgent(''));
     assert.deepEqual(
       [run.failure.message, run.strategies()],
-      ['agent0: 3 consecutive failures, the last: it ends its turn with no word and no work.', []],
+      ['agent0: it ends its turn with no word and no work.', []],
     );
   });
 

@@ -38,8 +38,8 @@ export function withKeyCommand(provider: Provider, endpoint: Endpoint, command: 
   let current: { key: Promise<string>; at: number; hasWorked: boolean } | undefined;
 
   async function keyed<T>(signal: AbortSignal, work: () => Promise<T>): Promise<T> {
-    if (!current || Date.now() - current.at > KEY_LIFETIME_MS) {
-      current = { key: printedKey(command), at: Date.now(), hasWorked: false };
+    if (!current || performance.now() - current.at > KEY_LIFETIME_MS) {
+      current = { key: printedKey(command), at: performance.now(), hasWorked: false };
     }
     const used = current;
     try {

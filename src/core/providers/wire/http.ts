@@ -1,7 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import { text as readText } from 'node:stream/consumers';
 import { diagnoseFailure } from '../../diagnosis/diagnose';
-import { ProviderFault } from '../provider';
+import { EndlessReply, ProviderFault } from '../provider';
 import { type Call, causeOf, connect } from './connect';
 import type { Endpoint } from './endpoint';
 
@@ -37,13 +37,15 @@ export async function* readBody(response: IncomingMessage, signal: AbortSignal):
   let size = 0;
   try {
     for await (const chunk of response as AsyncIterable<Buffer>) {
-      if ((size += chunk.length) > MAX_REPLY_BYTES) throw new Error('the reply is larger than 128 MB');
+      size += chunk.length;
+      if (size > MAX_REPLY_BYTES) break;
       yield chunk;
     }
   } catch (error) {
     signal.throwIfAborted();
     throw new ProviderFault({ kind: 'transient' }, `The connection broke in mid-reply: ${causeOf(error)}`);
   }
+  if (size > MAX_REPLY_BYTES) throw new EndlessReply();
 }
 
 /** An error that came with status 200. The request was accepted, so one that says nothing more is worth a resend. */

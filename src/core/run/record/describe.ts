@@ -26,7 +26,7 @@ export function describeEvent(event: RunEvent, run: RunState): string | undefine
     case 'resent':
       return `${labelOf(event)}: ${event.failure.message} Resending${event.waitMs ? ` in ${formatDuration(event.waitMs)}` : ''}.`;
     case 'model-switched':
-      return `Switched from ${event.from} to ${event.to} for the rest of the run.`;
+      return `Switched from ${event.from} to ${event.to}.`;
     case 'gate-changed': {
       const { provider, state, reason, detail } = event.gate;
       return state === 'stopped'

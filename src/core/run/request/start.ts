@@ -3,6 +3,7 @@ import { SurfaceError, toErrorEnvelope } from '../../base/errors';
 import type { Interrupted } from '../../base/failure';
 import { PROJECT_CHECK } from '../../pipeline/pipeline';
 import { openProvider } from '../../providers/catalog';
+import { assertPriced } from '../../providers/prices';
 import { type Caps, splitModel } from '../../base/settings';
 import { RunLog } from '../record/log';
 import { unitsOfGroup } from '../record/causes';
@@ -177,10 +178,9 @@ async function hostFor(host: Host, job: RunSpec): Promise<Host> {
     });
   }
   // Opening a provider makes no request. It refuses a mistyped fallback now, and not in the hour that it is needed.
-  const providers = new Set(
-    agents.flatMap((step) => step.models ?? settings.models).map((model) => splitModel(model).provider),
-  );
-  for (const provider of providers) await openProvider(provider, host);
+  for (const model of new Set(agents.flatMap((step) => step.models ?? settings.models))) {
+    await assertPriced(model, await openProvider(splitModel(model).provider, host), settings);
+  }
   return { ...host, settings };
 }
 

@@ -76,8 +76,8 @@ export class ModelCalls {
   }
 
   /** A useless answer counts as a failed unit at the gate, and never against the provider. */
-  missed({ message }: Failure): void {
-    this.client?.gate.counter.record(message, { quality: true, terminal: false });
+  missed(): void {
+    if (this.client) this.client.gate.totals.failed++;
   }
 
   /** What `times` more attempts would cost, going by this unit's last. */
@@ -156,9 +156,7 @@ export class ModelCalls {
           );
         }
         if (call.costUsd !== null || settings.maxCostUsd === undefined) return;
-        log.notice(
-          `maxCostUsd cannot count ${call.model}, whose price is unknown. Give one in modelOptions, or set maxTokens.`,
-        );
+        log.notice(`maxCostUsd does not apply to ${call.model}, which reports no cost. Cap it with maxRequests.`);
       },
       onResend: (resend) => log.emit({ type: 'resent', ...id, strategy: 'retry-tool', ...resend }),
       onNoTools: (model) =>

@@ -87,6 +87,6 @@ async function fanOut(run: Run, { step, units }: StepState, chosen: UnitState[])
 function countSkipped(run: Run, step: RunStep, units: StepState['units']): void {
   const gates = new Set(run.modelsOf(step).map((model) => run.pool.opened(model)?.gate));
   for (const { status } of units.values()) {
-    if (status === 'pending' || status === 'skipped') for (const gate of gates) gate?.counter.skip();
+    if (status === 'pending' || status === 'skipped') for (const gate of gates) if (gate) gate.totals.skipped++;
   }
 }

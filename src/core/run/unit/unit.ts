@@ -162,7 +162,7 @@ export class Unit {
     const { messages, memory } = this;
     const transcript =
       messages.length > 0 ? this.run.log.keepConversation(transcribe(messages, memory.systems)) : undefined;
-    if (failure?.source === 'answer') this.calls.missed(failure);
+    if (failure?.source === 'answer') this.calls.missed();
     this.run.log.emit({ type: 'attempt-ended', ...this.id, failure, transcript });
   }
 
