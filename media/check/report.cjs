@@ -3,6 +3,7 @@
 const { EventEmitter } = require('node:events');
 const fs = require('node:fs');
 const { join, resolve } = require('node:path');
+const { inspect } = require('node:util');
 
 const folder = process.env.DARN_NOTES;
 const [, program = '', ...args] = process.argv;
@@ -84,7 +85,9 @@ function openReport(runner) {
 function describe(error) {
   const message = String(error?.message ?? error);
   const stack = String(error?.stack ?? '');
-  return stack.includes(message) ? stack : `${message}\n${stack}`;
+  // Chai cuts large values short in its message.
+  const values = error?.showDiff ? `\nexpected: ${inspect(error.expected)}\nactual: ${inspect(error.actual)}` : '';
+  return (stack.includes(message) ? stack : `${message}\n${stack}`) + values;
 }
 
 function followMocha(runner) {

@@ -6,6 +6,7 @@ import { measureCheckouts } from './checkouts';
 import { measureEditor } from './editor';
 import { measureParts } from './parts';
 import { measureProcesses } from './processes';
+import { measureReaders } from './readers';
 import { measureSandbox } from './sandbox';
 
 const groups = {
@@ -14,6 +15,7 @@ const groups = {
   checkouts: measureCheckouts,
   branches: measureBranches,
   sandbox: measureSandbox,
+  readers: measureReaders,
   editor: measureEditor,
 };
 

@@ -1,10 +1,10 @@
-import { oneLine } from '../base/text';
+import { clipMiddle, oneLine } from '../base/text';
 
 /** Lines that say nothing about a failure. */
 const BOOKKEEPING = [
   // Frames outside the project
   /\bnode:\S+:\d+|node_modules[\\/].*:\d+:\d+|site-packages|\/libexec\/|\/src\/(?:runtime|testing)\/|^\s*at .*<anonymous>\)?$/,
-  /^\s*at (?:java\.base\/|(?:org\.(?:junit|gradle|apache\.maven)|java|jdk|sun)\.)/,
+  /^\s*at (?:java\.base\/|(?:(?:worker\.)?org\.(?:junit|gradle|apache\.maven)|java|jdk|sun)\.)/,
   // Package managers and make
   /^> (?:\S+ )?test$|^> (?:node|jest|vitest|mocha)\b|^npm (?:error|ERR!|warn|notice)(?! Missing)|^make(?:\[\d+\])?: (?!.*No rule)/,
   // JavaScript
@@ -15,7 +15,14 @@ const BOOKKEEPING = [
   /^(?:platform \w+ --|rootdir:|configfile:|plugins:|collected \d|cachedir:)|^={5,} .* ={5,}$|^(?:_ )+_? ?$|^!{5,} .* !{5,}$/,
   // Go, Cargo and Maven
   /^goroutine \d|^(?:created by )?(?:testing\.|panic\(\{)|^exit status \d|^=== (?:RUN|PAUSE|CONT|NAME) |^\s*--- PASS: /,
-  /^test .* \.\.\. ok$|^note: run with `RUST_BACKTRACE|^ +(?:Compiling|Finished|Downloaded|Downloading) |^\[INFO\]/,
+  /^test .* \.\.\. ok$|^ *note: .*`RUST_BACKTRACE|^ +(?:Compiling|Finished|Downloaded|Downloading) |^\[INFO\]/,
+];
+
+/** Frames of more than one line in Python's and Rust's own libraries, and the marks under Python's lines. */
+const LIBRARY_FRAMES = [
+  /^ {2}File "(?:<frozen|[^"\n]{0,300}[\\/]lib[\\/]python3).*\n(?: {4}.*\n)*/gim,
+  /^(?:<frozen|\S{0,300}[\\/]lib[\\/]python3).*:\d+: in .*\n(?: {4}.*\n)*/gim,
+  /^ +\d+: .*\n +at \/rustc\/.*\n|^ +[~^]{3,}\n/gm,
 ];
 
 /** pytest ends by saying each failure again. */
@@ -23,13 +30,23 @@ const REPEATS = /^=+ short test summary info =+\n(?:(?:FAILED | {2}).*\n)+/m;
 
 /** Output without the bookkeeping of runners. A small model reads slowly, and is easily distracted. */
 export function excerptOf(output: string): string {
-  return (/^E /m.test(output) ? output.replace(REPEATS, '') : output)
+  const once = /^E /m.test(output) ? output.replace(REPEATS, '') : output;
+  return LIBRARY_FRAMES.reduce((rest, frames) => rest.replace(frames, ''), once)
     .split(/\r?\n/)
     .filter((line) => line.length > 500 || !BOOKKEEPING.some((pattern) => pattern.test(line)))
     .map((line) => line.replace(/([_=!-])\1{5,}/g, '$1$1$1').trimEnd())
     .join('\n')
     .replace(/\n{3,}/g, '\n\n')
     .trim();
+}
+
+const MESSAGE_CHARS = 1500;
+
+/** One failure's message. pytest lists a whole test, of which a long one keeps only the lines that it marks. */
+export function briefOf(message: string): string {
+  const excerpt = excerptOf(clipMiddle(message, 50 * MESSAGE_CHARS));
+  const isListing = excerpt.length > MESSAGE_CHARS && /^E {3}/m.test(excerpt);
+  return clipMiddle(isListing ? excerpt.replace(/^(?: {4}.*)?\n/gm, '') : excerpt, MESSAGE_CHARS);
 }
 
 const ERROR =

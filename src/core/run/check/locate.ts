@@ -3,13 +3,11 @@ import { isAbsolute, join, posix, relative, resolve, sep } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { stripVTControlCharacters } from 'node:util';
 import type { Result } from '../../base/results';
-import { clipMiddle } from '../../base/text';
-import { excerptOf } from '../../verdict/excerpt';
+
+import { briefOf } from '../../verdict/excerpt';
 import type { Told } from '../../verdict/readers/reader';
 import { entriesOf, textOrNothing } from '../../workspace/files/disk';
 import { projectFiles } from '../../workspace/search/find';
-
-const MESSAGE_CHARS = 1500;
 
 /** Makes results the same in whichever folder their check ran. */
 export class Locator {
@@ -40,8 +38,7 @@ export class Locator {
       const result: Result = { kind, name: name === given && file ? file : this.shorten(name), outcome };
       if (file) result.file = file;
       if (line ?? declared) result.line = line ?? declared?.line;
-      if (message && outcome === 'failed')
-        result.message = clipMiddle(excerptOf(this.shorten(stripVTControlCharacters(message))), MESSAGE_CHARS);
+      if (message && outcome === 'failed') result.message = briefOf(this.shorten(stripVTControlCharacters(message)));
       results.push(result);
     }
     return results;

@@ -11,7 +11,7 @@ import { type CommandOptions, runCommand } from '../../workspace/shell/commands'
 import { skippedInScripts } from './chains';
 import { Locator } from './locate';
 import { type PieceRun, piecesRun } from './notes';
-import { HOOK_FOLDER, reportingEnv, withoutReportLines } from './reporting';
+import { HOOK_FOLDER, keepPytestReports, reportingEnv, withoutReportLines } from './reporting';
 import { ReportFiles } from './reports';
 import { MAX_READ_BYTES, strictly } from './strict-shell';
 
@@ -33,10 +33,12 @@ export interface ObserveOptions extends CommandOptions {
 /** Runs one check in `cwd`, which is a checkout's root, and reads its results. Nothing is redacted. */
 export async function observe(command: string, options: ObserveOptions): Promise<Observed> {
   const notes = await realpath(await mkdtemp(join(tmpdir(), 'darn-check-')));
+  const keeper = keepPytestReports(notes);
   try {
     await mkdir(join(notes, 'new'));
     return await observeWith(notes, command, options);
   } finally {
+    clearInterval(keeper);
     await rm(notes, { recursive: true, force: true, maxRetries: 3 });
   }
 }
@@ -60,7 +62,7 @@ async function observeWith(notes: string, command: string, options: ObserveOptio
   const runs = piecesRun(notes, pieces, ran, cwd);
   const exitCode = ran.exitCode || (runs.find(({ status }) => status !== 0)?.status ?? 0);
   const locator = new Locator(cwd, options.workspace);
-  const { named, badReport } = await files.named(exitCode !== 0);
+  const { named, badReport } = await files.named(runs.map((run) => run.output).join('\n'), exitCode !== 0);
   const readings: Reading[] = [];
   for (const run of runs.filter(({ mayFail, status }) => !mayFail || status !== 0)) {
     run.reports.push(...(await files.ofBuildTools(run)));

@@ -1,3 +1,5 @@
+import { randomUUID } from 'node:crypto';
+import { existsSync, renameSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { packagePath } from '../../base/paths';
@@ -24,6 +26,18 @@ export function reportingEnv(notes: string, options: CommandOptions & { reach: R
     // Unlike -v, this form reaches no other command of Go's.
     ...(reach.words.has('go') && { GOFLAGS: `${GOFLAGS || savedGoFlags()} -test.v`.trim() }),
   };
+}
+
+/** A script may run pytest twice, so each report is given a name of its own before the next is written over it. */
+export function keepPytestReports(notes: string): NodeJS.Timeout {
+  const report = join(notes, 'new', 'pytest.xml');
+  return setInterval(() => {
+    try {
+      if (existsSync(report)) renameSync(report, report.replace(/xml$/, randomUUID()));
+    } catch {
+      // The script has just moved it, or Windows has it open.
+    }
+  }, 40);
 }
 
 /** Runners say where they wrote a report, and that place is new each time. */

@@ -5,7 +5,7 @@ import picomatch from 'picomatch';
 import { formatBytes, messageOf } from '../../base/text';
 import { readJUnit } from '../../verdict/readers/junit';
 import { gradle, maven } from '../../verdict/readers/jvm';
-import type { Heard } from '../../verdict/readers/reader';
+import { type Heard, matches } from '../../verdict/readers/reader';
 import { type Evidence, together } from '../../verdict/readers/readers';
 import { readSarif } from '../../verdict/readers/sarif';
 import { MAX_READ_BYTES } from './strict-shell';
@@ -29,10 +29,10 @@ export class ReportFiles {
   }
 
   /** What the step's own `report` tells, or why it cannot be trusted. */
-  async named(hasFailed: boolean): Promise<{ named?: Heard; badReport?: string }> {
+  async named(output: string, hasFailed: boolean): Promise<{ named?: Heard; badReport?: string }> {
     if (!this.glob) return {};
     const paths = await matching(this.root, this.glob);
-    const fresh = paths.filter((path) => this.isFresh(path));
+    const fresh = this.current(paths, output);
     if (paths.length === 0) return { badReport: `its report ${this.glob} was not written` };
     if (fresh.length === 0) return { badReport: `its report ${this.glob} is stale: this run did not write it` };
     const heard: Heard[] = [];
@@ -46,23 +46,24 @@ export class ReportFiles {
     return { named: together(heard) };
   }
 
-  /** What Maven or Gradle wrote. Gradle vouches for the old reports of a task that is up to date. */
+  /** What Maven or Gradle wrote. Each report is given once. */
   async ofBuildTools({ output, text }: { output: string; text: string }): Promise<Evidence['reports']> {
     if (!this.builds || !/\b(?:mvn|gradle)|^(?:\[\w+\] )?BUILD [A-Z]+/m.test(`${text}\n${output}`)) return [];
-    const current = [...output.matchAll(/^> Task (\S*):(\w+) UP-TO-DATE$/gm)].map(
-      ([, project = '', task]) => `${project.replaceAll(':', '/')}/build/test-results/${task}`,
-    );
-    const paths = (await matching(this.root, BUILD_REPORTS)).filter(
-      (path) => this.isFresh(path) || current.some((folder) => dirname(path).replaceAll('\\', '/').endsWith(folder)),
-    );
+    const paths = this.current(await matching(this.root, BUILD_REPORTS), output);
     return paths.map((path) => {
       this.stamps.set(path, stampOf(path));
       return { runner: /test-results/.test(path) ? gradle.name : maven.name, text: readReport(path) ?? '' };
     });
   }
 
-  private isFresh(path: string): boolean {
-    return this.stamps.get(path) !== stampOf(path);
+  /** Those that this run wrote. Gradle also vouches for the old reports of a task that is up to date. */
+  private current(paths: string[], output: string): string[] {
+    const vouched = matches(output, /^> Task (\S*):(\w+) UP-TO-DATE$/).map(([project, task]) =>
+      join(project.replaceAll(':', '/') || this.root, 'build', 'test-results', task),
+    );
+    return paths.filter(
+      (path) => this.stamps.get(path) !== stampOf(path) || vouched.some((end) => dirname(path).endsWith(end)),
+    );
   }
 }
 

@@ -54,7 +54,7 @@ export function strictly(check: string): { script: string; pieces: Piece[] } {
         if (isHidden) insert(part.start, '{ ( ');
         for (const { pipelines, isCondition } of part.lists)
           markList(pipelines, { mayFail: mayFail || isCondition, skips, piece });
-        goOnPastFailures(part, insert);
+        if (!mayFail) addFlags(part, insert);
         if (isHidden) insert(part.end, endOfHidden(parts, n, piece));
       }
       if (counts) insert(pipeline.end, `; darn_note ${piece ?? 'last'} && :`);
@@ -101,14 +101,13 @@ function consistsOf(parts: Command[], programs: RegExp): boolean {
     .every((words) => programs.test(words.find((word) => !/^\w+=/.test(word)) ?? ':'));
 }
 
-/** Some runners stop at the first test program that fails, and have no variable that says otherwise. */
-function goOnPastFailures({ words }: Command, insert: (at: number, text: string) => void): void {
+function addFlags({ words }: Command, insert: (at: number, text: string) => void): void {
   const command = words.slice(words.findIndex(({ text }) => !/^\w+=/.test(text)));
-  const line = command.map(({ text }) => text).join(' ');
-  for (const { goesOn } of READERS) {
-    const found = goesOn?.after.exec(line);
+  const line = command.map(({ text }) => text.replace(/\s/g, '_')).join(' ');
+  for (const { after, flag } of READERS.flatMap(({ needs }) => needs ?? [])) {
+    const found = after.exec(line);
     const last = found && command[found[0].split(' ').length - 1];
-    if (last) insert(last.end, ` ${goesOn?.flag}`);
+    if (last) insert(last.end, ` ${flag}`);
   }
 }
 
@@ -120,6 +119,7 @@ const PRELUDE = String.raw`
 darn_notes=$DARN_NOTES; exec 9>&1;
 darn_begin() { set -- "$1" $?; printf '\033]darn;%s\007' "$1" >&9; printf '%s 0 %s\n' "$1" "$PWD" >>"$darn_notes/log"; return "$2"; };
 darn_note() { set -- $? "$@"; case " 0 ${'${3-} ${4-}'} " in *" $1 "*) ;; *) printf '%s %s %s\n' "$2" "$1" "$PWD" >>"$darn_notes/log";; esac; return "$1"; };
-darn_end() { set -- "$1" $? "$darn_notes"/new/*; [ ! -e "$3" ] || command -p mv "$darn_notes"/new/* "$(command -p mktemp -d "$darn_notes/$1.XXXXXX")"; return "$2"; };
+darn_has() { [ -e "$1" ]; };
+darn_end() { set -- "$1" $?; for _ in 1 2; do ! darn_has "$darn_notes"/new/* || command -p mv "$darn_notes"/new/* "$(command -p mktemp -d "$darn_notes/$1.XXXXXX")" 2>/dev/null || :; done; return "$2"; };
 darn_tap() ( trap '' PIPE XFSZ; ulimit -f ${MAX_READ_BYTES / 512}; command -p tee -a "$darn_notes/$1.pipe" ) 2>/dev/null;
 `.replaceAll('\n', ' ');

@@ -58,14 +58,14 @@ const FORMATS: Format[] = [
 
 const ERROR = /^(?:error|×|✖)$/i;
 const WARNING = /warning$|^[!⚠]$/i;
-const WARNINGS_FAIL = /^ESLint found too many warnings|Some warnings were emitted|warnings found and -Werror/m;
+const WARNINGS_FAIL = /^(?:--max-warnings|--error-on-warnings|-Werror)$/;
 const COUNT =
   /^Found (\d+) errors?\b(?! \(\d+ fixed)|^✖ \d+ problems? \((\d+) error|^Found \d+ errors? \(\d+ fixed, (\d+) remaining/;
 const UNFINISHED =
   /errors prevented further checking|^Diagnostics not shown|too many errors|^error: could not compile|^Traceback \(most recent|^Node\.js v\d|^panic: /m;
 
 /** The findings in the output of a tool that failed, and the programs that print them so. */
-export function readFindings(output: string): Heard & { programs: RegExp[] } {
+export function readFindings(output: string, words: string[] = []): Heard & { programs: RegExp[] } {
   const places = new Map<string, Place & { format: Format }>();
   for (const format of FORMATS) {
     for (const place of format.find(output)) {
@@ -79,8 +79,8 @@ export function readFindings(output: string): Heard & { programs: RegExp[] } {
   const warnings = all.filter(({ level = '' }) => WARNING.test(level));
   const saysNothingElse = (): boolean =>
     excerptOf(output).split(/\n+/).length <= warnings.length + 1 && !/error/i.test(output);
-  const counted =
-    WARNINGS_FAIL.test(output) || (errors.length === 0 && saysNothingElse()) ? [...errors, ...warnings] : errors;
+  const warningsFail = words.some((word) => WARNINGS_FAIL.test(word)) || /^ESLint found too many warn/m.test(output);
+  const counted = warningsFail || (errors.length === 0 && saysNothingElse()) ? [...errors, ...warnings] : errors;
   const results = counted.map(({ file, line, text = '', rule, format: { isGuess } }) => ({
     ...finding(file, Number(line), rule ? `${text} [${rule}]` : text),
     isGuess,

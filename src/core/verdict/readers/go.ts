@@ -1,5 +1,5 @@
 import { readFindings } from './findings';
-import { countRun, type Reader, sections, type Told } from './reader';
+import { countRun, matches, type Reader, sections, type Told } from './reader';
 
 const PACKAGE_END = /^(?:ok|FAIL|\?) *\t(\S+)(?:[ \t].*)?$/;
 const OUTCOMES = { PASS: 'passed', FAIL: 'failed', SKIP: 'skipped' } as const;
@@ -8,7 +8,7 @@ export const go: Reader = {
   name: 'go',
   programs: /^(?:go|gotestsum)$/,
   summary: new RegExp(String.raw`${PACKAGE_END.source}|^no packages to test|^\{"Time":.*"Action":"(?:pass|fail|skip)"`),
-  unfinished: /^(?:panic|fatal error): |^FAIL\t.*\[(?:build|setup) failed\]|^exit status \d+\nFAIL\t(?<!^FAIL\n.*\n.*)/,
+  unfinished: /^(?:panic|fatal error): |^FAIL\t.*\[(?:build|setup) failed\]/,
   bails: /^--?failfast/,
   prose(printed) {
     const output = printed.replace(/^\{"(?:Time|ImportPath)":.*\}$\n?/gm, textOfEvent);
@@ -22,7 +22,9 @@ export const go: Reader = {
     const isCounted = tests.length > 0 || !/^ok *\t(?!.*\[no tests to run\])/m.test(output);
     const named = new Set(tests.filter(({ outcome }) => outcome === 'failed').map(({ goPackage }) => goPackage));
     const silent = [...output.matchAll(/^FAIL\t(\S+)\t/gm)].find(([, name]) => !named.has(name));
-    const gap = silent && `the package ${silent[1]} failed and named no test`;
+    const isUnfinished = matches(output, /^=== RUN /).length > matches(output, /--- (?:PASS|FAIL|SKIP): /).length;
+    const unfinished = isUnfinished ? 'a test began and did not end' : undefined;
+    const gap = silent ? `the package ${silent[1]} failed and named no test` : unfinished;
     return { results: [...tests, ...findings], testsRun: isCounted ? countRun(tests) : undefined, gap };
   },
 };

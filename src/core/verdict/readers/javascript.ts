@@ -1,5 +1,7 @@
 import { countRun, failed, type Heard, linesLike, type Reader, sections, type Told, total, upTo } from './reader';
 
+const STOPPED = 'the runner stopped early';
+
 export const nodeTest: Reader = {
   name: 'node',
   programs: /^(?:--test|tape?|bats)$/,
@@ -38,14 +40,26 @@ export const vitest: Reader = {
   name: 'vitest',
   programs: /^vitest(?:\.mjs)?$/,
   summary: /^ +Tests {2}(?:no tests|\d.*\(\d+\))$|^No test files found, exiting/,
-  report: readJestJson,
+  report(text, output) {
+    // Only what it prints shows how two values differ.
+    const { results, gap } = vitest.prose(output);
+    const printed = new Map(results.map((test) => [test.name, test]));
+    const heard = readJestJson(text);
+    for (const test of heard.results) {
+      const { file = '', message } = printed.get(test.name) ?? {};
+      if (message?.trim() && test.file?.endsWith(file)) test.message = message;
+    }
+    return { ...heard, gap };
+  },
   unfinished: /^Vitest caught \d+ unhandled error|^ERROR: Coverage for /,
-  bails: /^--bail/,
+
   prose(output) {
     const results = sections(output, /^ FAIL +(?:\|\S+\| +)?(\S+)(?: > (.+)| \[.*\])$/, /^⎯/m).map(
       ({ groups: [file, name], body }) => failed(name || file, file, body),
     );
-    return { results, ...countsIn(linesLike(output, /^ +Tests {2}/)) };
+    const summaries = linesLike(output, /^ +(?:Tests|Test Files) {2}/);
+    const hasBailed = total(summaries, /\((\d+)\)/) > total(summaries, /(\d+) [a-z]/);
+    return { results, ...countsIn(linesLike(summaries, /Tests/)), gap: hasBailed ? STOPPED : undefined };
   },
 };
 
@@ -62,9 +76,7 @@ export const mocha: Reader = {
       .flatMap(({ body }) => sections(body, /^ {2}\d+\) ((?:.+\n){0,20}?.*):$/))
       .map(({ groups: [titles], body }) => failed(titles.replace(/\n */g, ' > '), undefined, body));
     for (const { body } of sections(output, /^ *Exception during run: /)) {
-      const file = /((?:[\w.-]+\/){0,9}[\w.-]+\.[cm]?[jt]sx?):\d+/.exec(
-        linesLike(body, /^(?!.*node_modules).*(?:test|spec)/),
-      );
+      const file = /(?:^|[ (])([^\s(]+\.[cm]?[jt]sx?):\d+/m.exec(linesLike(body, /^(?!.*node_modules).*(?:test|spec)/));
       if (file?.[1]) results.push(failed(file[1], file[1], body));
     }
     const failures = total(output, /^ *(\d+) failing$/);
@@ -107,7 +119,8 @@ function readJestJson(text: string): Heard {
     const failsByItself = status === 'failed' && !tests.some(({ outcome }) => outcome === 'failed');
     return failsByItself ? [...tests, failed(file ?? '', file, message ?? '')] : tests;
   });
-  return { results, testsRun: countRun(results), gap: wasInterrupted ? 'the runner stopped early' : undefined };
+
+  return { results, testsRun: countRun(results), gap: wasInterrupted ? STOPPED : undefined };
 }
 
 /** A suite's line follows those of its tests, which are indented. TAP does not say in which file a test is. */

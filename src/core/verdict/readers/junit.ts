@@ -51,10 +51,18 @@ export async function readJUnit(xml: string, naming: Naming = byClass): Promise<
       };
     }),
   );
+  // Each failing subtest is counted, and is one more element in its test.
+  const repeats = suites.flatMap(({ testcase = [] }) =>
+    testcase.flatMap(({ failure = [], error = [] }) => [...failure, ...error].slice(1)),
+  );
   const counts = suites
     .filter(({ testsuite }) => !testsuite)
     .map((suite) => Number(suite.failures ?? 0) + Number(suite.errors ?? 0));
-  return { results, testsRun: countRun(results), failures: counts.reduce((sum, count) => sum + count, 0) };
+  return {
+    results,
+    testsRun: countRun(results),
+    failures: counts.reduce((sum, count) => sum + count, -repeats.length),
+  };
 }
 
 function suitesIn(element: Element): Element[] {

@@ -10,7 +10,7 @@ export const maven: Reader = {
   report: readClasses,
   unfinished:
     /^\[INFO\] .* SKIPPED$|^\[ERROR\] Failed to execute goal (?!\S*(?:surefire|failsafe))|^\[ERROR\].* The forked VM terminated/,
-  goesOn: { after: /^(?!.* (?:-f(?:f|ae|n)|--fail-\S+)(?!\S))(?:\.\/)?mvnw?(?!\S)/, flag: '--fail-at-end' },
+  needs: { after: /^(?!.* (?:-f(?:f|ae|n)|--fail-\S+)(?!\S))(?:\.\/)?mvnw? .*/, flag: '--fail-at-end' },
   prose(output) {
     const counts = String.raw`^(?:\[\w+\] )?Tests run: `;
     const testsRun =
@@ -28,7 +28,7 @@ export const gradle: Reader = {
   report: readClasses,
   unfinished: /^> Task \S*:(?:compile\w*|(?!\w*[tT]est\b)\w+) FAILED$|^> Process .* finished with non-zero exit/,
   bails: /^--fail-fast$/,
-  goesOn: { after: /^(?!.*continue)(?:\.\/)?gradlew?(?!\S)/, flag: '--continue' },
+  needs: { after: /^(?!.*continue)(?:\.\/)?gradlew? .*/, flag: '--continue' },
   prose(output) {
     const tests = sections(output, /^(\S+ > .+) FAILED$/, /^$\n^\S/m).map(({ groups: [name], body }) =>
       failed(name, undefined, body),

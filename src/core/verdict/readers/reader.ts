@@ -25,13 +25,13 @@ export interface Reader {
   summary: RegExp;
   /** Reads what it printed. Used where it left no report. */
   prose: (output: string) => Heard;
-  report?: (text: string) => Heard | Promise<Heard>;
+  report?: (text: string, output: string) => Heard | Promise<Heard>;
   /** Matches a line by which it says that it left tests out, or failed for another reason as well. */
   unfinished?: RegExp;
   /** The words of a command that make it stop at a failure without saying so. */
   bails?: RegExp;
-  /** A flag that makes it go on past a failure, and the start of the commands that can take it. */
-  goesOn?: { after: RegExp; flag: string };
+  /** A flag that makes it go on past a failure or name what passes, where no variable can. It follows the match. */
+  needs?: { after: RegExp; flag: string };
 }
 
 /** The sum of the numbers that the pattern's groups match, in all its matches. */

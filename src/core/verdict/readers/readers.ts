@@ -43,7 +43,7 @@ export async function read({ output: printed, reports, hasFailed, words }: Evide
   const output = printed.replaceAll('\r\n', '\n').replace(/^(.{2000}).+/gm, '$1');
   const heard: Heard[] = [];
   const culprits: Hearing['culprits'] = [];
-  let lastSummary = -1;
+  let lastSummary = 0;
   for (const reader of READERS) {
     const own = reports.filter(({ runner }) => runner === reader.name);
     const isReached = words.some((word) => reader.programs.test(word));
@@ -52,7 +52,7 @@ export async function read({ output: printed, reports, hasFailed, words }: Evide
     const summaries = [...output.matchAll(new RegExp(reader.summary, 'gm'))];
     if (own.length + summaries.length === 0) continue;
     lastSummary = Math.max(lastSummary, summaries.at(-1)?.index ?? output.length);
-    const some = await hear(reader, own, output, summaries.length);
+    const some = await hear(reader, own, output);
     const hasFailures = some.results.some(({ outcome }) => outcome === 'failed');
     if (hasFailures) culprits.push({ programs: reader.programs, runs: own.length || 1 });
     const hasBailed = hasFailures && words.some((word) => reader.bails?.test(word));
@@ -64,30 +64,25 @@ export async function read({ output: printed, reports, hasFailed, words }: Evide
   // What comes before a runner's last line may be a test's log or stack trace.
   const isExplained = heard.some(({ results }) => results.some(({ kind }) => kind === 'finding'));
   if (hasFailed && !isExplained) {
-    const findings = readFindings(output.slice(Math.max(0, lastSummary)));
+    const findings = readFindings(output.slice(lastSummary), words);
     heard.push(findings);
     culprits.push(...findings.programs.map((programs) => ({ programs, runs: 1 })));
   }
   return { ...together(heard), culprits };
 }
 
-async function hear(reader: Reader, reports: Evidence['reports'], output: string, runs: number): Promise<Heard> {
-  // Each run of pytest writes over the report of the last.
-  const isOverwritten = reader === pytest && runs > reports.length && reader.prose(output).testsRun !== 0;
-  if (reports.length === 0) return together([reader.prose(output)]);
+async function hear(reader: Reader, reports: Evidence['reports'], output: string): Promise<Heard> {
+  const { prose, report } = reader;
+  if (!report || reports.length === 0) return together([prose(output)]);
   const heard: Heard[] = [];
   for (const { text } of reports) {
     try {
-      heard.push((await reader.report?.(text)) ?? { results: [] });
+      heard.push(await report(text, output));
     } catch {
       heard.push({ results: [], gap: 'the runner ended before its report was whole' });
     }
   }
-  const whole = together(heard);
-  if (!isOverwritten) return whole;
-  const prose = reader.prose(output);
-  const isPrinted = whole.results.some(({ message }) => message?.match(new RegExp(reader.summary, 'm')));
-  return isPrinted ? whole : together([prose]);
+  return together(heard);
 }
 
 /** Several tools' results as one. A tool that counted more failures than it named leaves a gap. */

@@ -7,7 +7,7 @@ export const cargo: Reader = {
   // The last line is that of a run that went on to its end.
   unfinished:
     /^error: test failed, to rerun(?![^]*^error: \d+ targets? failed)|^ +process didn't exit successfully.*signal|^error: could not compile/,
-  goesOn: { after: /^(?!.*fail-fast)cargo(?: \+\S+)? test(?!\S)/, flag: '--no-fail-fast' },
+  needs: { after: /^(?!.*fail-fast)cargo(?: \+\S+)? test(?!\S)/, flag: '--no-fail-fast' },
   prose(output) {
     const programs = sections(
       `Running \n${output}`,
@@ -35,7 +35,7 @@ export const nextest: Reader = {
   programs: /^nextest$/,
   summary: /^ +Summary \[.*\] +[\d/]+ tests? run/,
   unfinished: /^ +Summary \[.*\] +\d+\/\d+ tests? run/,
-  goesOn: { after: /^(?!.*(?:fail-fast|max-fail))cargo(?: \+\S+)? nextest run(?!\S)/, flag: '--no-fail-fast' },
+  needs: { after: /^(?!.*(?:fail-fast|max-fail))cargo(?: \+\S+)? nextest run(?!\S)/, flag: '--no-fail-fast' },
   prose(output) {
     const lines = sections(
       output,

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import { readdirSync } from 'node:fs';
-import { observe, type ObserveOptions } from '../../src/core/run/check/observe';
-import { reachOf } from '../../src/core/workspace/protect/reach';
-import { type Files, makeFolder } from '../support/folders';
+import { observe, type ObserveOptions } from '../../../src/core/run/check/observe';
+import { reachOf } from '../../../src/core/workspace/protect/reach';
+import { type Files, makeFolder } from '../../support/folders';
 
 function observeIn(cwd: string, command: string, options: Partial<ObserveOptions> = {}) {
   return observe(command, { cwd, workspace: cwd, reach: reachOf(cwd, command), ...options });
@@ -198,5 +198,85 @@ describe('observing other tools', () => {
     assert.match((await run('true')).badReport ?? '', /is stale/);
     assert.match((await run('head -c 60 whole > out/new.xml')).badReport ?? '', /new.xml is cut short/);
     assert.match((await run('dd if=/dev/null of=out/new.xml bs=1M seek=65')).badReport ?? '', /is larger than 64/);
+  });
+});
+
+describe('observing real runners', () => {
+  it('Mocha: names a hook that fails for its suite, and tells of --bail', async () => {
+    const mocha = `node ${require.resolve('mocha/bin/mocha.js')} --no-config a.js`;
+    const files = {
+      'a.js':
+        "describe('db', () => { before(() => { throw Error('down'); }); it('reads', () => {}); }); it('adds', () => {});",
+    };
+    const seen = await see(`${mocha} -R dot`, files);
+    assert.deepEqual([rows(seen), seen.gap], [['failed a.js: db', 'passed a.js: adds'], undefined]);
+    assert.equal((await see(`${mocha} --bail`, files)).gap, 'the runner stopped early');
+  });
+
+  it('Python: names what passes in unittest and doctest, and keeps both of two runs of pytest', async () => {
+    const files = {
+      'test_a.py': `import sys, unittest
+class Sum(unittest.TestCase):
+    def test_adds(self): print('a log', file=sys.stderr)
+    def test_cases(self):
+        with self.subTest(n=2): self.fail()
+`,
+      'test_b.py': 'import gone',
+      'calc.py': 'def one():\n    """\n    >>> 1\n    1\n    """\ndef two():\n    """\n    >>> 1\n    2\n    """\n',
+    };
+    const seen = await see('python3 -m unittest; python3 -m doctest calc.py', files);
+    assert.deepEqual(rows(seen), [
+      'failed calc.py: calc.two',
+      'failed test_a.py: Sum::test_cases[n=2]',
+      'failed test_b.py: test_b.py',
+      'passed calc.py: calc.one',
+      'passed test_a.py: Sum::test_adds',
+    ]);
+    assert.equal(seen.gap, undefined);
+    const twice = await see("sh -c 'pytest test_b.py; pytest test_a.py -k adds'", files);
+    assert.deepEqual(rows(twice), ['failed test_b.py: test_b.py', 'passed test_a.py: Sum::test_adds']);
+  });
+
+  it("Go: finds each test's file, and tells of a test that ends the program", async () => {
+    const tests = (body: string) => `package a\nimport ("os"; "testing")\nvar _ = os.Exit\n${body}\n`;
+    const files = {
+      'm/go.mod': 'module example.com/shop\n',
+      'm/a/a_test.go': tests(`func TestCases(t *testing.T) {
+        t.Run("one", func(t *testing.T) { t.Log("fine") })
+        t.Run("two", func(t *testing.T) { t.Error("got 1") })
+      }
+      func init() {}\nfunc TestExits(t *testing.T) { os.Exit(1) }`),
+    };
+    const root = makeFolder(files);
+    const seen = await observeIn(root, 'cd m && go test -run Cases ./... | tail -n 1');
+    assert.deepEqual(rows(seen), ['failed m/a/a_test.go: TestCases/two', 'passed m/a/a_test.go: TestCases/one']);
+    assert.deepEqual([seen.results[1].message, seen.gap], ['a_test.go:6: got 1', undefined]);
+    assert.equal((await observeIn(root, 'cd m && go test ./...')).gap, 'a test began and did not end');
+  });
+
+  it('Cargo: goes on to the next test program, or says that it did not', async () => {
+    const root = makeFolder({
+      'Cargo.toml': '[package]\nname = "shop"\nversion = "0.1.0"\n[lib]\ndoctest = false\n',
+      'src/lib.rs': '#[test] fn wrong() { println!("test forged ... FAILED"); assert_eq!(1, 2); }',
+      'tests/api.rs': '#[test] fn outside() {}',
+    });
+    const seen = await observeIn(root, 'cargo test');
+    assert.deepEqual(
+      [rows(seen), seen.gap],
+      [['failed src/lib.rs: shop::wrong', 'passed tests/api.rs: api::outside'], undefined],
+    );
+    assert.match((await observeIn(root, "sh -c 'cargo test'")).gap ?? '', /test failed, to rerun/);
+  });
+});
+
+describe('observing Gradle', () => {
+  it('takes an old report only from a task that is up to date', async () => {
+    const report = '<testsuite><testcase name="adds()" classname="shop.SumTest"/></testsuite>';
+    const files = { 'build/test-results/test/TEST-a.xml': report, 'src/test/kotlin/shop/SumTest.kt': '' };
+    const gradle = (state: string) =>
+      see('sh gradlew test', { ...files, gradlew: `echo '> Task :test ${state}'; echo 'BUILD SUCCESSFUL in 1s'` });
+    assert.deepEqual(rows(await gradle('UP-TO-DATE')), ['passed src/test/kotlin/shop/SumTest.kt: SumTest > adds()']);
+    const skipped = await gradle('SKIPPED');
+    assert.deepEqual([skipped.results, skipped.testsRun], [[], 0]);
   });
 });
