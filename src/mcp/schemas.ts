@@ -128,6 +128,13 @@ export const undoShape = {
   branch: z.object({ name: z.string(), removed: z.number(), left: z.number(), isDeleted: z.boolean() }).optional(),
 };
 
+export const reapplyShape = {
+  runId: z.string(),
+  reapplied: z.array(z.string()),
+  skipped: z.array(z.string()).describe('Changed since, and left as they are.'),
+  keptIn: z.string().optional().describe('The folder that holds the replaced versions of those.'),
+};
+
 export const lessonsShape = {
   lessons: z.array(
     z.object({

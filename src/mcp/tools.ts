@@ -7,6 +7,7 @@ import { getFailureLessonStore } from '../core/lessons/store';
 import { readGates } from '../core/providers/gate-state';
 import { readRun } from '../core/run/record/history';
 import { resumeRun, runPipeline } from '../core/run/request/start';
+import { reapplyRun } from '../core/run/record/reapply';
 import { undoRun } from '../core/run/record/undo';
 import { splitModel } from '../core/base/settings';
 import { filledText } from '../core/base/shape';
@@ -20,6 +21,7 @@ import {
   inputs,
   lessonsShape,
   pipelinesShape,
+  reapplyShape,
   runId,
   runShape,
   sweepOptions,
@@ -146,6 +148,15 @@ function followingTools(connection: Connection, workspace: string): void {
     output: undoShape,
     failsWithRun: true,
     answer: ({ runId, files }) => undoRun({ workspace, runId, paths: files }),
+  });
+  register(connection, {
+    name: 'reapply_run',
+    title: 'Bring back what was put back',
+    description: "Brings back what an undo of a run replaced or, if there was none, what the run's rollbacks did.",
+    annotations: TAKES_BACK,
+    input: { runId, files: z.array(filledText).min(1).optional().describe('Only these. The default is all.') },
+    output: reapplyShape,
+    answer: ({ runId, files }) => reapplyRun({ workspace, runId, paths: files }),
   });
 }
 

@@ -59,7 +59,13 @@ async function watching(root: string) {
   const blobs = new Blobs(join(runFolder, 'blobs'));
   const checkouts = new Checkouts({
     ...{ root, origin: root, runFolder, blobs, signal: new AbortController().signal },
-    ...{ record() {}, recordStaged() {}, unfinishedIn: () => ({ blobs, changes: [] }) },
+    ...{
+      record() {},
+      recordStaged() {},
+      recordVanished() {},
+      notice() {},
+      unfinishedIn: () => ({ blobs, changes: [] }),
+    },
   });
   const author = { step: 'job', unit: '' };
   /** Changes ten files as a command would, and gives the time from its end until that is known. */

@@ -4,6 +4,7 @@ import { removeFolders } from '../support/folders';
 import { measureBranches } from './branches';
 import { measureCheckouts } from './checkouts';
 import { measureEditor } from './editor';
+import { measureKeptCopies } from './kept-copies';
 import { measureParts } from './parts';
 import { measureProcesses } from './processes';
 import { measureReaders } from './readers';
@@ -13,6 +14,7 @@ const groups = {
   processes: measureProcesses,
   parts: measureParts,
   checkouts: measureCheckouts,
+  copies: measureKeptCopies,
   branches: measureBranches,
   sandbox: measureSandbox,
   readers: measureReaders,

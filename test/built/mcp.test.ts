@@ -54,7 +54,7 @@ describe('the MCP server', () => {
             .map(({ name }) => name)
             .sort();
         assert.deepEqual(names(true), ['gate_status', 'get_run', 'list_pipelines', 'search_lessons']);
-        assert.deepEqual(names(false), ['cancel_run', 'resume_run', 'run_pipeline', 'undo_run']);
+        assert.deepEqual(names(false), ['cancel_run', 'reapply_run', 'resume_run', 'run_pipeline', 'undo_run']);
         for (const { inputSchema, outputSchema } of tools)
           assert.deepEqual([inputSchema.type, outputSchema.type], ['object', 'object']);
         assert.deepEqual(tools.find(({ name }) => name === 'run_pipeline').inputSchema.required, ['pipeline']);
@@ -73,6 +73,7 @@ describe('the MCP server', () => {
         const { failures, files } = await call('get_run', { runId: run.runId });
         assert.deepEqual([failures[0].repairs, files], [['re-prompt'], [{ path: 'a.txt', change: 'changed' }]]);
         assert.deepEqual([(await call('undo_run')).restored, read('a.txt')], [['a.txt'], 'old\n']);
+        assert.deepEqual([(await call('reapply_run')).reapplied, read('a.txt')], [['a.txt'], 'good\n']);
       });
 
       const ANSWERS: [string, (() => object) | undefined, string | undefined][] = [

@@ -22,6 +22,7 @@ export interface StartFlags
       | 'check'
       | 'shard'
       | 'isolation'
+      | 'setup'
       | 'testEdits'
       | 'only'
       | 'protect'
@@ -74,9 +75,9 @@ export function resume(terminal: Terminal, runId: string | undefined, flags: Res
 }
 
 async function start(terminal: Terminal, asked: RunRequest, flags: StartFlags): Promise<Outcome> {
-  const { mode, shard, isolation, testEdits, only, protect, allow, limit, maxFailures, branch, sandbox } = flags;
+  const { mode, shard, setup, isolation, testEdits, only, protect, allow, limit, maxFailures, branch, sandbox } = flags;
   const [request, settings] = [
-    { ...asked, mode, shard, isolation, testEdits, only, protect, allow, limit, maxFailures, branch, sandbox },
+    { ...asked, mode, shard, setup, isolation, testEdits, only, protect, allow, limit, maxFailures, branch, sandbox },
     settingsOf(flags),
   ];
   if (flags.dryRun) return (await import('./dry-run')).dryRun({ ...request, settings });

@@ -51,6 +51,7 @@ export function defineRunning(program: Command, act: Act): void {
         'refuse changes to existing tests, or allow and list them for review',
         oneOf('refuse', 'review'),
       )
+      .option('--setup <command>', 'installs dependencies after a manifest changes (default: by the lock file)', filled)
       .option('--only <glob>', 'the files that may change (repeatable)', repeatedFilled)
       .option('--protect <glob>', 'the files that may not change, in place of the tests (repeatable)', repeatedFilled)
       .option('--allow <command>', 'a command prefix that the agent may run (repeatable)', repeatedFilled)

@@ -33,6 +33,8 @@ interface StepBase {
   concurrency?: number;
   /** One command, or several to run in order until one fails. */
   check?: string | string[];
+  /** The command that installs dependencies, once a manifest or a lock file has changed. */
+  setup?: string;
   isolation?: Isolation;
   sandbox?: boolean;
   network?: boolean;

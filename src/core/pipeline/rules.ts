@@ -91,7 +91,7 @@ function optionIssues({ id, keys }: WrittenStep): Issue[] {
 }
 
 export const TEMPLATE_KEYS = ['prompt', 'run', 'check', 'saveAs', 'forEach', 'only'];
-const PLAIN_KEYS = ['models', 'allow', 'protect'];
+const PLAIN_KEYS = ['models', 'allow', 'protect', 'setup'];
 
 function valueIssues(step: WrittenStep, steps: WrittenStep[], inputs: string[]): Issue[] {
   let ancestors: Set<string> | undefined;

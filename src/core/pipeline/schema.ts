@@ -58,6 +58,11 @@ const step = fields(
       .describe(
         'A command whose exit status decides whether the work is good, or a list to run in order, the cheap ones first. "auto" is the project\'s test command.',
       ),
+    setup: filledText
+      .optional()
+      .describe(
+        'The command that installs dependencies when a manifest or a lock file has changed. The default follows the lock file.',
+      ),
     isolation: z
       .enum(ISOLATIONS)
       .optional()

@@ -8,6 +8,7 @@ import {
   labelOf,
   leadOf,
   type Mend,
+  netChanges,
   oneLine,
   plural,
   type RunState,
@@ -21,6 +22,7 @@ import {
 import { attemptName, attemptStatus, type Status } from '../attempts';
 import type { Uses } from '../services';
 import { activeBetween, nowOf } from '../durations';
+import { openDiffs } from '../review/diffs';
 import { dotted, paragraphs } from '../screen-text';
 import { shortNames } from '../short-names';
 import { inEditorWords } from '../wording';
@@ -111,6 +113,8 @@ function unitRow(darn: Uses<'documents'>, run: RunState, step: string, unit: Uni
     status === 'running' ? (unit.activity ?? 'working') : inEditorWords(failure ? leadOf(failure) : (reason ?? ''));
   const noChange = unit.unchanged && ['no change', output?.trim()].filter(Boolean).join(': ');
   const details = paragraphs(failure && describeFailure(failure), reason && inEditorWords(reason), output);
+  const showDetails = details ? (): Promise<void> => darn.documents.show(label, details, run.runId) : undefined;
+  const draft = status === 'running' ? netChanges(unit.draft ?? unit.changes) : [];
   const children = (): Row[] => [
     ...paged([...attempts.entries()], ([index, attempt]) =>
       attemptRow(darn, run, label, attempt, index, attemptStatus(run, unit, attempt)),
@@ -124,6 +128,7 @@ function unitRow(darn: Uses<'documents'>, run: RunState, step: string, unit: Uni
     tooltip: paragraphs(
       `${label}: ${status}`,
       status !== 'running' && oneLine(noChange || news, 500),
+      draft.length > 0 && `Click to see its changes to ${plural(draft.length, 'file')} so far.`,
       failure && reason && inEditorWords(reason),
       usage.calls && formatUsage(usage),
     ),
@@ -133,7 +138,7 @@ function unitRow(darn: Uses<'documents'>, run: RunState, step: string, unit: Uni
     step,
     unit,
     children: attempts.length > 0 ? children : undefined,
-    open: details ? () => darn.documents.show(label, details, run.runId) : undefined,
+    open: draft.length > 0 ? () => openDiffs(run, draft) : showDetails,
   };
 }
 

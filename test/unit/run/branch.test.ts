@@ -7,7 +7,7 @@ import { markdownReport } from '../../../src/core/report/markdown';
 import { readRun } from '../../../src/core/run/record/history';
 import { mergeShards, undoRun } from '../../../src/index';
 import { makeFolder, readFiles, writeFiles } from '../../support/folders';
-import { git, makeRepository } from '../../support/git';
+import { commitAll, git, makeRepository } from '../../support/git';
 import { fileOf, inOneTurn, migrate, migrating, oldFiles } from '../../support/migration';
 import { play } from '../../support/play';
 
@@ -171,6 +171,21 @@ describe('a run on a branch', () => {
       [undone.error.code, git(workspace, 'rev-parse', branch), run.state().undone],
       ['run_failed', mine, false],
     );
+  });
+
+  it("sees a submodule and leaves it one, honours all of git's ignores, and names new files", async () => {
+    const workspace = makeFolder({ 'lib/five': '5', '.gitmodules': '[submodule "lib"]\npath = lib\nurl = ./lib\n' });
+    commitAll(join(workspace, 'lib'));
+    commitAll(workspace);
+    git(workspace, 'config', 'core.excludesFile', join(makeFolder({ ignores: '*.scratch\n' }), 'ignores'));
+    const steps = [
+      { id: 'good', run: 'cp lib/five copied; touch a.scratch' },
+      { id: 'bad', needs: 'good', run: 'echo 6 > lib/five', maxRepairs: 0 },
+    ];
+    const run = await play({ workspace, steps, branch });
+    assert.equal(git(workspace, 'diff', '--name-only', 'main', branch), 'copied');
+    assert.match(run.result.error.message, /lib\/five is in the submodule lib/);
+    assert.match(run.state().notices.join(), /new files: copied\./);
   });
 
   it('stops when the user checks the branch out under it, and catches up later', async () => {

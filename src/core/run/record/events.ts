@@ -38,6 +38,8 @@ export type EventBody =
   | ({ type: 'index-changed'; changes: StagedChange[] } & UnitId)
   | ({ type: 'ignored-vanished'; files: Vanished[] } & UnitId)
   | ({ type: 'files-restored'; paths: string[]; folders?: string[] } & UnitId)
+  // Changes in a copy, which have yet to land. With `isFresh` they replace those before.
+  | ({ type: 'copy-changed'; changes: FileChange[]; isFresh?: boolean } & UnitId)
   // Changes in a copy that never reached the workspace.
   | ({ type: 'changes-discarded'; changes: FileChange[] } & UnitId)
   // A finished step of a plan or a review is put back with the rest. Unless that failed, its work can be used again.
@@ -134,6 +136,8 @@ export interface RunSpec {
   check?: string | string[];
   /** What was given for its writers, over the pipeline's own keys. A follow-up keeps it. */
   rights?: Rights;
+  /** Stands in for each step's own `setup`. */
+  setup?: string;
   /** Stands in for each step's own, and for the setting. */
   isolation?: Isolation;
   /** Every step runs in the sandbox, whatever it says itself. */

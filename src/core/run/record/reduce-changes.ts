@@ -20,6 +20,12 @@ export function applyToChanges(run: RunState, unit: UnitState | undefined, event
       }
       return;
     }
+    case 'copy-changed':
+      if (unit && (event.isFresh || !unit.draft)) unit.draft = [];
+      return event.changes.forEach((change) => unit?.draft?.push(change));
+    case 'unit-started':
+    case 'unit-ended':
+      return void delete unit?.draft;
     case 'changes-discarded':
       return event.changes.forEach((change) => add(run, [unit], { ...change, reverted: true }));
     case 'work-withdrawn':

@@ -109,6 +109,8 @@ export interface UnitState extends Timed, Omit<UnitOutcome, 'status' | 'added' |
   attempts: AttemptState[];
   changes: RecordedChange[];
   staged: StagedChange[];
+  /** While it runs in a copy: what it has changed there so far. */
+  draft?: FileChange[];
   /** Its work, if that waits in a copy for the rest of its plan. */
   unlanded?: FileChange[];
   /** Work that was good, and was put back only because the rest of its plan was cut short. */

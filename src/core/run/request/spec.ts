@@ -31,6 +31,8 @@ export interface RunRequest {
   mode?: RepairMode;
   /** The command behind `check: auto`, or several to run in order. The default is the project's test command. */
   check?: string | string[];
+  /** The command that installs dependencies. It stands in for each step's own. */
+  setup?: string;
   /** Stands in for each step's own, and for the setting. */
   isolation?: Isolation;
   /** Runs every step's commands in the sandbox. */
@@ -93,6 +95,7 @@ export function prepareSpec(request: RunRequest, { workspace, settings }: Host):
     pipeline,
     path: loaded?.path,
     rights,
+    setup: request.setup?.trim() || earlier?.job.setup,
     isolation,
     sandbox: request.sandbox || earlier?.job.sandbox || undefined,
     inspected,
@@ -114,7 +117,7 @@ export function recoverSpec(
 ): RunSpec {
   const commands = (pipeline: Pipeline): string =>
     pipeline.steps
-      .map((step) => [step.check, 'run' in step && step.run, Object.values(listSourceOf(step) ?? {})])
+      .map((step) => [step.check, step.setup, 'run' in step && step.run, Object.values(listSourceOf(step) ?? {})])
       .join();
   const pipeline =
     job.path && hasRedaction(commands(job.pipeline))
@@ -131,7 +134,7 @@ export function recoverSpec(
       `Give it again: --input ${lost[0]}=…`,
     );
   }
-  if (hasRedaction([commands(pipeline), check].join())) {
+  if (hasRedaction([commands(pipeline), check, job.setup].join())) {
     throw invalid(
       'A command of this run held a secret, which the journal does not keep.',
       'Start a new run, with the secret in an environment variable.',

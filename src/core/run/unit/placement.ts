@@ -3,6 +3,7 @@ import { concurrencyOf } from '../../pipeline/pipeline';
 import { reachOf } from '../../workspace/protect/reach';
 import type { Checkout } from '../../workspace/checkout/checkout';
 import type { Checkouts } from '../../workspace/checkout/checkouts';
+import { Copy } from '../../workspace/checkout/copy/copy';
 import type { RunStep, UnitId } from '../record/events';
 import type { RunLog } from '../record/log';
 import { groupOf, isWriter, peersOf } from './step-groups';
@@ -25,6 +26,9 @@ export class Placement {
     if (group !== undefined) this.groups.set(group, checkout);
     // What a reviewer approves lands under the name of the last writer.
     if (isWriter(step)) checkout.author = id;
+    if (checkout instanceof Copy) {
+      checkout.onChange = (changes, isFresh) => this.log.emit({ type: 'copy-changed', ...id, changes, isFresh });
+    }
     return checkout;
   }
 

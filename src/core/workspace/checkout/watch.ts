@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { workspaceGone } from '../../base/failure';
 import { listed } from '../../base/text';
+import { LOCAL_SETTINGS } from '../protect/off-limits';
 import { Baseline } from './baseline';
 import type { Blobs, ByteSource } from './blobs';
 import { type Author, type FileChange, isAboutFolder, pathsOf } from './changes';
@@ -109,7 +110,7 @@ export class WorkspaceWatch implements ByteSource {
     const { marker, staged } = await this.inOrder(async () => {
       // A scan is itself as old as it took, so one that has only just ended is as good as a new one.
       await this.scan(1);
-      this.note(alsoWatch);
+      this.note([...alsoWatch, ...(claim.runner === 'agent' ? LOCAL_SETTINGS : [])]);
       const { snapshot, record } = await this.open();
       this.staged ??= new StagedWatch(root, join(record.folder, 'index'));
       if (this.running.size === 0) {
@@ -175,6 +176,7 @@ export class WorkspaceWatch implements ByteSource {
     const { snapshot, record } = this.opened;
     if (performance.now() - this.lastScan.endedAt < patience * this.lastScan.tookMs) return snapshot;
     const changes = await this.timedScan(snapshot);
+    if ([...this.running].some(({ runner }) => runner === 'agent')) changes.push(...snapshot.update(LOCAL_SETTINGS));
     if (this.running.size > 0) this.attribute(changes, record);
     record.settle(changes);
     for (const { path } of changes) this.history.push(path);

@@ -1,5 +1,6 @@
 import { isBinary } from '../files/disk';
 import { globMatcher } from '../search/globs';
+import { isAgentSetting, offLimits } from './off-limits';
 import { definitionOf, testOf } from './protection';
 import { type Reach, reachOf } from './reach';
 import { addedSuppression } from './suppressions';
@@ -41,6 +42,9 @@ export class ProtectedFiles {
     const { checks = [], protect, only, exempt, mayEditTests } = this.options;
     if (this.isOutOfScope(path)) return `${path} is outside what this step may change (${only?.join(', ')}): leave it.`;
     if (this.isListed?.(path)) return `${path} is protected by this step: leave it, and change the code instead.`;
+    const isNamed = path === exempt || only?.some((glob) => isAgentSetting(glob) && isAgentSetting(path));
+    const why = isNamed ? undefined : offLimits(path, before, after);
+    if (why) return why;
     if (checks.length === 0 || protect?.length === 0) return undefined;
     const [old, now] = [textOf(before), textOf(after)];
     const comment = addedSuppression(this.reach.words, old, now);

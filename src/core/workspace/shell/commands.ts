@@ -96,7 +96,7 @@ function starter(command: string, options: CommandOptions): () => Promise<ChildP
   const { cwd, deathNote = '/dev/null', keepsStdout, sandbox } = options;
   const shell = ['/bin/sh', '-c', command];
   const confined = sandbox ? confine(shell, { ...sandbox, cwd }) : { argv: shell, env: {} };
-  const env = { ...environment(options), ...confined.env };
+  const env = { ...unfreezing(command), ...environment(options), ...confined.env };
   return async () => {
     const child = isWindows
       ? spawn(asOneLine(command), {
@@ -138,6 +138,15 @@ export function environment({ hiddenEnv = [], env }: Pick<CommandOptions, 'hidde
   const hidden = new Set([...hiddenEnv, 'ELECTRON_RUN_AS_NODE'].map(fold));
   const kept = Object.entries({ ...process.env, ...env }).filter(([name]) => !hidden.has(fold(name)));
   return { ...DEFAULT_ENV, ...Object.fromEntries(kept), CI: process.env.CI || '1' };
+}
+
+/** Darn's `CI=1` would keep pnpm and Yarn from updating their lock files. npm warns of a setting that is not its own. */
+function unfreezing(command: string): NodeJS.ProcessEnv {
+  const forPnpm = /\bpnpm\b/.test(command) && {
+    npm_config_frozen_lockfile: 'false',
+    pnpm_config_frozen_lockfile: 'false',
+  };
+  return { YARN_ENABLE_IMMUTABLE_INSTALLS: 'false', ...forPnpm };
 }
 
 /** Waits for the last of the output, but not for a daemon that got away with the pipe. */

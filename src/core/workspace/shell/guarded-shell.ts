@@ -19,6 +19,7 @@ import { isReservedName } from '../files/guard';
 import { type CommandResult, runCommand } from './commands';
 import type { Sandbox } from './sandbox/sandbox';
 import { RAN_NO_TESTS, ranNoTests } from '../protect/no-tests';
+import { isAgentSetting } from '../protect/off-limits';
 import { CODE } from '../protect/protection';
 import type { ProtectedFiles } from '../protect/protected-files';
 import { withoutRepeats } from '../protect/repeats';
@@ -124,7 +125,7 @@ export class GuardedShell {
       const why = isOffLimits ? `${path} is Darn's own: leave it.` : protectedFiles?.objection(path, before, after);
       const isOutOfScope = protectedFiles?.isOutOfScope(path) ?? false;
       if (!why || (isCheck && !isOutOfScope && CODE.test(path) && isReformatted(before, after))) continue;
-      putBack.push({ path, why, isTampering: !isOutOfScope && !isOffLimits });
+      putBack.push({ path, why, isTampering: !isOutOfScope && !isOffLimits && !isAgentSetting(path) });
       refused.push(change);
     }
     if (refused.length > 0) this.takeBack(refused, foldersMadeFor(refused, changes));

@@ -15,6 +15,8 @@ export class Copy implements Checkout {
   hasLanded = false;
   /** Set while nothing else may land. */
   endTurn?: () => void;
+  /** Told of its changes as they are made. With `isFresh`, it has started again. */
+  onChange?: (changes: FileChange[], isFresh?: boolean) => void;
   readonly tree: CopyTree;
 
   constructor(
@@ -30,6 +32,7 @@ export class Copy implements Checkout {
   async reset(changes: readonly FileChange[] = [], patience = 0): Promise<void> {
     this.changes = [];
     this.leftOut = [];
+    this.onChange?.([], true);
     await this.tree.sync(patience);
     this.write(changes);
   }
@@ -57,7 +60,7 @@ export class Copy implements Checkout {
       changes.map((change) => ({ path: change.path, version: afterOf(change) })),
       this.original.blobs,
     );
-    for (const change of changes) this.changes.push(change);
+    this.add(changes);
   }
 
   async watch<T>(
@@ -67,12 +70,17 @@ export class Copy implements Checkout {
     runner: Runner,
   ): Promise<{ result: T; changes: FileChange[] }> {
     const outcome = await this.tree.watch(runner, alsoWatch, work);
-    for (const change of outcome.changes) this.changes.push(change);
+    this.add(outcome.changes);
     return outcome;
   }
 
   close(): void {
     this.endTurn?.();
     this.pool.give(this.tree);
+  }
+
+  private add(changes: readonly FileChange[]): void {
+    for (const change of changes) this.changes.push(change);
+    if (changes.length > 0) this.onChange?.([...changes]);
   }
 }

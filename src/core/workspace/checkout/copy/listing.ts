@@ -79,6 +79,10 @@ export function isInstalled(absolute: string): boolean {
   return basename(absolute) === 'node_modules' || isVirtualEnvironment(absolute);
 }
 
+export function isAmongPackages(path: string): boolean {
+  return /(?:^|\/)(?:node_modules|site-packages)\//.test(path);
+}
+
 const CACHES = new Set(['__pycache__', '.cache', '.turbo', '.parcel-cache', '.eslintcache']);
 
 /** A cache may hold what was made from the workspace's code, and is rebuilt by whoever wants it. */

@@ -5,19 +5,17 @@ import { isBinary } from '../../files/disk';
 import { below } from '../../files/links';
 import { toByteString } from '../../files/mask';
 import { relocated } from '../checkout';
-import { isInstalled } from './listing';
+import { isAmongPackages, isInstalled } from './listing';
 import type { Adapter } from './mirror';
 
 const MAX_REWRITTEN_BYTES = 2 ** 20;
-const AMONG_PACKAGES = /(?:^|\/)(?:node_modules|site-packages)\//;
 /** The files in which installers write down where the project is. */
 const POINTS_AT_PROJECT =
   /\/(?:\.bin|bin|Scripts)\/[^/]+$|\.(?:pth|egg-link)$|(?:editable|_loader)[^/]*\.py$|pyvenv\.cfg$|direct_url\.json$|node_modules\/\.[^/]+$/;
 
 export function repointing(original: string, copy: string): Adapter {
   return {
-    rewrites: (path, size) =>
-      size <= MAX_REWRITTEN_BYTES && (!AMONG_PACKAGES.test(path) || POINTS_AT_PROJECT.test(path)),
+    rewrites: (path, size) => size <= MAX_REWRITTEN_BYTES && (!isAmongPackages(path) || POINTS_AT_PROJECT.test(path)),
     bytes(bytes) {
       const text = isBinary(bytes) ? '' : bytes.toString('latin1');
       const own = relocated(text, toByteString(original), toByteString(copy));

@@ -12,6 +12,7 @@ import type { TreeId } from '../tree-id';
 import { linkAbove, removeTree, sizeOf, statOf, type Target, writeVersions } from '../versions';
 import { keepBytes } from '../watch-record';
 import { environmentFor, mendPython } from './environment';
+import { isAmongPackages } from './listing';
 import { type Adapter, type Copied, Mirror } from './mirror';
 import { isLauncher, repointing } from './repoint';
 import { CopyRepository } from './repository';
@@ -106,7 +107,7 @@ export class CopyTree {
     if (runner === 'agent') await this.repository.commitUsersWork();
     if (!this.isScanned) await this.snapshot.scan();
     this.isScanned = true;
-    this.snapshot.update([...alsoWatch, ...this.dirty]);
+    this.snapshot.update([...[...alsoWatch].filter((path) => !isAmongPackages(path)), ...this.dirty]);
     this.runners.add(runner);
     const env = environmentFor(topOf(origin), this.slot.top, this.root);
     const result = await work({ cwd: this.root, env }).finally(() => mendPython(env));
