@@ -10,7 +10,7 @@ import { describeFailure, type Failure } from '../core/base/failure';
 import { oneLine } from '../core/base/text';
 import { testModel } from '../core/run/request/test-model';
 import { ask } from './ask';
-import { agreesToInstall, install } from './install-model';
+import { installOrNext } from './install-model';
 import { paint, table } from './style';
 import type { Terminal } from './terminal';
 
@@ -94,17 +94,8 @@ async function pickFrom(terminal: Terminal, offered: string[]): Promise<string[]
   }
 }
 
-/** The default first, and the next whenever one cannot be fetched. */
 async function offerLocal(terminal: Terminal): Promise<string[] | undefined> {
   terminal.say('Found no provider with a key, and no running Ollama. A small open model can run on this machine.');
-  for (const { id } of HUB_MODELS) {
-    if (!(await agreesToInstall(terminal, id))) return undefined;
-    try {
-      await install(terminal, id);
-      return [id];
-    } catch (error) {
-      if (!isSurfaceError(error) || terminal.signal.aborted || id === HUB_MODELS.at(-1)?.id) throw error;
-      terminal.say(paint('yellow', error.message), error.hint);
-    }
-  }
+  const id = await installOrNext(terminal, HUB_MODELS[0]?.id ?? '', 'none');
+  return id ? [id] : undefined;
 }

@@ -87,7 +87,7 @@ export type { FoundModels } from './providers/discover';
 export { nextStepFor, remedyFor } from './providers/fault-words';
 export { endWait, type GateState, readGate, readGates, resetGate, type Trouble } from './providers/gate-state';
 export { formatCost, formatSpend, formatUsage, type Usage } from './providers/ledger';
-export { HUB_MODELS, isLocalModelReady } from './providers/local/models';
+export { HUB_MODELS, isLocalModelReady, modelInPlaceOf } from './providers/local/models';
 export {
   type Advice,
   type Message,

@@ -1,8 +1,10 @@
 import assert from 'node:assert/strict';
 import { join, relative } from 'node:path';
-import { runtimeFolder } from '../../src/core/providers/local/models';
+import { HUB_MODELS, runtimeFolder } from '../../src/core/providers/local/models';
 import { writeFiles } from '../support/folders';
 import { faults, inOrder } from '../support/scripted-server';
+import { startHub } from '../support/wire-hub';
+import { isolateProviders } from '../support/wire-server';
 import { makeProject } from './project';
 
 describe('the other commands', () => {
@@ -164,5 +166,21 @@ describe('the other commands', () => {
     writeFiles(home, { 'config.json': '{"modles": []}' });
     const broken = await json('doctor');
     assert.deepEqual([broken.exit, broken.result.checks.at(-1).name], [2, names.at(-1)]);
+  });
+});
+
+describe('models install', () => {
+  isolateProviders();
+
+  it('says what it fetches, and goes on when the hub refuses a model that nobody named', async () => {
+    await startHub({ [HUB_MODELS[1].gguf!]: Buffer.from('weights') });
+    const { json, darn, home, env } = await makeProject();
+    env.HF_ENDPOINT = process.env.HF_ENDPOINT!;
+    writeFiles(home, { [join(relative(process.env.DARN_HOME!, runtimeFolder()), 'package.json')]: '{}' });
+    const named = await json('models', 'install', HUB_MODELS[0].id, '--yes');
+    assert.match(named.error.hint, /darn models install local\/granite-3.3-2b --yes/);
+    const { stdout, stderr } = await darn('models', 'install', '--yes');
+    assert.match(stderr, /Downloading Qwen.*1\.1 GB.*\n.*did not serve.*\nDownloading Granite.*1\.5 GB/);
+    assert.match(stdout, /Using local\/granite-3.3-2b/);
   });
 });

@@ -1,5 +1,5 @@
 // `npm start`: Darn in an editor, on a copy of the example. With --headless, `darn fix` on that copy.
-import { spawn } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { cpSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -8,12 +8,9 @@ import { quietSettings, startCodeServer, writeSettings } from './code-server.mjs
 import { findDesktop, hasDisplay } from './desktop.mjs';
 import { build, cachePath, example, install, launch, must, npm, root, run, vsix } from './project.mjs';
 
-const NO_MODEL_EXIT = 10;
 const NEXT = 'The example has a failing test. Press F1 and run "Darn: Fix Failing Tests".';
-const NO_MODEL = `
-No model could be used, and there is no terminal to choose one in. Do one of these, then start again:
-  - download a small one that runs on this machine:  node dist/cli.js models install --yes
-  - name one, with its provider's key set:           npm start -- --headless --model provider/model`;
+const NO_MODEL = `No model is chosen, and there is no terminal to choose one in, so a small open one is installed on this machine.
+To use another, stop this and name it: npm start -- --headless --model provider/model`;
 
 await launch(async () => {
   const args = process.argv.slice(2);
@@ -28,9 +25,20 @@ await launch(async () => {
 function fixInTerminal(args) {
   build();
   const cwd = copyExample();
-  const status = run(process.execPath, [join(root, 'dist', 'cli.js'), 'fix', ...args], { cwd });
-  if (status === NO_MODEL_EXIT && !process.stdin.isTTY) console.error(NO_MODEL);
-  return status;
+  const cli = join(root, 'dist', 'cli.js');
+  const canAsk = process.stdin.isTTY && process.stderr.isTTY && !process.env.CI && !args.includes('--json');
+  if (!canAsk && lacksModel(cli, args)) {
+    console.error(NO_MODEL);
+    const status = run(process.execPath, [cli, 'models', 'install', '--yes'], { cwd, stdio: ['ignore', 2, 2] });
+    if (status !== 0) return status;
+  }
+  return run(process.execPath, [cli, 'fix', ...args], { cwd });
+}
+
+function lacksModel(cli, args) {
+  if (args.some((arg) => /^(?:-[mh]|--model|--help|--dry-run)/.test(arg))) return false;
+  const { stdout } = spawnSync(process.execPath, [cli, 'models', '--json'], { encoding: 'utf8' });
+  return JSON.parse(stdout.trim().split('\n').at(-1)).result?.models.length === 0;
 }
 
 /** Darn is loaded into this one window and not installed, so the user's own editor, with its models, stays as it is. */

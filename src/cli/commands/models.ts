@@ -10,7 +10,7 @@ import { formatBytes, oneLine } from '../../core/base/text';
 import { formatDuration } from '../../core/base/time';
 import { notAgreed } from '../ask';
 import { adoptAgents, checkModels, chooseModels, failedTests } from '../choose-models';
-import { agreesToInstall, install as fetchModel } from '../install-model';
+import { installOrNext } from '../install-model';
 import type { Outcome } from '../outcome';
 import { type Line, paint, paintStatus, table } from '../style';
 import type { Terminal } from '../terminal';
@@ -91,11 +91,10 @@ export async function install(terminal: Terminal, name: string | undefined, agre
   if (!modelFile(given)) await installLocalModel(given);
   const id =
     findHubModel(given)?.id ?? `local/${given.startsWith('local/') ? given.slice('local/'.length) : resolve(given)}`;
-  if (!isLocalModelReady(id)) {
-    if (!agreed && !(await agreesToInstall(terminal, id))) throw notAgreed(`Downloading ${id}`);
-    await fetchModel(terminal, id);
-  }
-  return select([id, ...models]);
+  const consent = name === undefined ? 'any' : 'this';
+  const ready = await installOrNext(terminal, id, agreed ? consent : 'none');
+  if (!ready) throw notAgreed('Downloading a model');
+  return select([ready, ...models]);
 }
 
 /** A key or a server may well come later, so only the provider's word that it has no such model stops the choice. */

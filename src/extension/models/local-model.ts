@@ -1,19 +1,27 @@
 import * as vscode from 'vscode';
-import { asSurfaceError, formatBytes, homePath, HUB_MODELS, installLocalModel, isLocalModelReady } from '../../core';
+import {
+  asSurfaceError,
+  formatBytes,
+  homePath,
+  HUB_MODELS,
+  installLocalModel,
+  isLocalModelReady,
+  modelInPlaceOf,
+} from '../../core';
 import type { Uses } from '../services';
 import { paragraphs } from '../screen-text';
 import { inEditorWords } from '../wording';
 import { withProgress } from '../progress';
 
-/** Fetches a local model with the user's consent. If it cannot be had, the next is offered. Resolves to the one that is ready. */
+/** Fetches a local model with the user's consent. If the hub refuses it, the next is offered. Resolves to the one that is ready. */
 export async function fetchLocalModel(
   darn: Uses<'lifetime'>,
   id: string,
   earlierProblem?: string,
 ): Promise<string | undefined> {
   if (isLocalModelReady(id) && !earlierProblem) return id;
-  const index = HUB_MODELS.findIndex((model) => model.id === id);
-  const { title = id, downloadBytes = 0, licence } = HUB_MODELS[index] ?? {};
+
+  const { title = id, downloadBytes = 0, licence } = HUB_MODELS.find((model) => model.id === id) ?? {};
   const verb = isLocalModelReady(id) ? 'Use' : 'Download';
   const model = licence ? `the model (${formatBytes(downloadBytes)}, ${licence}) from Hugging Face and ` : '';
   const detail = paragraphs(
@@ -38,7 +46,7 @@ export async function fetchLocalModel(
       return id;
     });
   } catch (error) {
-    const next = index < 0 ? undefined : HUB_MODELS[index + 1];
+    const next = modelInPlaceOf(id, error);
     if (!next) throw error;
     return fetchLocalModel(darn, next.id, inEditorWords(asSurfaceError(error).message));
   }

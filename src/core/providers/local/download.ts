@@ -6,6 +6,7 @@ import { SurfaceError } from '../../base/errors';
 import { messageOf } from '../../base/text';
 import { Deadline, sleep } from '../../base/time';
 import { fetchFile } from '../wire/fetch-file';
+import { NotServed } from './models';
 
 export interface InstallProgress {
   stage: string;
@@ -141,7 +142,7 @@ async function digestOf(path: string, { digest, size }: RemoteFile, signal: Abor
 }
 
 const refused = (what: string, status: number): SurfaceError =>
-  new SurfaceError('dependency_missing', `The model hub did not serve ${what} (HTTP ${status}).`, {
+  new NotServed('dependency_missing', `The model hub did not serve ${what} (HTTP ${status}).`, {
     hint: 'Choose another local model, set HF_ENDPOINT to a mirror that has this one, or name a .gguf file as local/<full path>.',
     retryable: status >= 500 || status === 429,
   });

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
+import { SurfaceError } from '../../base/errors';
 import { homePath } from '../../base/paths';
 
 export const RUNTIME_VERSION = '3.21.1';
@@ -61,6 +62,15 @@ export const bareName = (name: string): string => name.replace(/^local\//, '');
 
 export const findHubModel = (name: string): HubModel | undefined =>
   HUB_MODELS.find(({ id }) => bareName(id) === bareName(name).toLowerCase());
+
+/** The hub answered, and did not give a file. */
+export class NotServed extends SurfaceError {}
+
+/** The model to offer in place of one that the hub refuses. An outage or a full disk would stop that one too. */
+export function modelInPlaceOf(name: string, error: unknown): HubModel | undefined {
+  const refused = error instanceof NotServed && !error.retryable ? findHubModel(name) : undefined;
+  return refused && HUB_MODELS[HUB_MODELS.indexOf(refused) + 1];
+}
 
 /** Where a model's file is, or will be. The one slash in `local/home/x.gguf` serves as the path's first too. */
 export function modelFile(name: string): string | undefined {
