@@ -35,7 +35,8 @@ export { TEMPLATE_KEYS } from './pipeline/rules';
 export { pipelineJsonSchema } from './pipeline/schema';
 export { starterText } from './pipeline/starter';
 export { inputValues, renderText, valuesUsed } from './pipeline/template';
-export { findCheckCommand, projectDomains } from './workspace/project';
+export { projectDomains } from './workspace/project';
+export { findCheckCommand, projectOf } from './workspace/project-file';
 
 // Reading a run
 export { describeGroup, exampleOf, failureGroups } from './run/record/causes';

@@ -1,7 +1,7 @@
 import { execSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { findCheckCommand } from '../../src/core/workspace/project';
+import { findCheckCommand } from '../../src/core/workspace/project-file';
 import { type Files, makeFolder } from '../support/folders';
 
 export interface Task {

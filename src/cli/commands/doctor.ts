@@ -18,7 +18,7 @@ import { Deadline, formatDuration, TimedOut } from '../../core/base/time';
 import { confinement } from '../../core/workers/outside/confinement';
 import { freeKeptCopies, KEPT_COPIES, listKeptCopies } from '../../core/workspace/checkout/copy/slots';
 import { assertSandbox } from '../../core/workspace/shell/sandbox/sandbox';
-import { findCheckCommand } from '../../core/workspace/project';
+import { findCheckCommand } from '../../core/workspace/project-file';
 import type { Outcome } from '../outcome';
 import { paintStatus, table } from '../style';
 import { isWritable } from '../writable';

@@ -1,6 +1,6 @@
 import { checkShape, invalidValue, isRecord, type Issue } from '../base/shape';
 import { locate, MAX_FILE_BYTES, MAX_NESTING, MAX_PROBLEMS, type Problem } from '../base/user-file';
-import { readSource } from './document';
+import { readSource } from '../base/yaml-source';
 import type { Pipeline, Step } from './pipeline';
 import { ruleIssues } from './rules';
 import { MAX_STEPS, pipelineSchema } from './schema';

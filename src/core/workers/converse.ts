@@ -129,7 +129,8 @@ function say(message: Message, thread: Message[], { messages }: Assignment): voi
 function withFolderInstructions({ text, path }: ToolResult, request: ModelRequest, assignment: Assignment): string {
   if (!path) return text;
   const told = [request.system, ...request.messages.map((message) => message.text)];
-  const more = instructionsAbout([assignment.checkout.files.locate(path).relative], told, assignment);
+  const { relative } = assignment.checkout.files.locateToRead(path);
+  const more = !relative.startsWith('../') && instructionsAbout([relative], told, assignment);
   return more
     ? `${text}\n\n[Not part of the result. The project's instructions, which your changes must follow:]\n${more}`
     : text;

@@ -1,5 +1,13 @@
 import * as vscode from 'vscode';
-import { clipMiddle, findCheckCommand, fixProblemsRequest, fixTestsRequest, oneLine, plural } from '../../core';
+import {
+  clipMiddle,
+  findCheckCommand,
+  fixProblemsRequest,
+  fixTestsRequest,
+  oneLine,
+  plural,
+  projectOf,
+} from '../../core';
 import { askText } from '../asking';
 import { lineOf } from '../diagnostics/problem-lines';
 import { reportedIn } from '../diagnostics/reported';
@@ -56,7 +64,7 @@ async function askCheck(
   workspace: string,
   title: string,
   offered?: string,
-): Promise<string | undefined> {
+): Promise<string | string[] | undefined> {
   const found = findCheckCommand(workspace);
   const check = await askText({
     title,
@@ -66,5 +74,7 @@ async function askCheck(
   });
   if (check !== undefined && offered === undefined)
     await rememberCheck(darn, workspace, check === found ? undefined : check);
-  return check;
+  // The box has one line, and the project's own check may have stages or lines.
+  const stages = projectOf(workspace).check;
+  return check === found && String(stages) !== found ? stages : check;
 }

@@ -71,7 +71,7 @@ describe('parsePipeline', () => {
     ['steps:\n  - npm test', 2, /Each item of "steps" must be a set of keys/],
     ['steps:\n  - run: x', 2, /"id" is missing/],
     ['steps:\n\t- id: a', 2, /tab. Use spaces/],
-    [`${ask()}---\n${ask()}`, 5, /one pipeline/],
+    [`${ask()}---\n${ask()}`, 5, /one document/],
     [`inputs:\n  a: x\n${ask()}`, 2, /"a" must be .*default/],
     [`inputs:\n  a b: {}\n${ask()}`, 2, /letters, digits/],
     [ask('prompt: Again'), 5, /"prompt" is set twice/],

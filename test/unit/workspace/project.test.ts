@@ -3,7 +3,8 @@ import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { ranNoTests } from '../../../src/core/workspace/protect/no-tests';
 import { instructionsFor } from '../../../src/core/workspace/instructions';
-import { findCheckCommand, projectDomains } from '../../../src/core/workspace/project';
+import { projectDomains } from '../../../src/core/workspace/project';
+import { findCheckCommand, projectOf } from '../../../src/core/workspace/project-file';
 import { makeFolder, type Files } from '../../support/folders';
 
 const node = { 'package.json': '\ufeff{ "scripts": { "test": "mocha" } }' };
@@ -20,6 +21,22 @@ const checks: [Files, RegExp][] = [
   [{ 'pom.xml': '' }, /^mvn -B test$/],
   [{ Makefile: 'all:\r\ntest: all\r\n' }, /^make test$/],
   [{ Makefile: 'test := 1\n' }, /^none$/],
+  [{ 'pytest.ini': '', 'poetry.lock': '' }, /^poetry run python -m pytest$/],
+  [{ 'tests/test_a.py': '', 'uv.lock': '' }, /^uv run python -m pytest$/],
+  [{ 'pytest.ini': '', 'venv/bin/python': '' }, /^venv.bin.python -m pytest$/],
+  [{ 'build.gradle.kts': '', gradlew: '' }, /^\..gradlew test$/],
+  [{ 'Shop.csproj': '' }, /^dotnet test$/],
+  [{ 'Shop.csproj': '', 'Shop.sln': '' }, /^dotnet test "Shop.sln"$/],
+  [{ Gemfile: '', 'spec/a_spec.rb': '' }, /^bundle exec rspec$/],
+  [{ 'composer.json': '{}', 'phpunit.xml.dist': '' }, /^vendor.bin.phpunit$/],
+  [{ 'deno.json': '{ "test": { "include": [] } }' }, /^deno test$/],
+  [{ 'deno.jsonc': '{ "tasks": { "test": "deno test -A" } }' }, /^deno task test$/],
+  [
+    { 'go.work': 'go 1.22\r\nuse (\r\n\t.\r\n\t./a // why\r\n\t../out\r\n)\r\nuse b/\r\n' },
+    /^go test .\/... .\/a\/... .\/b\/...$/,
+  ],
+  [{ ...node, '.darn/project.yaml': '# nothing yet\n' }, /^npm test$/],
+  [{ ...node, '.darn/project.yml': 'check: [tsc, a || b]' }, /^tsc && \(a \|\| b\)$/],
 ];
 
 describe('a project', () => {
@@ -27,6 +44,26 @@ describe('a project', () => {
     it(`with ${Object.keys(files)} is checked by ${command}`, () =>
       assert.match(findCheckCommand(makeFolder(files)) ?? 'none', command));
   }
+
+  it("in a Go package's folder is checked there", () => {
+    const root = makeFolder({ 'go.mod': '', 'pkg/cart/cart.go': '', 'docs/a.md': '' });
+    assert.deepEqual(
+      ['pkg', 'pkg/cart', 'docs'].map((folder) => findCheckCommand(join(root, folder))),
+      ['go test ./...', 'go test ./...', undefined],
+    );
+  });
+
+  it('may name its own check and setup, and is told what is wrong with them', () => {
+    const read = (text: string) => projectOf(makeFolder({ ...node, '.darn/project.yaml': text }));
+    assert.deepEqual(read('\ufeffcheck:\r\n  - tsc\r\n  - |\r\n    cd a\r\n    make\r\nsetup: npm ci\r\n'), {
+      check: ['tsc', 'cd a\nmake'],
+      setup: 'npm ci',
+    });
+    assert.throws(() => read('setup: x\nchecks: y'), /line 2: Unknown key "checks". Did you mean "check"/);
+    assert.throws(() => read('check: ! grep x'), /line 1: A value that starts with ! must be in quotes/);
+    assert.throws(() => read('check: true'), /must be text: put it in quotes/);
+    assert.throws(() => read('check: []'), /"check" must not be empty/);
+  });
 
   it('has domains', () => {
     assert.deepEqual(projectDomains(makeFolder({ ...node, 'src/a.ts': '', 'go.mod': '' })), [

@@ -16,7 +16,7 @@ import { SetUpError } from '../../base/set-up-error';
 import { clipMiddle } from '../../base/text';
 import { type Isolation, ISOLATIONS } from '../../base/settings';
 import { netChanges, pathsOf } from '../../workspace/checkout/changes';
-import { findCheckCommand } from '../../workspace/project';
+import { projectOf } from '../../workspace/project-file';
 import type { Rights, RunSpec } from '../record/events';
 import { readRun } from '../record/history';
 import type { Host } from './host';
@@ -158,8 +158,9 @@ export function projectCheck({ steps }: Pipeline, given: RunSpec['check'], works
     .flat()
     .map((command) => command.trim())
     .filter(Boolean);
-  const check =
-    checked.length > 0 ? ((commands.length > 1 ? commands : commands[0]) ?? findCheckCommand(workspace)) : undefined;
+  if (checked.length === 0) return undefined;
+  const stages = commands.length > 0 ? commands : (projectOf(workspace).check ?? []);
+  const check = stages.length > 1 ? stages : stages[0];
   if (check || !checked.some((step) => 'agent' in step && step.checkFirst)) return check;
   throw new SetUpError('not_found', 'No test command was found for this project.', {
     about: 'check',

@@ -10,6 +10,7 @@ import type { Checkout } from '../../workspace/checkout/checkout';
 import { Refusal } from '../../workspace/files/refusal';
 import { UnitFiles } from '../../workspace/files/unit-files';
 import { screen } from '../../workspace/shell/allow';
+import { runsTestFiles } from '../../workspace/shell/one-test';
 import { refuseUnsafeRead } from '../../workspace/shell/reading-git';
 import type { Question, Questions } from './questions';
 import { Refusals } from './refusals';
@@ -71,8 +72,9 @@ export class Access implements CheckoutAccess {
   }
 
   async runCommand(command: string, signal: AbortSignal): Promise<string> {
-    const { shell } = this.options;
-    const { unlisted, isOpaque, gitReads } = screen(command, this.allowed);
+    const { shell, protectedFiles } = this.options;
+    const isTestRun = (words: string[]): boolean => runsTestFiles(words, protectedFiles?.reach, this.root);
+    const { unlisted, isOpaque, gitReads } = screen(command, [...this.allowed, isTestRun]);
     if (unlisted === undefined || shell.isSandboxed)
       for (const words of gitReads) await refuseUnsafeRead(this.root, words);
     else {

@@ -6,11 +6,14 @@ import { loadFile } from '../../workspace/files/disk';
 import type { Place } from '../../workspace/files/disk';
 import { resolveInside } from '../../workspace/files/guard';
 import { Refusal } from '../../workspace/files/refusal';
+import { resolveToRead } from '../../workspace/files/siblings';
 import { isAllowed } from '../../workspace/shell/allow';
+import { runsTestFiles } from '../../workspace/shell/one-test';
 
 type Question = Omit<ApprovalRequest, 'taskId'>;
 
 export interface PermissionRules {
+  workspace: string;
   isWriter: boolean;
   isSandboxed: boolean;
   /** The command prefixes that need no approval. */
@@ -33,9 +36,10 @@ export class Permissions {
 
   /** Rejects with a `Refusal` if the agent may not do this in the checkout at `root`. */
   async check(action: AgentAction, root: string): Promise<void> {
-    const { isWriter, isSandboxed, allowed } = this.rules;
+    const { isWriter, isSandboxed, allowed, protectedFiles, workspace } = this.rules;
+    const isTestRun = (words: string[]): boolean => runsTestFiles(words, protectedFiles?.reach, root);
     const { kind, command, title } = action;
-    const isListed = kind === 'command' && isAllowed(command ?? '', isWriter ? allowed : []);
+    const isListed = kind === 'command' && isAllowed(command ?? '', isWriter ? [...allowed, isTestRun] : []);
     if (!isWriter && kind !== 'read' && !isListed) throw new Refusal('denied', 'This step only reads.');
     if (kind === 'command' || kind === 'other') {
       if (isSandboxed || isListed) return;
@@ -43,8 +47,8 @@ export class Permissions {
       return this.put({ kind: 'command', text: kind === 'command' ? command : title }, why);
     }
     for (const path of action.paths) {
-      const place = resolveInside(root, path);
-      if (kind !== 'read') await this.checkChange(action, path, place);
+      if (kind === 'read') resolveToRead({ root, workspace }, path);
+      else await this.checkChange(action, path, resolveInside(root, path));
     }
   }
 

@@ -10,7 +10,6 @@ import { type PermissionRules, Permissions, Remark } from './permissions';
 const MAX_NOTES = 10;
 
 export interface TaskOptions extends PermissionRules {
-  workspace: string;
   /** Lends the checkout for one turn. */
   withShell: <T>(signal: AbortSignal, use: (shell: GuardedShell) => Promise<T>) => Promise<T>;
   /** Counts a refusal, and throws if it is one too many. */

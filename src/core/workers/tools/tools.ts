@@ -8,7 +8,7 @@ const scope = { path: path.optional(), glob: text.optional() };
 
 export const READING_TOOLS: Tool[] = [
   tool('list_files', 'List the files below a folder.', scope, (input, { checkout, signal }) =>
-    listFiles(checkout.root, input, signal),
+    listFiles(checkout.root, { ...input, workspace: checkout.files.roots.workspace }, signal),
   ),
   tool(
     'search',
@@ -18,7 +18,8 @@ export const READING_TOOLS: Tool[] = [
       ...scope,
       context: z.int().optional().describe('Lines around each match'),
     },
-    (input, { checkout, signal }) => searchFiles(checkout.root, input, signal),
+    (input, { checkout, signal }) =>
+      searchFiles(checkout.root, { ...input, workspace: checkout.files.roots.workspace }, signal),
   ),
   tool(
     'read_file',

@@ -14,6 +14,7 @@ import { resolveInside } from './guard';
 import { isLink } from './links';
 import { mask, toText } from './mask';
 import { Refusal, refusingBadPath } from './refusal';
+import { resolveToRead, type Roots } from './siblings';
 
 export interface PermitRequest {
   /** Deleting a protected file is a `protected-edit` with no `after`. */
@@ -41,8 +42,12 @@ export class UnitFiles {
 
   constructor(private readonly options: UnitFilesOptions) {}
 
+  get roots(): Roots {
+    return this.options.checkout;
+  }
+
   read(path: string, range: LineRange = {}): string {
-    const { place, bytes } = this.openText(path);
+    const { place, bytes } = this.openText(this.locateToRead(path));
     const { text, start, end, isLast } = excerptOf(shown(bytes), range);
     const [hash, known] = [hashOf(bytes), this.known.get(place.relative)];
     const soFar = known?.hash === hash ? (known.linesRead ?? 0) : 0;
@@ -52,14 +57,14 @@ export class UnitFiles {
   }
 
   readWhole(path: string): string {
-    const { place, bytes } = this.openText(path);
+    const { place, bytes } = this.openText(this.locate(path));
     this.known.set(place.relative, { hash: hashOf(bytes), linesRead: Infinity });
     return shown(bytes);
   }
 
   /** Makes all of the edits, in order, or none. */
   async edit(path: string, edits: Edit[]): Promise<string> {
-    const { place, ...file } = this.openText(path);
+    const { place, ...file } = this.openText(this.locate(path));
     this.confirmKnown(place, file);
     const { bytes, where } = applyEdits(file.bytes, edits);
     if (bytes.equals(file.bytes))
@@ -119,13 +124,22 @@ export class UnitFiles {
 
   /** Where a path leads. One that starts with the workspace's own folder means the same file in a copy. */
   locate(path: string): Place {
-    const { root, workspace } = this.options.checkout;
-    return resolveInside(root, isAbsolute(path) ? relocated(path, workspace, root) : path);
+    return resolveInside(this.roots.root, this.inCheckout(path));
+  }
+
+  /** As `locate`, but it may lead to another package of a monorepo. */
+  locateToRead(path: string): Place {
+    return resolveToRead(this.roots, this.inCheckout(path));
   }
 
   /** The checkout has been put on a new base, or the agent starts afresh. */
   forgetReads(): void {
     this.known.clear();
+  }
+
+  private inCheckout(path: string): string {
+    const { root, workspace } = this.options.checkout;
+    return isAbsolute(path) ? relocated(path, workspace, root) : path;
   }
 
   private async change(
@@ -218,8 +232,7 @@ export class UnitFiles {
     return place;
   }
 
-  private open(path: string): StoredFile & { place: Place } {
-    const place = this.locate(path);
+  private open(place: Place): StoredFile & { place: Place } {
     const file = loadFile(place);
     if (file) return { place, ...file };
     this.known.delete(place.relative);
@@ -230,7 +243,7 @@ export class UnitFiles {
   }
 
   private openUnlinked(path: string): StoredFile & { place: Place } {
-    const file = this.open(path);
+    const file = this.open(this.locate(path));
     if (!isLink(resolve(this.options.checkout.root, path))) return file;
     throw new Refusal(
       'invalid',
@@ -238,8 +251,8 @@ export class UnitFiles {
     );
   }
 
-  private openText(path: string): StoredFile & { place: Place } {
-    const file = this.open(path);
+  private openText(place: Place): StoredFile & { place: Place } {
+    const file = this.open(place);
     if (!isBinary(file.bytes)) return file;
     throw new Refusal('invalid', `${file.place.relative} is binary or UTF-16, and cannot be read or edited. Leave it.`);
   }

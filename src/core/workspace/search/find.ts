@@ -7,14 +7,17 @@ import { errnoOf, plural } from '../../base/text';
 import { isBinary } from '../files/disk';
 import { MAX_UNIT_BYTES } from './expand';
 import { isSecretPath } from '../../base/secret-files';
-import { resolveInside } from '../files/guard';
+import { below } from '../files/links';
 import { Refusal, refusingBadPath } from '../files/refusal';
+import { resolveToRead } from '../files/siblings';
 import { pacer } from '../../base/time';
 import { walk } from './walk';
 
 interface Scope {
   path?: string;
   glob?: string;
+  /** What the root is a copy of. A monorepo's other packages lie beside it. */
+  workspace?: string;
 }
 
 const MAX_LISTED = 300;
@@ -67,7 +70,7 @@ export async function searchFiles(
   const found: string[] = [];
   let [batch, size] = [[] as [path: string, text: string][], 0];
   for (const [index, path] of files.entries()) {
-    const text = searchableText(join(root, path));
+    const text = searchableText(join(path.startsWith('../') ? (query.workspace ?? root) : root, path));
     batch.push([path, text]);
     size += text.length;
     if (size >= BATCH_CHARS || index === files.length - 1) {
@@ -84,11 +87,14 @@ export async function searchFiles(
   return found.join('\n') || `No matches in ${plural(files.length, 'file')}.`;
 }
 
-async function filesIn(root: string, { path, glob }: Scope, signal?: AbortSignal): Promise<string[]> {
-  const { absolute, relative } = resolveInside(root, path || '.');
+async function filesIn(root: string, { path, glob, workspace = root }: Scope, signal?: AbortSignal): Promise<string[]> {
+  const { absolute, relative, top } = resolveToRead({ root, workspace }, path || '.');
   if (refusingBadPath(relative, () => statSync(absolute)).isFile()) return [relative];
-  const all = await walk(realpathSync.native(root), { from: relative, signal });
-  const files = all.filter((file) => !isSecretPath(file));
+  const start = top ?? realpathSync.native(root);
+  const all = await walk(start, { from: below(start, absolute), signal });
+  const open = all.filter((file) => !isSecretPath(file));
+  const own = top && below(top, realpathSync.native(workspace));
+  const files = own ? open.map((file) => posix.relative(`/${own}`, `/${file}`)) : open;
   if (!glob) return files;
   if (glob.length > 500) throw new Refusal('invalid', 'That glob is too long. Use one such as src/**/*.ts.');
 

@@ -9,6 +9,9 @@ interface Part {
   expands: boolean;
 }
 
+/** The start of the commands that may run, or a test of one command's words. */
+export type Entry = string | ((words: string[]) => boolean);
+
 /** What stands between a command line and being run. */
 export interface Screening {
   /** The first part that is on no list, if there is one. It is the whole line if that is not understood. */
@@ -23,19 +26,22 @@ export interface Screening {
  * Whether every part of `command` starts with the words of an entry, or the whole of it is an entry. `2>&1` and a pipe
  * into `head` or `tail` need none. Only plain words, quotes and `&& || ; | &` are understood.
  */
-export function isAllowed(command: string, allow: readonly string[], platform: string = process.platform): boolean {
+export function isAllowed(command: string, allow: readonly Entry[], platform: string = process.platform): boolean {
   const { unlisted, gitReads } = screen(command, allow, platform);
   return unlisted === undefined && gitReads.length === 0;
 }
 
-export function screen(command: string, allow: readonly string[], platform: string = process.platform): Screening {
+export function screen(command: string, entries: readonly Entry[], platform: string = process.platform): Screening {
+  const allow = entries.filter((entry) => typeof entry === 'string');
   if (command.trim() && allow.some((entry) => entry.trim() === command.trim())) return { gitReads: [] };
   const parts = partsOf(command, platform);
   if (!parts) return { unlisted: command, isOpaque: true, gitReads: [] };
   const prefixes = allow.map((entry) => partsOf(entry, platform)).flatMap((some) => (some?.length === 1 ? some : []));
   const isListed = ({ words }: Part): boolean =>
     prefixes.some((prefix) => prefix.words.length > 0 && prefix.words.every((word, n) => word === words[n]));
-  const others = parts.filter((part) => !isListed(part) && !isTrimming(part));
+  const isExcused = ({ words, expands }: Part): boolean =>
+    !expands && entries.some((entry) => typeof entry === 'function' && entry(words));
+  const others = parts.filter((part) => !isListed(part) && !isExcused(part) && !isTrimming(part));
   const gitReads = others.filter(({ words, expands }) => !expands && isReadingGit(words));
   const unlisted = others.find((part) => !gitReads.includes(part));
   return { unlisted: unlisted?.words.join(' '), gitReads: gitReads.map(({ words }) => words) };

@@ -1,9 +1,9 @@
 import { stripComments } from 'jsonc-parser';
 import { Composer, isAlias, isMap, isNode, isPair, isScalar, isSeq, Lexer, Parser, Scalar, visit } from 'yaml';
 import type { CST, Document, YAMLError } from 'yaml';
-import { parseJsonc } from '../base/jsonc';
-import { quote, type Issue } from '../base/shape';
-import { MAX_NESTING, type Span } from '../base/user-file';
+import { parseJsonc } from './jsonc';
+import { quote, type Issue } from './shape';
+import { MAX_NESTING, type Span } from './user-file';
 
 const MAX_ALIASES = 1000;
 const MAX_ALIASED_CHARS = 4 * 1024 * 1024;
@@ -28,7 +28,7 @@ export function readSource(original: string): Source {
   ) as [Document.Parsed, Document.Parsed?];
   const mistakes = tidy(document, text);
   if (second)
-    mistakes.push(at(second.range[0], 'A file holds one pipeline. Move what follows --- to a file of its own.'));
+    mistakes.push(at(second.range[0], 'A file holds one document. Move what follows --- to a file of its own.'));
   const errors = [...document.errors, ...document.warnings.filter(({ code }) => code === 'TAG_RESOLVE_FAILED')];
   if (errors.length > 0) return { mistakes: syntaxMistakes(errors, text) };
   const badAlias = aliasMistake(document);

@@ -1,0 +1,44 @@
+import { join } from 'node:path';
+import { checkShape, fields, filledText, listOf } from '../base/shape';
+import { invalidFile, locate, readUserFile } from '../base/user-file';
+import { readSource } from '../base/yaml-source';
+import { detectCheck } from './detect-check';
+
+/** The commands that a project is checked and set up with. */
+export interface Project {
+  /** The stages of its check, in order. */
+  check?: string[];
+  /** Present only if its file names one. */
+  setup?: string;
+}
+
+/** What `.darn/project.yaml` says in any root, with the check detected where it names none. Throws if the file is wrong. */
+export function projectOf(root: string): Project {
+  const { check, setup } = readProjectFile(root);
+  const detected = check ? undefined : detectCheck(root);
+  return { check: detected ? [detected] : check?.map((command) => command.trim()), setup: setup?.trim() };
+}
+
+/** The project's check as one line, to show or to edit. */
+export function findCheckCommand(root: string): string | undefined {
+  const stages = projectOf(root).check?.map((stage) => stage.replace(/\s*\n\s*/g, '; '));
+  return stages?.map((stage) => (stages.length > 1 && /[;|&]/.test(stage) ? `(${stage})` : stage)).join(' && ');
+}
+
+function readProjectFile(root: string): Project {
+  for (const path of ['project.yaml', 'project.yml'].map((name) => join(root, '.darn', name))) {
+    const text = readUserFile(path)?.replace(/\r\n?/g, '\n');
+    if (text === undefined) continue;
+    const check = listOf(filledText).refine((stages) => stages.length > 0, 'must not be empty');
+    const schema = fields(
+      { check: check.optional(), setup: filledText.optional() },
+      { test: 'Use "check".', install: 'Use "setup".' },
+    );
+    const { mistakes, content } = readSource(text);
+    const { data, issues } = checkShape(schema, content?.value ?? {});
+    const problems = locate(text, [...mistakes, ...issues.flatMap((issue) => content?.spanOf(issue) ?? [])]);
+    if (!data || problems.length > 0) throw invalidFile(path, problems);
+    return data;
+  }
+  return {};
+}
