@@ -17,6 +17,7 @@ import {
 } from '../core';
 import type { DarnRunOptions, PipelineSummary } from './api';
 import type { Uses } from './services';
+import { consentedModels } from './editor-models';
 import { namedWorkspace } from './folders';
 import { currentSettings, secretName } from './host';
 import { launch, type Launching } from './launch';
@@ -28,11 +29,16 @@ import { signalOf } from './progress';
 const OUTPUT_CHARS = 4000;
 const FOUND_LESSONS = 10;
 
-export function runPipeline(darn: Uses<'runner'>, options: DarnRunOptions): Promise<RunResult> {
+export function runPipeline(
+  darn: Uses<'runner'>,
+  options: DarnRunOptions,
+  access: vscode.LanguageModelAccessInformation,
+): Promise<RunResult> {
   const { pipeline, inputs, mode, check, signal, onEvent } = options;
   const caller = {
     signal,
     onEvent: onEvent && ((event: Parameters<typeof onEvent>[0]) => onEvent(event)),
+    providers: { vscode: consentedModels(access) },
     quiet: true,
   };
   return darn.runner.start(namedWorkspace(options.workspace), { pipeline, inputs, mode, check }, caller);

@@ -1,14 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
-import {
-  abortable,
-  type ApprovalAnswer,
-  clipMiddle,
-  describeApproval,
-  isApproved,
-  oneLine,
-  type PendingApproval,
-} from '../core';
+import { abortable, type ApprovalAnswer, describeApproval, isApproved, oneLine, type PendingApproval } from '../core';
 import type { Documents } from './documents';
 import { DOUBLE_CLICK_MS } from './double-click';
 import { folderName } from './folders';
@@ -25,7 +17,6 @@ const BUTTONS: (vscode.MessageItem & Partial<ApprovalAnswer>)[] = [
   { title: 'Skip Step', decision: 'skip-step' },
   { title: 'Deny', decision: 'deny', isCloseAffordance: true },
 ];
-const MODAL_CHARS = 2000;
 /** A click that comes sooner than this after a request appears was meant for whatever was there before. */
 const SEEN_MS = DOUBLE_CLICK_MS;
 
@@ -33,8 +24,9 @@ const SEEN_MS = DOUBLE_CLICK_MS;
 export class Approvals {
   private readonly waiting = new Map<PendingApproval, (answer: ApprovalAnswer) => void>();
   private readonly queued = new Set<PendingApproval>();
+  private readonly read = new WeakSet<PendingApproval>();
   private modals: Promise<void> = Promise.resolve();
-  private answeredAt = 0;
+  private answeredAt = -Infinity;
   private rowsMovedAt = 0;
 
   constructor(
@@ -60,14 +52,15 @@ export class Approvals {
 
   /** Code cannot close a modal, so an answer may come after its run has ended. That one is dropped. */
   answer(request: PendingApproval, answer: ApprovalAnswer): void {
-    this.answeredAt = Date.now();
+    if (isApproved(answer) && this.isUnread(request)) return void this.showDetails(request).catch(showProblem);
+    this.answeredAt = performance.now();
     this.waiting.get(request)?.(answer);
     if (isApproved(answer)) void vscode.commands.executeCommand('setContext', 'darn.hasApproved', true);
   }
 
   /** A row that has only just come under the pointer has not been read, so its request is put in a modal. */
   approveRow(request: PendingApproval): void {
-    if (Date.now() - this.rowsMovedAt < REDRAW_MS + SEEN_MS) this.showModal(request);
+    if (performance.now() - this.rowsMovedAt < REDRAW_MS + SEEN_MS) this.showModal(request);
     else this.answer(request, { decision: 'approve' });
   }
 
@@ -81,13 +74,13 @@ export class Approvals {
   }
 
   /** As the core describes a request, with the run and the folder that it comes from. */
-  describe(request: PendingApproval): { question: string; facts: string; origin: string } {
-    const { question, groups } = describeApproval(request);
-    const { runName = request.runId, workspace = '' } = request;
-    const [run, folder] = [oneLine(runName, 60), folderName(workspace)];
-    const worded = (line: string): string => (request.failure?.source === 'provider' ? inEditorWords(line) : line);
-    const facts = paragraphs(...groups.map((lines) => lines.map(worded).join('\n')));
-    return { question, facts: `Run: ${run}\nFolder: ${folder}\n\n${facts}`, origin: `${folder} · ${run}` };
+  describe(request: PendingApproval): { question: string; facts: string; brief: string; origin: string } {
+    const { question, lines, brief } = describeApproval(request);
+    const { runName = request.runId, workspace = '', failure } = request;
+    const folder = folderName(workspace);
+    const worded = (line: string): string => (failure?.source === 'provider' ? inEditorWords(line) : line);
+    const text = (some: string[]): string => [...some.map(worded), `Folder: ${oneLine(folder, 80)}`].join('\n');
+    return { question, facts: text(lines), brief: text(brief), origin: `${folder} · ${oneLine(runName, 60)}` };
   }
 
   /** Opens a proposed change as a diff, or else the whole plan, command, or failure with the attempt's changes. */
@@ -106,28 +99,36 @@ export class Approvals {
       failure?.detail && `The whole failure\n\n${failure.detail}`,
     );
     await documents.show(`${origin} · ${request.taskId}`, text, id);
+    this.read.add(request);
   }
 
-  private async put(request: PendingApproval, remark?: string): Promise<void> {
+  /** A command that no dialog can show whole is approved only once its details have been opened. */
+  private isUnread(request: PendingApproval): boolean {
+    return describeApproval(request).hidesCommand && !this.read.has(request);
+  }
+
+  private async put(request: PendingApproval, remark = ''): Promise<void> {
     // The second half of a double click must find no modal under it.
-    await sleep(Math.max(0, this.answeredAt + DOUBLE_CLICK_MS - Date.now()));
+    await sleep(Math.max(0, this.answeredAt + DOUBLE_CLICK_MS - performance.now()));
     if (!this.waiting.has(request)) return;
-    const { question, facts } = this.describe(request);
-    const detail = paragraphs(remark, clipMiddle(facts, MODAL_CHARS));
-    const shownAt = Date.now();
-    const chosen = await vscode.window.showWarningMessage(question, { modal: true, detail }, ...BUTTONS);
+    const { question, brief: detail } = this.describe(request);
+    const buttons = this.isUnread(request)
+      ? BUTTONS.filter(({ decision }) => !decision?.startsWith('approve'))
+      : BUTTONS;
+    const shownAt = performance.now();
+    const chosen = await vscode.window.showWarningMessage(remark + question, { modal: true, detail }, ...buttons);
     const decision = chosen ? chosen.decision : 'deny';
-    this.answeredAt = Date.now();
+    this.answeredAt = performance.now();
     if (!decision) {
       await vscode.commands.executeCommand('darn.runs.focus');
       return this.showDetails(request);
     }
     if (decision === 'deny' || this.answeredAt - shownAt >= SEEN_MS) return this.answer(request, { decision });
-    await this.put(request, 'That answer came as this opened, so it did not count.');
+    await this.put(request, 'That answer came as this opened, so it did not count. ');
   }
 
   private announce(): void {
-    this.rowsMovedAt = Date.now();
+    this.rowsMovedAt = performance.now();
     void vscode.commands.executeCommand('setContext', 'darn.asking', this.waiting.size > 0);
     this.redraw.soon();
   }

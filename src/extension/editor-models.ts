@@ -44,6 +44,18 @@ export const editorModels: Provider = {
   describe: async (name, signal) => ({ contextTokens: (await abortable(find(name), signal)).maxInputTokens }),
 };
 
+/** The same for work that no user began. A first request can open the editor's consent dialog, so none is sent. */
+export function consentedModels(access: vscode.LanguageModelAccessInformation): Provider {
+  return {
+    ...editorModels,
+    async send(name, request, stream) {
+      if (access.canSendRequest(await find(name))) return editorModels.send(name, request, stream);
+      const nextStep = "Start a run yourself, and allow Darn to use the editor's models when you are asked.";
+      throw new ProviderFault({ kind: 'auth' }, 'No request was sent.', undefined, { ...NO_CONSENT, nextStep });
+    },
+  };
+}
+
 /** A model's name after `vscode/`. */
 export const nameOf = ({ vendor, id }: vscode.LanguageModelChat): string => `${vendor}/${id}`;
 

@@ -97,7 +97,7 @@ export function activate(context: vscode.ExtensionContext): DarnApi {
   setImmediate(() => void pickUp().catch(report));
 
   return {
-    runPipeline: lazy(agents, 'runPipeline'),
+    runPipeline: (options) => lazy(agents, 'runPipeline')(options, context.languageModelAccessInformation),
     listPipelines: async (workspace) => (await agents()).listPipelines(workspace),
     searchLessons: async (query, workspace) => (await agents()).searchLessons(query, workspace),
   };

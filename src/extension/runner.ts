@@ -24,7 +24,7 @@ import { showProblem } from './problems';
 import type { Redraw } from './redraw';
 
 /** What the one who starts a run may add. A caller that reports the ending itself asks for `quiet`. */
-export interface Caller extends Pick<HostOptions, 'signal' | 'onEvent' | 'chooseModels'> {
+export interface Caller extends Pick<HostOptions, 'signal' | 'onEvent' | 'chooseModels' | 'providers'> {
   quiet?: boolean;
 }
 
@@ -114,6 +114,7 @@ export class Runner implements vscode.Disposable {
     const host: HostOptions = {
       ...hostFor(workspace, () => run),
       ...(caller.chooseModels && { chooseModels: caller.chooseModels }),
+      ...(caller.providers && { providers: caller.providers }),
       signal: AbortSignal.any([lifetime.closing, stopper.signal, ...(caller.signal ? [caller.signal] : [])]),
       onEvent: (event, state) => {
         if (!run) {
@@ -132,7 +133,7 @@ export class Runner implements vscode.Disposable {
       const result = await lifetime.track(() => begin(host));
       if (run && result.status !== 'cancelled') {
         if (!caller.quiet) announceEnding(run, this.resumeAt.bind(this, run));
-        void this.distil(run);
+        void this.distil(run, host);
       }
       return result;
     } finally {
@@ -145,11 +146,13 @@ export class Runner implements vscode.Disposable {
     }
   }
 
-  private async distil({ workspace, runId }: RunState): Promise<void> {
+  private async distil({ workspace, runId }: RunState, { providers }: HostOptions): Promise<void> {
     const { log, lifetime, hostFor } = this.needs;
     try {
       const onMiss = (reason: string): void => log.warn(`No lesson was distilled. ${reason}`);
-      const count = await lifetime.track((signal) => distilLessons({ ...hostFor(workspace), runId, signal, onMiss }));
+      const count = await lifetime.track((signal) =>
+        distilLessons({ ...hostFor(workspace), providers, runId, signal, onMiss }),
+      );
       if (count > 0) log.info(`Distilled ${plural(count, 'new lesson')}.`);
     } catch (error) {
       if (!lifetime.closing.aborted) log.warn(`No lessons were distilled: ${messageOf(error)}`);

@@ -1,7 +1,8 @@
 import { isInputRequiredResult } from '@modelcontextprotocol/server';
 import type * as z from 'zod';
 import { changedFiles, troublesOf } from '../core/report/account';
-import { resultOf, type RunResult } from '../core/run/record/result';
+import { describeApproval } from '../core/run/record/describe-approval';
+import { resultOf } from '../core/run/record/result';
 import type { RunState } from '../core/run/record/state';
 import { clipMiddle } from '../core/base/text';
 import type { Attended } from './attend';
@@ -12,7 +13,7 @@ const LIMITS = { outputs: 60_000, leastOutput: 500, failures: 20, evidence: 1500
 
 type BriefResult = z.output<z.ZodObject<typeof runShape>>;
 
-export function brief(attended: Attended): Exclude<Attended, RunResult> | BriefResult {
+export function brief(attended: Attended): Exclude<Attended, RunState> | BriefResult {
   return isInputRequiredResult(attended) ? attended : briefResult(attended);
 }
 
@@ -24,13 +25,24 @@ export function accountOf(state: RunState): z.output<z.ZodObject<typeof accountS
       return { unit, status, category, message, evidence: detail && clipMiddle(detail, LIMITS.evidence), repairs };
     }),
   );
-  return { ...briefResult(resultOf(state)), failures, files: changedFiles(state).slice(0, LIMITS.files) };
+  return { ...briefResult(state), failures, files: changedFiles(state).slice(0, LIMITS.files) };
 }
 
-function briefResult({ steps, groups, ...result }: RunResult): BriefResult {
+export function standingOf(state: RunState): Pick<BriefResult, 'status' | 'waitingForApproval'> {
+  const [request] = state.status === 'running' ? state.approvals.values() : [];
+  const words = request && describeApproval(request);
+  return {
+    status: state.undone ? 'undone' : state.status,
+    waitingForApproval: words && [words.question, ...words.brief].join('\n'),
+  };
+}
+
+function briefResult(state: RunState): BriefResult {
+  const { steps, groups, ...result } = resultOf(state);
   const share = Math.max(LIMITS.leastOutput, LIMITS.outputs / steps.length);
   return {
     ...result,
+    ...standingOf(state),
     groups: groups
       ?.slice(0, LIMITS.failures)
       .map((group) => ({ ...group, count: group.units.length, units: group.units.slice(0, LIMITS.failures) })),

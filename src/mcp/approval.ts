@@ -1,11 +1,12 @@
 import type { ElicitRequestFormParams } from '@modelcontextprotocol/server';
 import * as z from 'zod';
 import type { ApprovalAnswer } from '../core/base/approval';
-import { printable } from '../core/report/printable';
+import { fenced } from '../core/base/text';
 import { describeApproval } from '../core/run/record/describe-approval';
 import type { PendingApproval } from '../core/run/request/host';
 
-const DECISIONS = ['approve', 'approve-for-run', 'deny', 'skip-step'] as const;
+/** VS Code selects the first choice, and Enter confirms it. */
+const DECISIONS = ['deny', 'approve', 'approve-for-run', 'skip-step'] as const;
 
 const accepted = z.object({
   action: z.literal('accept'),
@@ -23,7 +24,7 @@ export function formFor(request: PendingApproval): ElicitRequestFormParams {
   };
   return {
     mode: 'form',
-    message: [`Darn: ${question}`, ...lines].map(shown).join('\n'),
+    message: asText(question, lines),
     requestedSchema: { type: 'object', properties: { decision, comment }, required: ['decision'] },
   };
 }
@@ -33,7 +34,8 @@ export function answerIn(reply: unknown): ApprovalAnswer {
   return accepted.safeParse(reply).data?.content ?? { decision: 'deny' };
 }
 
-/** An escape sequence in a command is part of what is approved, so it is defused and not dropped. */
-function shown(line: string): string {
-  return printable(line.replaceAll('\u001b', '␛').replaceAll('\u009b', '␛['));
+/** Some clients render the message as Markdown and some do not. A code block reads the same in both. */
+function asText(question: string, lines: string[]): string {
+  if (/^[a-z\d /?-]+$/i.test(question)) return `Darn: ${question}\n\n${fenced(lines.join('\n'))}`;
+  return `Darn asks:\n\n${fenced([question, ...lines].join('\n'))}`;
 }

@@ -10,7 +10,7 @@ import { SurfaceError } from '../core/base/errors';
 import { printable } from '../core/report/printable';
 import { describeEvent } from '../core/run/record/describe';
 import { labelOf, type RunEvent } from '../core/run/record/events';
-import { resultOf, type RunResult } from '../core/run/record/result';
+import { readRun } from '../core/run/record/history';
 import { progressOf, type RunState } from '../core/run/record/state';
 import { oneLine } from '../core/base/text';
 import { answerIn, formFor } from './approval';
@@ -31,7 +31,7 @@ export interface Call {
   runs: Runs;
 }
 
-export type Attended = RunResult | InputRequiredResult;
+export type Attended = RunState | InputRequiredResult;
 
 /** Starts a run and stays with it, unless the call is a return with an answer. Cancelling the call cancels the run. */
 export async function startAndAttend(call: Call, start: () => LiveRun): Promise<Attended> {
@@ -74,8 +74,8 @@ export async function attend(call: Call, run: LiveRun, waitMs: number): Promise<
   try {
     onQuestion();
     const result = await Promise.race([run.result, woken]);
-    if (result) return result;
-    if (!run.question || !mustReturn()) return run.state ? resultOf(run.state) : await run.result;
+    if (result || !run.question || !mustReturn())
+      return run.state ?? readRun(call.runs.workspace, (await run.result).runId);
     const { request } = run.question;
     return inputRequired({
       inputRequests: { [request.id]: inputRequired.elicit(formFor(request)) },
@@ -104,10 +104,10 @@ function canAsk({ server, era, request }: Call): boolean {
 function progressReporter({ request }: Call): (event: RunEvent, state: RunState) => void {
   const progressToken = request._meta?.progressToken;
   let [last, told, sent] = [-1, 0, 0];
-  const since = Date.now();
+  const since = performance.now();
   return (event, state) => {
     if (progressToken === undefined || request.signal.aborted) return;
-    if (sent >= PROGRESS.burst + (Date.now() - since) / PROGRESS.everyMs) return;
+    if (sent >= PROGRESS.burst + (performance.now() - since) / PROGRESS.everyMs) return;
     const line = event.type === 'unit-ended' ? `${labelOf(event)}: ${event.status}` : describeEvent(event, state);
     if (!line) return;
     const { total, done, failed, skipped } = progressOf(state);

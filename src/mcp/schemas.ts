@@ -31,11 +31,17 @@ const usage = z.object({
   premiumRequests: z.number().optional(),
 });
 
+const status = z
+  .enum(['running', 'succeeded', 'undone', 'paused', 'failed', 'stopped', 'cancelled', 'interrupted'])
+  .describe('While it is "running", call get_run. All but that, "succeeded" and "undone" can be resumed.');
+
 export const runShape = {
   runId: z.string(),
-  status: z
-    .enum(['running', 'succeeded', 'paused', 'failed', 'stopped', 'cancelled', 'interrupted'])
-    .describe('While it is "running", call get_run. All but that and "succeeded" can be resumed.'),
+  status,
+  waitingForApproval: z
+    .string()
+    .optional()
+    .describe('What the run is asking the user. It stands still until they answer, so tell them.'),
   usage,
   steps: z.array(
     z.object({
@@ -101,6 +107,19 @@ export const accountShape = {
   files: z
     .array(z.object({ path: z.string(), change: z.enum(['created', 'changed', 'deleted']) }))
     .describe('At most 1,000.'),
+  diff: z.string().optional().describe('The changes that stand, as a unified diff of about 60,000 characters at most.'),
+};
+
+export const runsShape = {
+  runs: z.array(
+    z.object({
+      runId: z.string(),
+      name: z.string(),
+      status,
+      waitingForApproval: runShape.waitingForApproval,
+      startedAt: z.number().describe('Milliseconds since 1970.'),
+    }),
+  ),
 };
 
 export const pipelinesShape = {
@@ -143,6 +162,7 @@ export const lessonsShape = {
       description: z.string(),
       domains: z.array(z.string()),
       record: z.string().describe('Whether it has been seen to help.'),
+      marks: z.array(z.string()).describe('Such as "pinned" or "team".'),
     }),
   ),
 };
@@ -156,6 +176,9 @@ export const gatesShape = {
       until: z.number().optional().describe('Milliseconds since 1970.'),
       failed: z.number(),
       skipped: z.number(),
+      stoppedModels: z.array(
+        z.object({ model: z.string(), reason: z.string().optional(), until: z.number().optional() }),
+      ),
     }),
   ),
 };

@@ -1,17 +1,20 @@
 import { isInputRequiredResult, type McpServer } from '@modelcontextprotocol/server';
 import * as z from 'zod';
 import { loadSettings } from '../core/base/config';
-import { SurfaceError } from '../core/base/errors';
-import { isActive } from '../core/lessons/lesson';
+import { isSurfaceError, SurfaceError } from '../core/base/errors';
+import { isActive, marksOf } from '../core/lessons/lesson';
 import { getFailureLessonStore } from '../core/lessons/store';
 import { readGates } from '../core/providers/gate-state';
-import { readRun } from '../core/run/record/history';
+import { listRunIds, readRun, runFolder } from '../core/run/record/history';
+import { blobsIn } from '../core/run/record/journal';
+import { type RunState, standing } from '../core/run/record/state';
+import { diffOf } from '../core/workspace/checkout/diff';
 import { resumeRun, runPipeline } from '../core/run/request/start';
 import { reapplyRun } from '../core/run/record/reapply';
 import { undoRun } from '../core/run/record/undo';
 import { splitModel } from '../core/base/settings';
 import { filledText } from '../core/base/shape';
-import { accountOf, brief } from './answers';
+import { accountOf, brief, standingOf } from './answers';
 import { answered, attend, type Call, LONGEST_WAIT_MS, startAndAttend } from './attend';
 import { assertConfined, confinedPipelines } from './confine';
 import type { Runs } from './runs';
@@ -24,6 +27,7 @@ import {
   reapplyShape,
   runId,
   runShape,
+  runsShape,
   sweepOptions,
   undoShape,
 } from './schemas';
@@ -36,6 +40,7 @@ const RUNS = { readOnlyHint: false, destructiveHint: true, idempotentHint: false
 const TAKES_BACK = { readOnlyHint: false, destructiveHint: true, idempotentHint: true, openWorldHint: false };
 const WAITS = 'If it ends within 30 s you get its result; otherwise its status is "running", and get_run follows it.';
 const MOST_LESSONS = 20;
+const USUAL_RUNS = 20;
 
 export function registerTools(server: McpServer, runs: Runs, era: Call['era']): void {
   for (const group of [startingTools, followingTools, lookingTools]) group({ server, runs, era }, runs.workspace);
@@ -106,19 +111,46 @@ function startingTools(connection: Connection, workspace: string): void {
 function followingTools(connection: Connection, workspace: string): void {
   const { runs } = connection;
   register(connection, {
+    name: 'list_runs',
+    title: 'List runs',
+    description: "Lists this workspace's runs, the newest first, whoever started them.",
+    annotations: READS,
+    input: { limit: z.int().min(1).max(200).optional().describe(`The default is ${USUAL_RUNS}.`) },
+    output: runsShape,
+    answer({ limit = USUAL_RUNS }) {
+      const states = listRunIds(workspace)
+        .slice(0, limit)
+        .flatMap((id) => readable(workspace, id));
+      return {
+        runs: states.map((state) => ({
+          runId: state.runId,
+          name: state.name,
+          startedAt: state.startedAt,
+          ...standingOf(state),
+        })),
+      };
+    },
+  });
+  register(connection, {
     name: 'get_run',
     title: 'Get a run',
-    description: "Gives a run's status, outputs, failures and changed files.",
+    description: "Gives a run's status, outputs, failures and changed files, and their diff if you ask.",
     annotations: READS,
     input: {
       runId,
       wait: z.boolean().optional().describe('Wait up to 30 s for a run that this server started to end.'),
+      diff: z.boolean().optional().describe('Give the diff too.'),
+      files: z.array(filledText).min(1).optional().describe('Give the diff of only these files.'),
     },
     output: accountShape,
-    async answer({ runId, wait }, call) {
+    async answer({ runId, wait, diff, files }, call) {
       const run = answered(call) ?? runs.find(runId);
       const attended = run && (await attend(call, run, wait ? LONGEST_WAIT_MS : 0));
-      return isInputRequiredResult(attended) ? attended : accountOf(run?.state ?? readRun(workspace, runId));
+      if (isInputRequiredResult(attended)) return attended;
+      const state = attended ?? readRun(workspace, runId);
+      if (!diff && !files) return accountOf(state);
+      const changes = standing(state.changes).filter(({ path }) => files?.includes(path) ?? true);
+      return { ...accountOf(state), diff: await diffOf(blobsIn(runFolder(workspace, state.runId)), changes) };
     },
   });
   register(connection, {
@@ -160,6 +192,16 @@ function followingTools(connection: Connection, workspace: string): void {
   });
 }
 
+/** One damaged journal must not hide the other runs. */
+function readable(workspace: string, id: string): RunState[] {
+  try {
+    return [readRun(workspace, id)];
+  } catch (error) {
+    if (isSurfaceError(error)) return [];
+    throw error;
+  }
+}
+
 function lookingTools(connection: Connection, workspace: string): void {
   register(connection, {
     name: 'search_lessons',
@@ -178,7 +220,14 @@ function lookingTools(connection: Connection, workspace: string): void {
         .slice(0, MOST_LESSONS)
         .map((lesson) => {
           const { id, title, description, applicableDomains: domains } = lesson;
-          return { id, title, description, domains, record: store.describeRecord(lesson).label };
+          return {
+            id,
+            title,
+            description,
+            domains,
+            record: store.describeRecord(lesson).label,
+            marks: marksOf(lesson),
+          };
         });
       return { lessons };
     },
@@ -193,13 +242,14 @@ function lookingTools(connection: Connection, workspace: string): void {
     answer() {
       const gates = readGates(loadSettings().models.map((model) => splitModel(model).provider));
       return {
-        gates: gates.map(({ provider, state, reason, until, failed, skipped }) => ({
+        gates: gates.map(({ provider, state, reason, until, failed, skipped, stoppedModels = {} }) => ({
           provider,
           state,
           reason,
           until,
           failed,
           skipped,
+          stoppedModels: Object.entries(stoppedModels).map(([model, { reason, until }]) => ({ model, reason, until })),
         })),
       };
     },

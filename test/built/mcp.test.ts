@@ -53,7 +53,7 @@ describe('the MCP server', () => {
             .filter(({ annotations }) => annotations.readOnlyHint === reads)
             .map(({ name }) => name)
             .sort();
-        assert.deepEqual(names(true), ['gate_status', 'get_run', 'list_pipelines', 'search_lessons']);
+        assert.deepEqual(names(true), ['gate_status', 'get_run', 'list_pipelines', 'list_runs', 'search_lessons']);
         assert.deepEqual(names(false), ['cancel_run', 'reapply_run', 'resume_run', 'run_pipeline', 'undo_run']);
         for (const { inputSchema, outputSchema } of tools)
           assert.deepEqual([inputSchema.type, outputSchema.type], ['object', 'object']);
@@ -70,9 +70,15 @@ describe('the MCP server', () => {
         );
         assert.deepEqual([run.isError, run.status, run.steps[0].output], [false, 'succeeded', 'Mended.']);
         assert.ok(seen.length > 2 && seen.every((progress, index) => progress > (seen[index - 1] ?? -1)), `${seen}`);
-        const { failures, files } = await call('get_run', { runId: run.runId });
+        const { failures, files, diff } = await call('get_run', { runId: run.runId, diff: true });
+        assert.match(diff, /^-old\n\+good$/m);
         assert.deepEqual([failures[0].repairs, files], [['re-prompt'], [{ path: 'a.txt', change: 'changed' }]]);
         assert.deepEqual([(await call('undo_run')).restored, read('a.txt')], [['a.txt'], 'old\n']);
+        const [listed] = (await call('list_runs')).runs;
+        assert.deepEqual(
+          [listed.runId, listed.status, (await call('get_run')).status],
+          [run.runId, 'undone', 'undone'],
+        );
         assert.deepEqual([(await call('reapply_run')).reapplied, read('a.txt')], [['a.txt'], 'good\n']);
       });
 
@@ -117,6 +123,20 @@ describe('the MCP server', () => {
     assert.equal((await call('undo_run', { runId })).error.code, 'session_unavailable');
     const cancelled = await call('cancel_run', { runId });
     assert.deepEqual([cancelled.isError, cancelled.status], [false, 'cancelled']);
+  });
+
+  it('shows that a run waits for approval, and refuses a message of 12 MB without ending that run', async () => {
+    let approve: (reply: object) => void;
+    const answer = () => new Promise((resolve) => (approve = resolve));
+    const { call } = await connect({ ...PROMPTED, script: inOrder(...REPAIR) }, { answer });
+    const running = call('run_pipeline', { pipeline: 'job' });
+    await until(() => approve !== undefined);
+    await assert.rejects(call('search_lessons', { query: 'x'.repeat(12e6) }), /10 MiB at most/);
+    for (const run of [await call('get_run'), (await call('list_runs')).runs[0]])
+      assert.match(run.waitingForApproval, /^Repair this failure\?/);
+    approve({ action: 'accept', content: { decision: 'approve' } });
+    const { status, waitingForApproval } = await running;
+    assert.deepEqual([status, waitingForApproval], ['succeeded', undefined]);
   });
 
   it('sends no progress for a call that was cancelled', async () => {

@@ -26,7 +26,7 @@ describe('the approval modal', () => {
     await run();
     const modal = await window.modal();
     assert.match(modal.message, /Switch to spare\/coder\?/);
-    assert.match(modal.detail, /Step: answer[^]*the quota is spent[^]*switch-model[^]*Likely cost/);
+    assert.match(modal.detail, /^Failure: .*the quota is spent[^]*switch-model[^]*Likely cost[^]*Step: answer/);
     assert.deepEqual(modal.buttons.toSorted(), [
       'Approve',
       'Approve for This Run',
@@ -40,6 +40,9 @@ describe('the approval modal', () => {
     assert.match(read('hello.txt'), /Hello\./);
     await window.row('Gate', /work.*stopped.*the quota is spent/).waitFor();
     await window.statusItem('work stopped').waitFor();
+    for (const fact of ['Using spare/coder', 'work: the quota is spent', 'Tried again by the next run'])
+      assert.ok(await window.isLegible(window.row('Gate', fact), fact), fact);
+    if (process.env.SHOT) await window.page.screenshot({ path: `${process.env.SHOT}gate.png` });
     assert.equal(requests.work.length, 1);
 
     await window.inlineAction(window.row('Gate', /^work/), 'Retry Now');
@@ -47,6 +50,32 @@ describe('the approval modal', () => {
     assert.equal(requests.work.length, 2);
     await window.inlineAction(window.row('Gate', /^work/), 'Reset');
     await window.row('Gate', /work.*not called yet/).waitFor();
+  });
+
+  it('lists a stopped model under Retry Now', async () => {
+    const work = inOrder(faults.quota, 'Hello.', 'OK');
+    const config = { models: ['work/big', 'work/small'] };
+    const { window, run, ended } = await openScene(editor, { providers: { work }, steps: [ask], config });
+    await run();
+    await (await window.modal()).click('Approve');
+    await ended('succeeded');
+    await window.command('Darn: Retry Now');
+    await window.pick('work/big');
+    await window.notification('work/big answers again').waitFor();
+  });
+
+  it('lets a command that is too long for it be approved only after Show Details', async () => {
+    const command = `node -e "/* ${'padding '.repeat(60)}*/ fs.writeFileSync('ran.txt', 'yes')"`;
+    const step = { id: 'job', agent: 'writer', prompt: 'Run it.' };
+    const { window, modal, ended, read } = await asked([{ tools: [['run_command', { command }]] }], step);
+    assert.deepEqual(modal.buttons.toSorted(), ['Deny', 'Show Details', 'Skip Step']);
+    if (process.env.SHOT) await window.page.screenshot({ path: `${process.env.SHOT}long.png` });
+    await modal.click('Show Details');
+    await window.page.locator('.view-line', { hasText: /ran\.txt/ }).waitFor();
+    await sleep(1000);
+    await window.inlineAction(window.row('Runs', 'Run a command'), 'Approve');
+    await ended('succeeded');
+    assert.equal(read('ran.txt'), 'yes');
   });
 
   it('asks no more after Approve for This Run', async () => {
@@ -156,16 +185,17 @@ describe('the approval modal', () => {
     await window.answer('runs the tests');
     const modal = await window.modal();
     const wanted = [
-      'Run: Fix failing tests',
-      'Folder: example',
-      'Command: npm test',
-      'Failing test: an item costs its price times its quantity',
+      '^Failing test: an item costs its price times its quantity',
       'First error: .*quantity is not defined',
-      'Changed so far: src/cart.js',
       'Next: Ask the model again',
       'Likely cost: about 220 tokens, \\$0.0009',
+      'Changed so far: src/cart.js',
+      'Command: npm test',
+      'Run: Fix failing tests',
+      'Folder: example',
     ];
     assert.match(modal.detail, new RegExp(wanted.join('[^]*')));
+    if (process.env.SHOT) await window.page.screenshot({ path: `${process.env.SHOT}modal.png` });
     await modal.click('Show Details');
     const added = window.page.locator('.view-line', { hasText: /^\+\s+sum\s\+=\sitem\.price\s\*\squantity/ });
     // The first class of token is uncoloured text.

@@ -125,7 +125,7 @@ describe('lessons, and text that is not to be trusted', () => {
     await modal.click('Delete');
     await window.row('Lessons', /Round last.*withdrawn/).waitFor();
     assert.equal(read('.darn/lessons.yaml'), 'lessons:\n');
-    if (process.env.SHOT) await window.page.screenshot({ path: process.env.SHOT });
+    if (process.env.SHOT) await window.page.screenshot({ path: `${process.env.SHOT}lessons.png` });
     await window.inlineAction(window.row('Lessons', 'Round last'), 'Restore Lesson');
     await until(() => store.getLessons(root)[0]?.description === 'Round in cents.');
   });

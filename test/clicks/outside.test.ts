@@ -29,7 +29,7 @@ describe('an outside agent in the editor', () => {
     await window.page.keyboard.press('Escape');
     await window.pickByKeys('used first', 'Start the run');
     const modal = await window.modal('Run a command that is not on the allow list?');
-    assert.match(modal.detail, /Step: ship[^]*Command: npm publish/);
+    assert.match(modal.detail, /Command: npm publish[^]*the outside agent gemini-cli\/default[^]*Step: ship/);
     await modal.click('Approve');
     await ended('succeeded');
     assert.equal(read('a.txt'), 'ok');

@@ -10,7 +10,7 @@ describe('an approval that cannot have been seen', () => {
   const real = vscode.window.showWarningMessage;
   const request = (id: string) =>
     ({ id, kind: 'delete', path: id, taskId: 'a', runId: 'r', runName: 'Job', workspace }) as never;
-  let modals: { buttons: string[]; detail: string; press(title: string): void }[];
+  let modals: { buttons: string[]; question: string; press(title: string): void }[];
   let approvals: Approvals;
   let answers: string[];
   const ask = (asked) =>
@@ -19,10 +19,10 @@ describe('an approval that cannot have been seen', () => {
   function answering(atOnce?: string) {
     [modals, answers] = [[], []];
     approvals = new Approvals({ show() {} } as never, { soon() {} } as never);
-    vscode.window.showWarningMessage = ((_question, { detail }, ...items) =>
+    vscode.window.showWarningMessage = ((question, _options, ...items) =>
       new Promise((resolve) => {
         const press = (wanted: string) => resolve(items.find(({ title }) => title === wanted));
-        if (modals.push({ detail, press, buttons: items.map(({ title }) => title) }) === 1 && atOnce) press(atOnce);
+        if (modals.push({ question, press, buttons: items.map(({ title }) => title) }) === 1 && atOnce) press(atOnce);
       })) as never;
   }
   after(() => (vscode.window.showWarningMessage = real));
@@ -33,7 +33,7 @@ describe('an approval that cannot have been seen', () => {
       ask(request('a'));
       await until(() => modals.length === 2);
       assert.deepEqual(answers, []);
-      assert.match(modals[1].detail, /did not count/);
+      assert.match(modals[1].question, /did not count/);
       assert.deepEqual(modals[1].buttons, ['Show Details', 'Approve', 'Approve for This Run', 'Skip Step', 'Deny']);
       modals[1].press('Deny');
       await until(() => answers.length > 0);

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import type { RunEvent } from '../../src/core/run/record/events';
+import { consentedModels, editorModels } from '../../src/extension/editor-models';
 import { writeFiles } from '../support/folders';
 import { darn, type Reply, stage, workspace } from './stage';
 
@@ -63,6 +64,20 @@ describe("the editor's own models", () => {
       assert.ok(!events.some((event) => event.type === 'attempt-started' && event.strategy));
     });
   }
+
+  it('does not take an answer that ends inside a code block for a whole one', async () => {
+    await stage([ask], ['```js\nconst a =', '```js\nconst a = 1;\n```']);
+    assert.match((await run()).steps[0].output, /a = 1;/);
+  });
+
+  it('sends nothing for another extension until the user has consented', async () => {
+    const requests = await stage([ask], ['Hello.']);
+    const [name] = await editorModels.listModels(new AbortController().signal);
+    const provider = consentedModels({ canSendRequest: () => undefined } as never);
+    const stream = { signal: new AbortController().signal, onProgress() {} };
+    await assert.rejects(provider.send(name, { system: '', messages: [] }, stream), { diagnosis: { kind: 'auth' } });
+    assert.equal(requests.length, 0);
+  });
 
   it('repairs a stream that ends before its first word', async () => {
     await stage([ask], [() => {}, 'Hello.']);

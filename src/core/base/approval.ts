@@ -12,6 +12,8 @@ export interface ApprovalRequest {
   cost?: { tokens: number; usd?: number };
   /** The command to run, or the plan to carry out. */
   text?: string;
+  /** The outside agent that asks, as `provider/model`. */
+  agent?: string;
   path?: string;
   /** The file's text before and after the change, where there is one. */
   before?: string;

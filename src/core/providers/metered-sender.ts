@@ -102,6 +102,7 @@ export class MeteredSender {
       onUsage: (usage) => (seen.usage = usage),
       whileAsking: (answer) => silence.paused(answer),
       workplace,
+      model: this.model,
     };
     try {
       const sent = this.provider.send(splitModel(this.model).name, request, stream);

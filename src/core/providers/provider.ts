@@ -37,6 +37,8 @@ export interface StreamControl {
   /** Waits for the user, whose silence is not the provider's. */
   whileAsking?: <T>(answer: Promise<T>) => Promise<T>;
   workplace?: Workplace;
+  /** The `provider/model` that is called, for questions to the user. */
+  model?: string;
 }
 
 export interface ModelRequest {

@@ -48,6 +48,8 @@ export interface Site {
 /** A tool call, as the agent describes it. */
 export interface AgentAction {
   kind: 'read' | 'edit' | 'delete' | 'command' | 'other';
+  /** Who makes it, as `provider/model`. */
+  agent?: string;
   title: string;
   command?: string;
   paths: string[];

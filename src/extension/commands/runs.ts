@@ -40,6 +40,8 @@ export async function approve({ approvals }: Uses<'approvals'>, subject?: Subjec
   const request = subject?.request ?? (await pickRequest({ approvals }, 'Approve which request?'));
   if (!request) return;
   if (subject?.request) approvals.approveRow(request);
+  // A list cuts a command off at its edge.
+  else if (request.kind === 'command') approvals.showModal(request);
   else approvals.answer(request, { decision: 'approve' });
 }
 
@@ -68,16 +70,16 @@ async function pickRequest(
   placeHolder: string,
 ): Promise<PendingApproval | undefined> {
   const choices = approvals.pending.map((request) => {
-    const { question, lines } = describeApproval(request);
+    const { question, brief } = describeApproval(request);
     return {
       label: question,
       description: approvals.describe(request).origin,
-      detail: lines.join(' · '),
+      detail: brief.join(' · '),
       value: request,
     };
   });
   if (choices.length === 0) return void notify('Information', 'Nothing waits for approval.');
-  const shownAt = Date.now();
+  const shownAt = performance.now();
   const request = await pick(choices, placeHolder);
-  return request && Date.now() - shownAt < DOUBLE_CLICK_MS ? pickRequest({ approvals }, placeHolder) : request;
+  return request && performance.now() - shownAt < DOUBLE_CLICK_MS ? pickRequest({ approvals }, placeHolder) : request;
 }

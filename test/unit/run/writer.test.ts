@@ -216,7 +216,7 @@ describe('prompt mode', () => {
     const { asked } = await answering([approve], { steps: [asker], primary: [faults.quota], second: [] });
     assert.match(
       describeApproval(asked[0]).lines.join('\n'),
-      /job[^]*quota[^]*switch-model[^]*second\/a[^]*tokens, price unknown/,
+      /quota[^]*second\/a \(switch-model[^]*tokens, price unknown[^]*job/,
     );
   });
 

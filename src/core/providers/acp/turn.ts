@@ -55,7 +55,7 @@ export class Turn implements Listener {
   async permit({ toolCall, options }: acp.RequestPermissionRequest): Promise<acp.RequestPermissionResponse> {
     try {
       const action = this.track(toolCall);
-      const asked = this.task?.allows(action) ?? Promise.resolve(false);
+      const asked = this.task?.allows({ ...action, agent: this.stream.model }) ?? Promise.resolve(false);
       const isAllowed = await (this.stream.whileAsking?.(asked) ?? asked);
       this.wasRefused ||= !isAllowed;
       const kinds = isAllowed ? ['allow_once', 'allow_always'] : ['reject_once'];

@@ -1,7 +1,7 @@
-import type { ApprovalRequest } from '../../base/approval';
 import type { Failure, RepairStrategy } from '../../base/failure';
 import { listed, oneLine, plural } from '../../base/text';
 import { formatCost } from '../../providers/ledger';
+import type { PendingApproval } from './events';
 import { firstError } from './first-error';
 
 const REPAIRS: Record<RepairStrategy, string> = {
@@ -13,18 +13,40 @@ const REPAIRS: Record<RepairStrategy, string> = {
   'skip-step': 'Give up on it',
 };
 
+/** A native dialog does not scroll. These keep a request, with its folder, to ten short lines. */
+const LINE_CHARS = 90;
+const TEXT_LINES = 4;
+
 type Line = string | false | undefined;
 
+/** A request in words that every surface shows. */
 export interface ApprovalWords {
   question: string;
-  /** What the user needs to answer it. */
+  /** What failed, what Darn will do and what that costs, and then where the request comes from. Nothing is cut. */
   lines: string[];
-  /** The same lines in two parts: what happened, and what approving does and costs. */
-  groups: string[][];
+  /** The same in at most nine short lines. */
+  brief: string[];
+  /** `brief` leaves out the command, which must be read whole before it is approved. */
+  hidesCommand: boolean;
 }
 
-export function describeApproval(request: ApprovalRequest): ApprovalWords {
-  const { kind, taskId, failure, nextModel, cost, text, path, command } = request;
+export function describeApproval(request: PendingApproval): ApprovalWords {
+  const text = textOf(request);
+  const rest = [...factsOf(request), ...originOf(request)].filter((line): line is string => Boolean(line));
+  const rows = text.reduce((sum, line) => sum + Math.ceil((line.length || 1) / LINE_CHARS), 0);
+  const hidesCommand = request.kind === 'command' && rows > TEXT_LINES;
+  let briefText = text;
+  if (hidesCommand) briefText = ['The command is too long for this dialog. Read it in Show Details to approve it.'];
+  else if (rows > TEXT_LINES) briefText = [...text.slice(0, TEXT_LINES).map(short), 'Show Details has all of it.'];
+  return {
+    question: visible(questionOf(request)),
+    lines: [...text, ...rest.map((line) => visible(line.replace(/\s+/g, ' ')))],
+    brief: [...briefText, ...rest.map(short)],
+    hidesCommand,
+  };
+}
+
+function questionOf({ kind, nextModel, path }: PendingApproval): string {
   const questions = {
     repair: nextModel ? `Switch to ${nextModel}?` : 'Repair this failure?',
     plan: 'Carry out this plan?',
@@ -32,47 +54,64 @@ export function describeApproval(request: ApprovalRequest): ApprovalWords {
     'protected-edit': `Change the protected file ${path}?`,
     command: 'Run a command that is not on the allow list?',
   };
-  const price = cost?.usd === undefined ? 'price unknown' : formatCost(cost.usd);
-  const happened = [
-    `Step: ${taskId}`,
-    command && `Command: ${oneLine(command, 200)}`,
+  return questions[kind];
+}
+
+/** Each line of a command is marked as one, so that none can pass for a line of Darn's own. */
+function textOf({ kind, text }: PendingApproval): string[] {
+  const lines = text?.split('\n').map(visible) ?? [];
+  if (kind !== 'command') return lines.filter(Boolean);
+  return lines.map((line, index) => `${lines.length === 1 ? 'Command' : `Command, line ${index + 1}`}: ${line}`);
+}
+
+function factsOf(request: PendingApproval): Line[] {
+  const { kind, agent, failure, changed, nextModel, strategy = 're-prompt' } = request;
+  const repair = nextModel ? `Go on with ${nextModel}` : REPAIRS[strategy];
+  // That nothing was changed is news only where a check judged the work.
+  const tellsChanges = changed && (changed.length > 0 || failure?.source === 'check');
+  return [
     ...(failure ? failureLines(failure) : []),
-    changesLine(request),
-  ];
-  const proposed = [
-    ...(kind === 'repair' ? repairLines(request) : []),
-    cost && `Likely cost: about ${plural(cost.tokens, 'token')}, ${price}`,
-    text && (kind === 'command' ? `Command: ${text}` : text),
+    kind === 'repair' && `Next: ${repair} (${strategy})`,
+    costOf(request),
+    tellsChanges && `Changed so far: ${listed(changed) || 'nothing'}`,
+    agent && `Asked by: the outside agent ${agent}`,
     kind === 'command' && 'It runs with your rights, and what it does outside the folder cannot be undone.',
     kind === 'protected-edit' && 'This file judges the work. Changing it can make a wrong change pass.',
   ];
-  const groups = [happened, proposed].map((group: Line[]) => group.filter((line): line is string => Boolean(line)));
-  return { question: questions[kind], lines: groups.flat(), groups };
 }
 
 function failureLines({ source, message, detail }: Failure): Line[] {
   const { test, error } = source === 'check' || source === 'command' ? firstError(detail ?? '') : {};
   return [
-    `Failure: ${message}`,
-    test && `Failing test: ${test}`,
+    test ? `Failing test: ${test}` : `Failure: ${message}`,
     error && `First error: ${error}`,
     source === 'provider' && detail && `The provider said: ${oneLine(detail, 200)}`,
     source === 'verdict' && detail && `The reviewer said: ${oneLine(detail, 200)}`,
   ];
 }
 
-/** That nothing was changed is news only where a check judged the work. */
-function changesLine({ changed, failure }: ApprovalRequest): Line {
-  return (
-    changed && (changed.length > 0 || failure?.source === 'check') && `Changed so far: ${listed(changed) || 'nothing'}`
-  );
+function costOf({ cost, failure, strategy }: PendingApproval): Line {
+  if (!cost)
+    return failure?.source === 'command' && strategy === 'retry-tool' && 'Likely cost: nothing, as no model is called';
+  const price = cost.usd === undefined ? 'price unknown' : formatCost(cost.usd);
+  return `Likely cost: about ${plural(cost.tokens, 'token')}, ${price}`;
 }
 
-function repairLines({ strategy = 're-prompt', nextModel, failure, cost }: ApprovalRequest): Line[] {
-  const isRerun = failure?.source === 'command' && strategy === 'retry-tool';
+/** The end of the run's id tells two runs apart even where their inputs begin alike. */
+function originOf({ taskId, command, runId, runName = 'Run', inputs = {} }: PendingApproval): Line[] {
+  const given = Object.entries(inputs).filter(([, value]) => value);
+  const room = Math.max(20, LINE_CHARS / given.length);
   return [
-    `Next: ${REPAIRS[strategy]} (${strategy})`,
-    nextModel && `Next model: ${nextModel}`,
-    isRerun && !cost && 'Likely cost: nothing, as no model is called',
+    command && `Command: ${command}`,
+    `Step: ${taskId}`,
+    `Run: ${oneLine(runName, 60)} (${runId.slice(-4)})`,
+    given.length > 0 && `Inputs: ${given.map(([name, value]) => oneLine(`${name}=${value}`, room)).join(', ')}`,
   ];
+}
+
+const short = (line: string): string => oneLine(visible(oneLine(line, LINE_CHARS)), LINE_CHARS);
+
+/** What cannot be seen, or would move other text, is spelt out. It is part of what is approved. */
+function visible(text: string): string {
+  return text.replace(/(?!\t)[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, (odd) => `\\u{${odd.codePointAt(0)?.toString(16)}}`);
 }

@@ -86,6 +86,7 @@ export interface PendingApproval extends ApprovalRequest, UnitId {
   id: string;
   runId: string;
   runName?: string;
+  inputs?: Record<string, string>;
   workspace?: string;
 }
 

@@ -36,6 +36,7 @@ export class Approvals {
       id: `${state.runId}-${++this.asked}`,
       runId: state.runId,
       runName: state.name,
+      inputs: redactDeep(state.job.inputs),
       workspace: state.workspace,
       step,
       unit,
@@ -44,7 +45,9 @@ export class Approvals {
       type: 'approval-asked',
       request: { ...pending, before: undefined, after: undefined, diff: undefined },
     });
-    const given = this.approve ? await abortable(this.approve(pending, signal), signal) : false;
+    // A redaction mark could stand for anything, so the user is shown a command exactly as it would run.
+    const shown = request.kind === 'command' ? { ...pending, text: request.text } : pending;
+    const given = this.approve ? await abortable(this.approve(shown, signal), signal) : false;
     const answer: ApprovalAnswer = typeof given === 'object' ? given : { decision: given ? 'approve' : 'deny' };
     this.log.emit({ type: 'approval-answered', id: pending.id, decision: answer.decision });
     if (answer.decision === 'approve-for-run') this.granted.add(scopeOf(request));

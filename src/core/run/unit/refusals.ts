@@ -10,8 +10,11 @@ export class Refusals {
 
   /** Only the program and its subcommand are named, since an error's message never quotes an answer. */
   addCommand(part: string): void {
-    const [name = 'a command'] = /^[\w./-]{1,60}(?: [a-z][a-z-]{0,20}(?= |$))?/.exec(part.trim()) ?? [];
-    this.waysForward.set(`run "${name}"`, `add "${name}" to the step's allow (--allow)`);
+    const [variables = ''] = /^(?:\w+=\S* )*/.exec(part.trim()) ?? [];
+    const program = part.trim().slice(variables.length);
+    const [name = 'a command'] = /^[\w./-]{1,60}(?: [a-z][a-z-]{0,20}(?= |$))?/.exec(program) ?? [];
+    const entry = oneLine(variables.replace(/=\S*/g, '=…') + name);
+    this.waysForward.set(`run "${entry}"`, `add "${entry}" to the step's allow (--allow)`);
   }
 
   addChange(path: string, rules: ProtectedFiles | undefined): void {

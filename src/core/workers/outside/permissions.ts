@@ -38,13 +38,13 @@ export class Permissions {
   async check(action: AgentAction, root: string): Promise<void> {
     const { isWriter, isSandboxed, allowed, protectedFiles, workspace } = this.rules;
     const isTestRun = (words: string[]): boolean => runsTestFiles(words, protectedFiles?.reach, root);
-    const { kind, command, title } = action;
+    const { kind, agent, command, title } = action;
     const isListed = kind === 'command' && isAllowed(command ?? '', isWriter ? [...allowed, isTestRun] : []);
     if (!isWriter && kind !== 'read' && !isListed) throw new Refusal('denied', 'This step only reads.');
     if (kind === 'command' || kind === 'other') {
       if (isSandboxed || isListed) return;
       const why = `It is not on the allow list (${allowed.join(', ') || 'empty'}).`;
-      return this.put({ kind: 'command', text: kind === 'command' ? command : title }, why);
+      return this.put({ kind: 'command', agent, text: kind === 'command' ? command : title }, why);
     }
     for (const path of action.paths) {
       if (kind === 'read') resolveToRead({ root, workspace }, path);
@@ -53,7 +53,7 @@ export class Permissions {
   }
 
   /** What a request does not show is judged after the turn, from the files. */
-  private async checkChange({ kind, edits }: AgentAction, path: string, place: Place): Promise<void> {
+  private async checkChange({ kind, agent, edits }: AgentAction, path: string, place: Place): Promise<void> {
     const { protectedFiles, ask, isUnsaved } = this.rules;
     const { absolute, relative } = place;
     if (isUnsaved?.(absolute)) throw new Refusal('denied', `${relative} has unsaved changes in the editor. Leave it.`);
@@ -62,7 +62,7 @@ export class Permissions {
     const before = edit || kind === 'delete' ? loadFile(place)?.bytes : undefined;
     const after = kind === 'delete' ? undefined : edit && edited(before?.toString(), edit);
     const why = protectedFiles?.objection(relative, before, after === undefined ? undefined : Buffer.from(after));
-    const shown = { path: relative, before: before && redact(before.toString()), after: after && redact(after) };
+    const shown = { agent, path: relative, before: before && redact(before.toString()), after: after && redact(after) };
     if (why) {
       await this.put({ kind: 'protected-edit', ...shown }, why);
       this.excused.add(relative);

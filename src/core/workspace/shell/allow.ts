@@ -23,8 +23,9 @@ export interface Screening {
 }
 
 /**
- * Whether every part of `command` starts with the words of an entry, or the whole of it is an entry. `2>&1` and a pipe
- * into `head` or `tail` need none. Only plain words, quotes and `&& || ; | &` are understood.
+ * Whether every part of `command` starts with the words of an entry, or the whole of it is an entry. Leading comments,
+ * harmless variables, `2>&1`, a redirection to nowhere and a pipe into `head` or `tail` need none. Only plain words,
+ * quotes and `&& || ; | &` are understood.
  */
 export function isAllowed(command: string, allow: readonly Entry[], platform: string = process.platform): boolean {
   const { unlisted, gitReads } = screen(command, allow, platform);
@@ -34,17 +35,36 @@ export function isAllowed(command: string, allow: readonly Entry[], platform: st
 export function screen(command: string, entries: readonly Entry[], platform: string = process.platform): Screening {
   const allow = entries.filter((entry) => typeof entry === 'string');
   if (command.trim() && allow.some((entry) => entry.trim() === command.trim())) return { gitReads: [] };
-  const parts = partsOf(command, platform);
+  const parts = partsOf(platform === 'win32' ? command : command.replace(LEADING_COMMENTS, ''), platform);
   if (!parts) return { unlisted: command, isOpaque: true, gitReads: [] };
   const prefixes = allow.map((entry) => partsOf(entry, platform)).flatMap((some) => (some?.length === 1 ? some : []));
-  const isListed = ({ words }: Part): boolean =>
+  const isListed = (words: string[]): boolean =>
     prefixes.some((prefix) => prefix.words.length > 0 && prefix.words.every((word, n) => word === words[n]));
   const isExcused = ({ words, expands }: Part): boolean =>
     !expands && entries.some((entry) => typeof entry === 'function' && entry(words));
-  const others = parts.filter((part) => !isListed(part) && !isExcused(part) && !isTrimming(part));
+  const others = parts
+    .filter(({ words }) => !isListed(words))
+    .map((part) => (platform === 'win32' ? part : withoutHarmlessVariables(part)))
+    .filter((part) => !isListed(part.words) && !isExcused(part) && !isTrimming(part));
   const gitReads = others.filter(({ words, expands }) => !expands && isReadingGit(words));
   const unlisted = others.find((part) => !gitReads.includes(part));
   return { unlisted: unlisted?.words.join(' '), gitReads: gitReads.map(({ words }) => words) };
+}
+
+const LEADING_COMMENTS = /^(?:[ \t]*(?:#[^\n]*)?\n)+/;
+
+/** These change only what a program prints. Any other variable may change what runs, as `PATH` and `NODE_OPTIONS` do. */
+const HARMLESS_VARIABLE = new RegExp(
+  `^(?:NODE_ENV=test|TZ=[\\w+-]+(?:/[\\w+-]+)*|(?:${[
+    'NO_COLOR|FORCE_COLOR|CLICOLOR(?:_FORCE)?|PY_COLORS|CARGO_TERM_COLOR|TERM|COLUMNS|LINES|CI',
+    'LANG|LANGUAGE|LC_[A-Z]+|DEBUG|VERBOSE|LOG_LEVEL|RUST_LOG|RUST_BACKTRACE|NODE_NO_WARNINGS',
+    'PYTHON(?:UNBUFFERED|DONTWRITEBYTECODE|HASHSEED|UTF8)',
+  ].join('|')})=[\\w.,:*=-]*)$`,
+);
+
+function withoutHarmlessVariables(part: Part): Part {
+  const program = part.words.findIndex((word) => !HARMLESS_VARIABLE.test(word));
+  return { ...part, words: part.words.slice(Math.max(program, 0)) };
 }
 
 /** Given a file's name, they would read that and not the pipe. */
@@ -60,8 +80,9 @@ const MAX_CHARS = 100_000;
 
 // A blank, an operator, or a piece of a word. cmd.exe knows no single quotes and no `;`, and expands % and ! anywhere.
 const POSIX_TOKEN =
-  /([ \t]+(?:2>&1(?=$|[ \t;|&]))?)|(&&|\|\||[;|&])|([^ \t;|&'"$`\\<>()]+)|'([^']*)'|"((?:[^"$`\\]|\\[^$`])*)"/gy;
-const WINDOWS_TOKEN = /([ \t]+(?:2>&1(?=$|[ \t|&]))?)|(&&|\|\||[|&])|([^ \t|&"%!^<>()]+)|"([^"%!]*)"/gy;
+  /([ \t]+(?:(?:2>&1|(?:[12]?>|<) ?\/dev\/null)(?=$|[ \t;|&]))?)|(&&|\|\||[;|&])|([^ \t;|&'"$`\\<>()]+)|'([^']*)'|"((?:[^"$`\\]|\\[^$`])*)"/gy;
+const WINDOWS_TOKEN =
+  /([ \t]+(?:(?:2>&1|[12]?> ?(?:nul|NUL))(?=$|[ \t|&]))?)|(&&|\|\||[|&])|([^ \t|&"%!^<>()]+)|"([^"%!]*)"/gy;
 
 /** Nothing if there is syntax that is not understood. */
 function partsOf(text: string, platform: string): Part[] | undefined {
