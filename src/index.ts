@@ -1,5 +1,18 @@
 // The library. Every name here is a promise to its users.
 
+/// <reference types="node" preserve="true" />
+
+import { withOwnErrors } from './core/base/callbacks';
+import * as distilling from './core/run/request/distil-lessons';
+import * as merging from './core/run/request/merge';
+import * as starting from './core/run/request/start';
+
+export const runPipeline: typeof starting.runPipeline = async (options) => starting.runPipeline(withOwnErrors(options));
+export const resumeRun: typeof starting.resumeRun = (options = {}) => starting.resumeRun(withOwnErrors(options));
+export const mergeShards: typeof merging.mergeShards = async (options) => merging.mergeShards(withOwnErrors(options));
+export const distilLessons: typeof distilling.distilLessons = (options = {}) =>
+  distilling.distilLessons(withOwnErrors(options));
+
 export * from './core/base/errors';
 export type { ApprovalAnswer, ApprovalRequest } from './core/base/approval';
 export type { Diagnosis, ErrorCategory, Failure, FaultKind, RepairMode, RepairStrategy } from './core/base/failure';
@@ -18,12 +31,11 @@ export { isRepairable, needsApproval, selectStrategy } from './core/repair/strat
 export type { FailedRunRecord, FailureLesson } from './core/lessons/lesson';
 export { FailureLessonStore, getFailureLessonStore } from './core/lessons/store';
 
-export { distilLessons } from './core/run/request/distil-lessons';
 export type { RunEvent } from './core/run/record/events';
 export type { PendingApproval } from './core/run/request/host';
 export type { RunResult, StepResult } from './core/run/record/result';
-export { type ResumeOptions, resumeRun, type RunOptions, runPipeline } from './core/run/request/start';
-export { type MergeOptions, mergeShards } from './core/run/request/merge';
+export type { ResumeOptions, RunOptions } from './core/run/request/start';
+export type { MergeOptions } from './core/run/request/merge';
 export { type ReapplyResult, reapplyRun } from './core/run/record/reapply';
 export { type UndoOptions, type UndoResult, undoRun } from './core/run/record/undo';
 export type { PipelineDefinition } from './core/pipeline/pipeline';

@@ -119,6 +119,7 @@ export type { Exchanged } from './lessons/team/exchange';
 
 // Settings, errors and words
 export { type ApprovalAnswer, isApproved, takesComment } from './base/approval';
+export { withOwnErrors } from './base/callbacks';
 export { loadSettings, saveSetting } from './base/config';
 export { type ErrorCode, isSurfaceError, SurfaceError, toErrorEnvelope } from './base/errors';
 export { describeFailure, type Failure, type FaultKind, type RepairMode } from './base/failure';

@@ -14,6 +14,7 @@ import {
   type RunResult,
   SurfaceError,
   toErrorEnvelope,
+  withOwnErrors,
 } from '../core';
 import type { DarnRunOptions, PipelineSummary } from './api';
 import type { Uses } from './services';
@@ -34,7 +35,7 @@ export function runPipeline(
   options: DarnRunOptions,
   access: vscode.LanguageModelAccessInformation,
 ): Promise<RunResult> {
-  const { pipeline, inputs, mode, check, signal, onEvent } = options;
+  const { pipeline, inputs, mode, check, signal, onEvent } = withOwnErrors(options);
   const caller = {
     signal,
     onEvent: onEvent && ((event: Parameters<typeof onEvent>[0]) => onEvent(event)),

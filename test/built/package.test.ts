@@ -67,8 +67,6 @@ describe('the npm package, installed outside the checkout', function () {
         '--strict',
         '--target',
         'es2022',
-        '--types',
-        'node',
         '--typeRoots',
         join(ROOT, 'node_modules', '@types'),
         ...args,

@@ -91,11 +91,12 @@ export const toErrorEnvelope = ({ code, message, hint, retryable }: SurfaceError
   error: { code, message, hint, retryable },
 });
 
-/** Anything but a `SurfaceError` becomes `internal_error`, with its detail withheld and with `hint`. */
-export const classifyToEnvelope = (error: unknown, { hint = 'Please report it as a bug.' } = {}): ErrorEnvelope =>
-  toErrorEnvelope(
-    isSurfaceError(error) ? error : new SurfaceError('internal_error', 'Darn met an unexpected error.', { hint }),
-  );
+/** Anything but a `SurfaceError` becomes `internal_error`, with its detail withheld. It may be any program's error. */
+export const classifyToEnvelope = (
+  error: unknown,
+  { message = 'An unexpected error occurred.', hint = "Look in the program's log for the cause." } = {},
+): ErrorEnvelope =>
+  toErrorEnvelope(isSurfaceError(error) ? error : new SurfaceError('internal_error', message, { hint }));
 
 export const exitCodeForError = (error: unknown): ExitCode =>
   isSurfaceError(error) ? ERROR_CODE_EXIT_MAP[error.code] : EXIT_CODES.unexpected;

@@ -11,7 +11,10 @@ export function envelopeOf(thrown: unknown): ErrorEnvelope {
   const error = ['ENOSPC', 'EDQUOT', 'EFBIG'].includes(errnoOf(thrown) ?? '')
     ? new SurfaceError('session_unavailable', 'The disk is full.', { hint: 'Free some space, then resume.' })
     : thrown;
-  return classifyToEnvelope(error, isSurfaceError(error) ? {} : { hint: logDetail(error) });
+  return classifyToEnvelope(
+    error,
+    isSurfaceError(error) ? {} : { message: 'Darn met an unexpected error.', hint: logDetail(error) },
+  );
 }
 
 /** The same, to be thrown. */
