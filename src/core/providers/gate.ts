@@ -1,5 +1,5 @@
-import { isPassing } from '../base/failure';
 import { formatDuration } from '../base/time';
+import { Asides } from './asides';
 import { CallQueue } from './call-queue';
 import type { Standing } from './choose-model';
 import { MAX_CONSECUTIVE_FAILURES } from './failure-gate';
@@ -7,7 +7,7 @@ import { troubleOf } from './fault-words';
 import { type GateState, readGate, type Trouble, writeGate } from './gate-state';
 import { Pace } from './pace';
 import type { ProviderFault } from './provider';
-import { backoffMs, PROBE_EVERY_MS, Streak } from './streak';
+import { backoffMs, Streak } from './streak';
 
 /** Leave to make one call. It is handed back through exactly one of the gate's methods. */
 export interface Pass {
@@ -24,25 +24,7 @@ export interface Blame {
   hasFallback: boolean;
 }
 
-/** A model, or the whole provider, that is not being called. Its times are on the steady clock. */
-interface Aside {
-  trouble: Trouble;
-  since: number;
-  /** When it gets a probe, even if another model is answering. */
-  dueAt: number;
-  /** When it gets a probe if no other model can answer. Absent once its patience is spent. */
-  probeAt?: number;
-  /** How many answers the run had had by then. */
-  answers: number;
-  /** A probe has failed already. Without an answer from somewhere it is not due again, so a dead run ends. */
-  hasHadTrial: boolean;
-}
-
-/** Stands for all of a provider's models. */
-const ALL = '';
 const FAILURES_BEFORE_FALLBACK = 3;
-/** For a passing fault that named no time. */
-const TRY_AGAIN_MS = 300_000;
 /** After a refusal with no hint, when the call before it was answered. */
 const BREATH_MS = 100;
 const SYNC_EVERY_MS = 200;
@@ -55,10 +37,10 @@ export class Gate {
   /** The serial of the newest pass, and of the newest that was answered. */
   issued = 0;
   answered = 0;
+  readonly asides: Asides;
   private readonly queue: CallQueue;
   private readonly pace: Pace;
   private readonly streaks = new Map<string, Streak>();
-  private readonly asides = new Map<string, Aside>();
   private wave = 0;
   /** Another run has just given up on this provider, so one failed probe is proof enough. */
   private isSuspect = false;
@@ -72,41 +54,30 @@ export class Gate {
     private readonly onChange: (state: GateState) => void,
   ) {
     this.state = { provider, state: 'healthy', failed: 0, skipped: 0, updatedAt: 0 };
+    this.asides = new Asides(run);
     this.pace = new Pace(limits.maxConcurrency);
     this.queue = new CallQueue(this.pace, () => this.sync());
   }
 
-  /** Why a model is not being called, and whether that is the model's own trouble. */
-  troubleWith(model: string): (Trouble & { isOwn: boolean }) | undefined {
-    const aside = this.asideOf(model);
-    return aside && { ...aside.trouble, isOwn: aside === this.asides.get(model) };
-  }
-
   standing(model: string): Standing {
-    const aside = this.asideOf(model);
+    const aside = this.asides.of(model);
     if (!aside) return this.streakOf(model).isOnTrial && !this.queue.isIdle ? { probeInMs: 0 } : {};
-    const now = performance.now();
-    if (now >= aside.dueAt && (!aside.hasHadTrial || this.run.answers > aside.answers)) return {};
-    return aside.probeAt === undefined ? { isStopped: true } : { probeInMs: Math.max(0, aside.probeAt - now) };
+    this.sync();
+    return this.asides.standing(aside);
   }
 
   /** Takes a model that was set aside back, for one probe at a time. */
   recall(model: string): void {
-    const aside = this.asideOf(model);
+    const aside = this.asides.of(model);
     if (!aside) return;
-    const { trouble, probeAt, answers } = aside;
-    this.asides.delete(aside === this.asides.get(model) ? model : ALL);
-    // If the run has gone on meanwhile, any trouble now is new.
-    if (probeAt === undefined) this.streaks.set(model, new Streak());
-    else if (this.run.answers > answers) this.streaks.set(model, Streak.afterAnswer());
-    const streak = this.streakOf(model);
-    streak.isOnTrial = true;
+    this.asides.remove(aside);
     this.queue.probing = true;
-    if (probeAt === undefined) return;
-    const waitMs = probeAt - performance.now();
-    if (waitMs > 0) this.hold(trouble, waitMs);
-    // The time that went on other models does not use up its patience.
-    else if (streak.since !== undefined) streak.since -= waitMs;
+    if (aside.probeAt === undefined) this.streaks.set(model, new Streak());
+    // If the run has gone on meanwhile, any trouble now is new.
+    else if (this.asides.hasRunGoneOn(aside)) this.streaks.set(model, Streak.afterAnswer());
+    const waitMs = (aside.probeAt ?? 0) - performance.now();
+    this.streakOf(model).beginTrial(Math.max(0, -waitMs));
+    this.hold(aside.trouble, waitMs);
   }
 
   /** Waits for a turn. Gives nothing if a model has been set aside meanwhile, so that the caller looks again. */
@@ -137,7 +108,7 @@ export class Gate {
     // A wait that the provider asked for stands, even if an earlier call comes good meanwhile.
     if (state.kind !== 'rate-limit') queue.hold(0);
     const isNews = state.state !== 'healthy' || state.updatedAt === 0 || this.isListedAsStopped(model);
-    if (isNews && !this.asides.has(ALL) && queue.heldMs === 0) this.publish('healthy', {}, model);
+    if (isNews && !this.asides.provider && queue.heldMs === 0) this.publish('healthy', {}, model);
     queue.leave();
   }
 
@@ -196,13 +167,13 @@ export class Gate {
 
   /** An outage, as far as one call can tell. */
   failed(pass: Pass, fault: ProviderFault, blame: Blame): void {
-    if (this.joinWave(pass) && !this.asideOf(pass.model)) this.countOutage(pass, fault, blame);
+    if (this.joinWave(pass) && !this.asides.of(pass.model)) this.countOutage(pass, fault, blame);
     this.queue.leave();
   }
 
   /** Shares the final counts when the run ends. */
   close(): void {
-    if (this.asides.has(ALL)) writeGate({ ...this.state, ...this.totals });
+    if (this.asides.provider) writeGate({ ...this.state, ...this.totals });
   }
 
   /** Each model is counted as if it were alone. A fallback only means that nobody has to wait for it. */
@@ -238,7 +209,7 @@ export class Gate {
 
   private hold(trouble: Trouble, ms: number): void {
     const addedMs = ms - this.queue.heldMs;
-    if (this.asides.has(ALL) || addedMs <= 0) return;
+    if (this.asides.provider || addedMs <= 0) return;
     this.queue.hold(ms);
     if (addedMs > SYNC_EVERY_MS) this.publish('waiting', { ...trouble, until: Date.now() + Math.round(ms) });
   }
@@ -251,29 +222,19 @@ export class Gate {
 
   /** With `probeInMs` the model has patience left. Otherwise it is stopped, and the first reason for that stands. */
   private setAside({ model }: Pass, { scope }: Blame, trouble: Trouble, probeInMs?: number): void {
-    const earlier = this.asideOf(model);
+    const earlier = this.asides.of(model);
     if (earlier && earlier.probeAt === undefined) return;
-    const now = performance.now();
-    const unstatedMs = isPassing(trouble.kind) ? TRY_AGAIN_MS : Infinity;
-    const dueInMs = trouble.until ? trouble.until - Date.now() : unstatedMs;
-    const told = dueInMs === Infinity ? trouble : { ...trouble, retryAt: Date.now() + dueInMs };
-    this.asides.set(scope === 'model' ? model : ALL, {
-      trouble: told,
-      since: now,
-      dueAt: now + dueInMs,
-      probeAt: probeInMs === undefined ? undefined : now + probeInMs,
-      answers: this.run.answers,
+    this.asides.add({
+      model: scope === 'model' ? model : undefined,
+      trouble,
+      probeAt: probeInMs === undefined ? undefined : performance.now() + probeInMs,
       hasHadTrial: this.streakOf(model).isOnTrial,
     });
     // The provider's next model has no wait that this one earned.
     this.queue.hold(0);
     this.queue.dismiss();
-    const whole = this.asides.get(ALL);
+    const whole = this.asides.provider;
     this.publish(whole ? 'stopped' : 'healthy', whole?.trouble);
-  }
-
-  private asideOf(model: string): Aside | undefined {
-    return this.asides.get(model) ?? this.asides.get(ALL);
   }
 
   private streakOf(model: string): Streak {
@@ -283,35 +244,31 @@ export class Gate {
   }
 
   private isListedAsStopped(model: string): boolean {
-    return Object.hasOwn(this.state.stoppedModels ?? {}, model) && !this.asides.has(model);
+    return Object.hasOwn(this.state.stoppedModels ?? {}, model) && !this.asides.of(model);
   }
 
   private publish(state: GateState['state'], trouble: Trouble = {}, answeredModel?: string): void {
-    const stopped = new Map(Object.entries(this.state.stoppedModels ?? {}));
-    stopped.delete(answeredModel ?? ALL);
-    for (const [model, aside] of this.asides) if (model !== ALL) stopped.set(model, aside.trouble);
+    const listed = Object.entries(this.state.stoppedModels ?? {}).filter(([model]) => model !== answeredModel);
+    const stopped = [...listed, ...this.asides.models];
     this.state = { ...trouble, provider: this.state.provider, state, ...this.totals, updatedAt: Date.now() };
-    if (stopped.size > 0) this.state.stoppedModels = Object.fromEntries(stopped);
+    if (stopped.length > 0) this.state.stoppedModels = Object.fromEntries(stopped);
     this.synced.version = this.state.updatedAt;
     writeGate(this.state);
     this.onChange(this.state);
   }
 
   /** Takes up what other processes, or the user, have said about the provider since the last look. */
-  sync(): void {
+  private sync(): void {
     if (performance.now() - this.synced.at < SYNC_EVERY_MS) return;
     const { maxWaitMs } = this.limits;
     const shared = readGate(this.state.provider);
     const isNews = shared?.updatedAt !== this.synced.version;
     this.synced = { at: performance.now(), version: shared?.updatedAt };
     if (!isNews) return;
-    // What was reset, or has answered someone else, is worth a probe. Not at once, as that may be another key's luck.
-    for (const [model, aside] of this.asides) {
-      const isWell = model === ALL ? !shared || shared.state === 'healthy' : !shared?.stoppedModels?.[model];
-      if (isWell) aside.dueAt = Math.min(aside.dueAt, aside.since + PROBE_EVERY_MS);
-    }
-    if (this.asides.has(ALL)) return;
-    this.state = shared ?? { provider: this.state.provider, state: 'healthy', ...this.totals, updatedAt: 0 };
+    const news = shared ?? { provider: this.state.provider, state: 'healthy', ...this.totals, updatedAt: 0 };
+    this.asides.takeUp(news);
+    if (this.asides.provider) return;
+    this.state = news;
     const { state, until = 0, updatedAt } = this.state;
     // If the clock was set back, a wait is still no longer than it was when it began.
     const waitMs = state === 'waiting' ? Math.min(until - Math.max(Date.now(), updatedAt), maxWaitMs) : 0;

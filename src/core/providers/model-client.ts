@@ -93,17 +93,16 @@ export class ModelClient {
 
   /** Why this model is not being called, if it is not. */
   get stoppedBy(): Failure | undefined {
-    const trouble = this.gate.troubleWith(this.name);
-    return trouble && stoppedFailure(trouble.isOwn ? this.model : this.gate.state.provider, trouble);
+    const aside = this.gate.asides.of(this.name);
+    return aside && stoppedFailure(aside.model ? this.model : this.gate.state.provider, aside.trouble);
   }
 
   /** When a stopped model should answer again, if its provider said. */
   get stoppedUntil(): number | undefined {
-    return this.gate.troubleWith(this.name)?.until;
+    return this.gate.asides.of(this.name)?.trouble.until;
   }
 
   get standing(): Standing {
-    if (this.stoppedBy) this.gate.sync();
     return this.gate.standing(this.name);
   }
 

@@ -25,6 +25,12 @@ export class Streak {
     return this.since === undefined ? maxWaitMs : this.since + maxWaitMs - performance.now();
   }
 
+  /** The time that went on other models, past its own wait, does not use up its patience. */
+  beginTrial(overdueMs: number): void {
+    this.isOnTrial = true;
+    if (this.since !== undefined) this.since += overdueMs;
+  }
+
   static afterAnswer(): Streak {
     return Object.assign(new Streak(), { deservesPatience: true });
   }
