@@ -8,6 +8,7 @@ steps:
     agent: planner
     prompt: '{{inputs.goal}}'
     check: auto # judges the last of the planned steps
+    expect: no-worse # a test that fails already may go on failing
     testEdits: review # a goal may need tests changed; the reviewer is shown which
   - id: review
     needs: [plan]
@@ -17,3 +18,4 @@ steps:
 
       {{inputs.goal}}
     check: auto
+    expect: no-worse

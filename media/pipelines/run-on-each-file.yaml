@@ -15,3 +15,5 @@ steps:
       Change {{file.path}}, and no other file, as follows.
 
       {{inputs.instruction}}
+    check: auto # several files share one run of it
+    expect: no-worse

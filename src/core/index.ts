@@ -47,7 +47,7 @@ export { describeEvent, describeTestEdits, describeTotals } from './run/record/d
 export { readTranscript } from './run/record/conversations';
 export { describeApproval } from './run/record/describe-approval';
 export { labelOf, type RunError, type RunEvent, type UnitId } from './run/record/events';
-export { leadOf } from './run/record/first-error';
+export { leadOf } from './run/record/lead';
 export { replacedIn } from './run/record/replaced';
 export { listRuns, runFolder, RunReader, runsFolder } from './run/record/history';
 export { blobsIn } from './run/record/journal';

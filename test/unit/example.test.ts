@@ -18,7 +18,7 @@ describe('The example project', () => {
   it('has one failing test, which a change of one character mends', async () => {
     const primary = [edit('src/cart.js', 'price + item', 'price * item')];
     const run = await play({ pipeline: 'fix-and-describe', workspace: copyExample(), primary });
-    assert.match(run.requests[0].raw, /fail 1/);
+    assert.match(run.requests[0].raw, /test\/cart\.test\.js:\d+: /);
     assert.deepEqual([run.result.status, run.strategies()], ['succeeded', []]);
   });
 });

@@ -27,6 +27,8 @@ export interface StartFlags
       | 'only'
       | 'protect'
       | 'allow'
+      | 'expect'
+      | 'prove'
     > {
   mode?: RepairMode;
   report?: string[];
@@ -76,10 +78,10 @@ export function resume(terminal: Terminal, runId: string | undefined, flags: Res
 
 async function start(terminal: Terminal, asked: RunRequest, flags: StartFlags): Promise<Outcome> {
   const { mode, shard, setup, isolation, testEdits, only, protect, allow, limit, maxFailures, branch, sandbox } = flags;
-  const [request, settings] = [
-    { ...asked, mode, shard, setup, isolation, testEdits, only, protect, allow, limit, maxFailures, branch, sandbox },
-    settingsOf(flags),
-  ];
+  const { prove, expect } = flags;
+  const rights = { testEdits, only, protect, allow, expect, prove };
+  const request = { ...asked, ...rights, mode, shard, isolation, limit, maxFailures, branch, sandbox };
+  const settings = settingsOf(flags);
   if (flags.dryRun) return (await import('./dry-run')).dryRun({ ...request, settings });
   return follow(terminal, { settings, reports: flags.report }, (host) => runPipeline({ ...request, ...host }));
 }

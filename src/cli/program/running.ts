@@ -52,6 +52,8 @@ export function defineRunning(program: Command, act: Act): void {
         oneOf('refuse', 'review'),
       )
       .option('--setup <command>', 'installs dependencies after a manifest changes (default: by the lock file)', filled)
+      .option('--expect <what>', 'pass, or no-worse: what failed before may go on failing', oneOf('pass', 'no-worse'))
+      .option('--prove', 'fail work unless a test or finding failed before it and passes after it')
       .option('--only <glob>', 'the files that may change (repeatable)', repeatedFilled)
       .option('--protect <glob>', 'the files that may not change, in place of the tests (repeatable)', repeatedFilled)
       .option('--allow <command>', 'a command prefix that the agent may run (repeatable)', repeatedFilled)
@@ -88,7 +90,7 @@ export function defineRunning(program: Command, act: Act): void {
     .option('--from <command>', 'take the files from the lines that this command prints', filled)
     .option(
       '--check <command>',
-      'the command that judges a file; it may use {{file.path}} (repeatable)',
+      "the command that judges a file; it may use {{file.path}} (default: the project's tests; repeatable)",
       repeatedFilled,
     )
     .option('--save-as <path>', 'leave the files alone and save each answer, as in notes/{{file.path}}.md', filled)

@@ -2,7 +2,8 @@ import type { Failure, RepairStrategy } from './failure';
 
 /** Something that Darn will do only with the user's consent. */
 export interface ApprovalRequest {
-  kind: 'repair' | 'plan' | 'delete' | 'protected-edit' | 'command';
+  /** `overrule` keeps work whose checks pass, though it weakened a test or the inspector objects. */
+  kind: 'repair' | 'plan' | 'delete' | 'protected-edit' | 'command' | 'overrule';
   /** The unit that asks: a step's id, followed by the file if it has a `forEach`. */
   taskId: string;
   strategy?: RepairStrategy;
@@ -38,5 +39,5 @@ export function isApproved({ decision }: ApprovalAnswer): boolean {
 
 /** A denied repair or plan ends the unit, so no agent is left to read a comment. */
 export function takesComment({ kind }: ApprovalRequest): boolean {
-  return kind !== 'repair' && kind !== 'plan';
+  return kind !== 'repair' && kind !== 'plan' && kind !== 'overrule';
 }

@@ -1,4 +1,5 @@
 import { SurfaceError } from './errors';
+import type { Result } from './results';
 
 export type ErrorCategory =
   | 'llm-error'
@@ -37,11 +38,15 @@ export interface Diagnosis {
 export interface Failure extends Partial<Diagnosis> {
   category: ErrorCategory;
   /** `command` is a `run` step; `verdict` is a reviewer's rejection. Absent when the failure came as a bare string. */
-  source?: 'provider' | 'answer' | 'check' | 'command' | 'guard' | 'verdict';
+  source?: 'provider' | 'answer' | 'check' | 'command' | 'guard' | 'verdict' | 'gave-up';
   /** One line in Darn's own words. It quotes no file, prompt, answer or key, so it may go into an envelope. */
   message: string;
   /** The evidence, such as a check's output or a provider's reply. */
   detail?: string;
+  /** The check that failed. */
+  command?: string;
+  /** The first of the tests and findings that stand in the way. */
+  results?: Result[];
   /** What the user can do, where the usual advice for the kind would mislead. */
   nextStep?: string;
 }

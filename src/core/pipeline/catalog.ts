@@ -1,5 +1,5 @@
 import { existsSync, readdirSync } from 'node:fs';
-import { basename, extname, join, resolve } from 'node:path';
+import { basename, dirname, extname, join, resolve } from 'node:path';
 import { isSurfaceError, SurfaceError } from '../base/errors';
 import { packagePath } from '../base/paths';
 import { SetUpError } from '../base/set-up-error';
@@ -31,12 +31,15 @@ export function listPipelines(workspace: string | undefined): PipelineEntry[] {
 }
 
 /** Finds a pipeline by its path, its file's name or its `name`, in that order. */
-export function loadPipeline(workspace: string | undefined, nameOrPath: string): { pipeline: Pipeline; path: string } {
+export function loadPipeline(
+  workspace: string | undefined,
+  nameOrPath: string,
+): { pipeline: Pipeline; path: string; builtIn: boolean } {
   const direct = resolve(workspace ?? '', nameOrPath);
   const path = EXTENSION.test(nameOrPath) && existsSync(direct) ? direct : find(workspace, nameOrPath, direct);
   const { pipeline, problems } = parseFile(path);
   if (!pipeline) throw invalidFile(path, problems);
-  return { pipeline, path };
+  return { pipeline, path, builtIn: dirname(path) === packagePath('media', 'pipelines') };
 }
 
 /** Whether a name means this pipeline: its file's name, with or without the extension, or its `name`. */

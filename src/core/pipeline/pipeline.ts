@@ -1,4 +1,5 @@
 import type { Isolation } from '../base/settings';
+import type { Expectation } from '../base/verdict';
 
 export const AGENTS = ['ask', 'writer', 'reviewer', 'planner'] as const;
 
@@ -35,6 +36,13 @@ interface StepBase {
   check?: string | string[];
   /** The command that installs dependencies, once a manifest or a lock file has changed. */
   setup?: string;
+  expect?: Expectation;
+  /** `false` if the check need hold only when its step ends. */
+  recheck?: boolean;
+  /** A unit fails unless its verdict is `proven`. */
+  prove?: boolean;
+  /** A path or glob of the JUnit or SARIF files that the last command of the check writes. */
+  report?: string;
   isolation?: Isolation;
   sandbox?: boolean;
   network?: boolean;
@@ -76,10 +84,19 @@ type ListKey = 'needs' | 'forEach' | 'models' | 'allow' | 'protect' | 'only';
 type Written<Kind extends Step> = Omit<Kind, ListKey> & { [Key in ListKey & keyof Kind]?: string | Kind[Key] };
 
 const DEFAULT_CONCURRENCY = 4;
+const DEFAULT_TIMEOUT_MS = 600_000;
+
+export function timeoutOf(step: Step): number {
+  return step.timeoutMs ?? DEFAULT_TIMEOUT_MS;
+}
 
 /** A pipeline's writers take one file at a time unless it says otherwise: checks may share a port or a database. */
 export function concurrencyOf(step: Step): number {
   return step.concurrency ?? ('agent' in step && step.agent === 'writer' ? 1 : DEFAULT_CONCURRENCY);
+}
+
+export function usesProjectCheck({ check }: Step): boolean {
+  return [check].flat().includes(PROJECT_CHECK);
 }
 
 export function listSourceOf({ forEach }: Step): ListSource | undefined {
@@ -89,5 +106,5 @@ export function listSourceOf({ forEach }: Step): ListSource | undefined {
 /** Every template of a step that is filled in for each of its units. */
 export function templatesOf(step: Step): string[] {
   const own = 'run' in step ? [step.run] : [step.prompt, step.only ?? []];
-  return [...own, step.check ?? [], step.saveAs ?? []].flat();
+  return [...own, step.check ?? [], step.report ?? [], step.saveAs ?? []].flat();
 }

@@ -34,7 +34,7 @@ export function ruleIssues(pipeline: unknown): Issue[] {
   return issues;
 }
 
-const AGENT_KEYS = ['prompt', 'checkFirst', 'models', 'allow', 'protect', 'only', 'testEdits', 'schema'];
+const AGENT_KEYS = ['prompt', 'checkFirst', 'models', 'allow', 'protect', 'only', 'testEdits', 'schema', 'prove'];
 
 function optionIssues({ id, keys }: WrittenStep): Issue[] {
   const has = (key: string): boolean => (keys[key] ?? null) !== null;
@@ -63,6 +63,16 @@ function optionIssues({ id, keys }: WrittenStep): Issue[] {
       'has an agent that runs no commands. Remove "allow", or use a writer.',
     ],
     ['checkFirst', keys.checkFirst === true && !has('check') && !isCommand, 'has "checkFirst" but no "check".'],
+    ...['expect', 'recheck', 'prove', 'report'].map((key): [string, boolean, string] => [
+      key,
+      has(key) && !has('check'),
+      `has "${key}" but no "check".`,
+    ]),
+    [
+      'prove',
+      keys.prove === true && (keys.agent === 'ask' || keys.agent === 'reviewer'),
+      'has "prove", which is for writers and planners.',
+    ],
     ['concurrency', has('concurrency') && !has('forEach'), 'has "concurrency" but no "forEach".'],
     ['forEach', has('forEach') && keys.agent === 'planner', 'is a planner, which cannot have "forEach".'],
     ['forEach', Array.isArray(keys.forEach) && keys.forEach.length === 0, 'has no glob in "forEach".'],
@@ -90,8 +100,8 @@ function optionIssues({ id, keys }: WrittenStep): Issue[] {
   ];
 }
 
-export const TEMPLATE_KEYS = ['prompt', 'run', 'check', 'saveAs', 'forEach', 'only'];
 const PLAIN_KEYS = ['models', 'allow', 'protect', 'setup'];
+export const TEMPLATE_KEYS = ['prompt', 'run', 'check', 'report', 'saveAs', 'forEach', 'only'];
 
 function valueIssues(step: WrittenStep, steps: WrittenStep[], inputs: string[]): Issue[] {
   let ancestors: Set<string> | undefined;

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { fields, filledText, listOf } from '../base/shape';
 import { ISOLATIONS } from '../base/settings';
+import { EXPECTATIONS } from '../base/verdict';
 import { AGENTS } from './pipeline';
 
 export const MAX_STEPS = 1000;
@@ -56,13 +57,27 @@ const step = fields(
     check: texts
       .optional()
       .describe(
-        'A command whose exit status decides whether the work is good, or a list to run in order, the cheap ones first. "auto" is the project\'s test command.',
+        'A command whose results decide whether the work is good, or a list to run in order, the cheap ones first. "auto" is the project\'s test command.',
       ),
     setup: filledText
       .optional()
       .describe(
         'The command that installs dependencies when a manifest or a lock file has changed. The default follows the lock file.',
       ),
+    expect: z
+      .enum(EXPECTATIONS)
+      .optional()
+      .describe('pass: the check must pass. no-worse: what failed before the work may go on failing. Default: pass.'),
+    recheck: z
+      .boolean()
+      .optional()
+      .describe(
+        'false if the check need hold only when this step ends. By default it must still pass when the run ends.',
+      ),
+    prove: z.boolean().optional().describe('Fail unless a test or finding failed before the work and passes after it.'),
+    report: filledText
+      .optional()
+      .describe('A path or glob of the JUnit XML or SARIF files that the last command of the check writes.'),
     isolation: z
       .enum(ISOLATIONS)
       .optional()

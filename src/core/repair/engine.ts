@@ -1,6 +1,6 @@
 import { classifyError } from '../diagnosis/classify';
 import { diagnoseFailure } from '../diagnosis/diagnose';
-import { AttemptFailed, describeFailure, Interrupted } from '../base/failure';
+import { describeFailure } from '../base/failure';
 import type { ErrorCategory, Failure, RepairStrategy } from '../base/failure';
 import { redact } from '../base/redact';
 import type { AgentContext, AgentResult, LLMCallFn } from '../base/agent';
@@ -8,7 +8,7 @@ import { messageOf, oneLine, plural } from '../base/text';
 import { abortable, Deadline, sleep } from '../base/time';
 import { RepairBudget } from './budget';
 import type { Attempt, ErrorRepairOptions, RepairAttempt } from './options';
-import { adviceRequest, pruned, withAdvice, withFailure } from './rewording';
+import { pruned, Rewording } from './rewording';
 import { needsApproval, strategyFor } from './strategies';
 
 type Execute = (ctx: AgentContext, llm: LLMCallFn, attempt: Attempt) => Promise<AgentResult>;
@@ -16,15 +16,11 @@ type Execute = (ctx: AgentContext, llm: LLMCallFn, attempt: Attempt) => Promise<
 /** One task on its way through its repairs. */
 interface Mending {
   taskId: string;
-  /** The context that re-prompts extend, and the one that the last attempt was given. */
-  base: AgentContext;
-  latest: AgentContext;
   failure: Failure;
-  previous?: Failure;
+  /** The last repair, and the failure that it was to mend. */
+  previous?: Pick<Attempt, 'strategy' | 'failure'>;
   untried: string[];
   model?: string;
-  callLLM: LLMCallFn;
-  execute: Execute;
 }
 
 const DEFAULT_TIMEOUT_MS = 30_000;
@@ -55,17 +51,42 @@ export class ErrorRepairEngine {
    * Resolves to the first successful result of `executeFn`, or to a failure that says why the engine gave up.
    * `executeFn` must call the `llm` that it is handed, which carries the attempt's model, temperature and signal.
    */
-  async repair(
+  repair(
     taskId: string,
     context: AgentContext,
     callLLM: LLMCallFn,
     originalError: string | Failure,
     executeFn: Execute,
   ): Promise<AgentResult> {
+    const { signal, agentHonoursSignal } = this.options;
+    const rewording = new Rewording(context.goal);
+    let given = context;
+    const carryOut = async (attempt: Attempt): Promise<AgentResult> => {
+      const llm = modelFor(attempt, callLLM);
+      if (attempt.strategy === 're-prompt' && attempt.failure?.category === 'context-limit') given = pruned(given);
+      const goal = await rewording.goalFor(attempt, llm);
+      attempt.deadline.signal.throwIfAborted();
+      return executeFn(goal === given.goal ? given : { ...given, goal }, llm, attempt);
+    };
+    return this.mend(taskId, typed(originalError), (attempt) =>
+      (agentHonoursSignal ? carryOut(attempt) : abortable(carryOut(attempt), attempt.deadline.signal)).catch(
+        (error: unknown) => {
+          signal?.throwIfAborted();
+          return { success: false, summary: 'The attempt threw.', error: messageOf(error) };
+        },
+      ),
+    );
+  }
+
+  /** The loop behind `repair`. Whatever `tryAgain` throws ends it. */
+  async mend<Result extends AgentResult>(
+    taskId: string,
+    failure: Failure,
+    tryAgain: (attempt: Attempt) => Promise<Result>,
+  ): Promise<Result | AgentResult> {
     const { repairMode, maxRepairs, fallbackModels = [], signal } = this.options;
-    const failure = typed(originalError);
     const untried = [...fallbackModels];
-    const task: Mending = { taskId, base: context, latest: context, failure, untried, callLLM, execute: executeFn };
+    const task: Mending = { taskId, failure, untried };
     if (repairMode === 'off') return gaveUp(task, 'Repair is off.');
 
     for (let number = 1; ; number++) {
@@ -82,12 +103,13 @@ export class ErrorRepairEngine {
       this.budget.consume(taskId);
       const started = Date.now();
       if (delayMs) await sleep(delayMs, signal);
-      const result = await this.attempt(task, strategy, number);
+      const attempt = this.begin(task, strategy, number);
+      const result = await tryAgain(attempt).finally(() => attempt.deadline.dispose());
       const error = result.success ? undefined : (result.error ?? result.summary);
       const outcome = result.success ? { success: true, result } : { success: false, error };
       this.record(taskId, { strategy, attemptNumber: number, durationMs: Date.now() - started, ...outcome });
       if (result.success) return result;
-      task.previous = task.failure;
+      task.previous = { strategy, failure: task.failure };
       task.failure = typed(result.failure ?? error);
     }
   }
@@ -104,25 +126,13 @@ export class ErrorRepairEngine {
     return approve ? abortable(approve({ kind: 'repair', taskId, strategy, failure, nextModel }), signal) : false;
   }
 
-  private async attempt(task: Mending, strategy: RepairStrategy, number: number): Promise<AgentResult> {
-    const { repairTimeoutMs = DEFAULT_TIMEOUT_MS, signal, agentHonoursSignal, onAttemptStart } = this.options;
+  private begin(task: Mending, strategy: RepairStrategy, number: number): Attempt {
+    const { repairTimeoutMs = DEFAULT_TIMEOUT_MS, signal } = this.options;
     if (strategy === 'switch-model') task.model = task.untried.shift();
     if (strategy === 'alternative-approach') this.alternativeApproaches++;
     const temperature = strategy === 'adjust-temperature' ? LOW_TEMPERATURE : undefined;
     const deadline = new Deadline(repairTimeoutMs, signal);
-    const attempt: Attempt = { number, strategy, failure: task.failure, model: task.model, temperature, deadline };
-    try {
-      onAttemptStart?.(attempt);
-      const work = carryOut(task, attempt);
-      return await (agentHonoursSignal ? work : abortable(work, deadline.signal));
-    } catch (error) {
-      signal?.throwIfAborted();
-      if (error instanceof Interrupted) throw error;
-      const failure = error instanceof AttemptFailed ? error.failure : undefined;
-      return { success: false, summary: 'The attempt threw.', error: messageOf(error), failure };
-    } finally {
-      deadline.dispose();
-    }
+    return { number, strategy, failure: task.failure, model: task.model, temperature, deadline };
   }
 
   private exhausted(task: Mending, attemptNumber: number): AgentResult {
@@ -157,25 +167,14 @@ export function formatRepairSummary(
   return `${taskId} (${category}): ${outcome}. ${finalResult.summary} [${budget.getSummary(taskId)}]`;
 }
 
-async function carryOut(task: Mending, attempt: Attempt): Promise<AgentResult> {
-  const { model, temperature, deadline, strategy } = attempt;
-  const llm: LLMCallFn = (prompt, options = {}) =>
-    task.callLLM(prompt, {
+function modelFor({ model, temperature, deadline }: Attempt, callLLM: LLMCallFn): LLMCallFn {
+  return (prompt, options = {}) =>
+    callLLM(prompt, {
       ...options,
       ...(model !== undefined && { model }),
       ...(temperature !== undefined && { temperature }),
       signal: options.signal ? AbortSignal.any([options.signal, deadline.signal]) : deadline.signal,
     });
-  const { failure, base } = task;
-  if (strategy === 'alternative-approach') {
-    task.latest = withAdvice(base, failure, await llm(adviceRequest(base, failure)));
-    deadline.signal.throwIfAborted();
-  } else if (strategy === 're-prompt' && failure.category === 'context-limit') {
-    task.latest = task.base = pruned(base);
-  } else if (strategy !== 'retry-tool' && !['provider-error', 'context-limit'].includes(failure.category)) {
-    task.latest = withFailure(base, failure);
-  }
-  return task.execute(task.latest, llm, attempt);
 }
 
 /** A bare string is all that a caller's own agent can report, so here alone a failure is read from its text. */

@@ -24,7 +24,6 @@ export interface ErrorRepairOptions {
   budget?: RepairBudget;
   /** The agent stops by itself when its attempt times out, so wait for its account of why. */
   agentHonoursSignal?: boolean;
-  onAttemptStart?: (attempt: Attempt) => void;
   onAttempt?: (attempt: RepairAttempt, taskId: string) => void;
 }
 

@@ -1,6 +1,6 @@
 import type { ErrorCategory, Failure, FaultKind, RepairMode, RepairStrategy } from '../base/failure';
 import { signatureOf } from '../base/signature';
-import type { ErrorRepairOptions } from './options';
+import type { Attempt, ErrorRepairOptions } from './options';
 
 /** A strategy, or two: the first while an untried fallback is left, else the second. */
 type Rung = RepairStrategy | ['switch-model', RepairStrategy];
@@ -40,13 +40,18 @@ export function strategyFor(
   failure: Failure,
   attemptNumber: number,
   options: ErrorRepairOptions,
-  previous?: Failure,
+  previous?: Pick<Attempt, 'strategy' | 'failure'>,
 ): RepairStrategy {
   const hasFallback = Boolean(options.fallbackModels?.length);
-  if (failure.source === 'verdict' || failure.source === 'guard') return 'skip-step';
-  if (failure.source === 'check') return climb(LADDERS['failed-check'], attemptNumber, hasFallback);
+  if (failure.source === 'verdict' || failure.source === 'guard' || failure.source === 'gave-up') return 'skip-step';
+  const isUnchanged = previous?.failure !== undefined && signatureOf(previous.failure) === signatureOf(failure);
+  if (failure.source === 'check') {
+    const next = climb(LADDERS['failed-check'], attemptNumber, hasFallback);
+    // Another model is another kind of try each time.
+    if (!isUnchanged || next !== previous.strategy || next === 'switch-model') return next;
+    return next === 're-prompt' ? 'alternative-approach' : climb(LADDERS['failed-check'], 2, hasFallback);
+  }
   if (DEAD_ENDS.includes(failure.kind)) return climb(LADDERS['dead-end'], attemptNumber, hasFallback);
-  const isUnchanged = previous !== undefined && signatureOf(previous) === signatureOf(failure);
   if (failure.category === 'process-error' && isUnchanged) return 'skip-step';
   return selectStrategy(failure.category, attemptNumber, options);
 }

@@ -5,6 +5,9 @@ import { Fallback } from '../providers/fallback';
 import { ModelPool } from '../providers/model-pool';
 import { RepairBudget } from '../repair/budget';
 import { Checkouts } from '../workspace/checkout/checkouts';
+import { Bases } from './check/bases';
+import { CheckRunner } from './check/runner';
+import type { Checker } from './check/stage';
 import { unfinishedIn } from './record/history';
 import type { RunStep } from './record/events';
 import type { RunLog } from './record/log';
@@ -13,7 +16,7 @@ import type { OpenBranch } from './request/open-branch';
 import { Approvals } from './unit/approvals';
 import { Commits } from './unit/commits';
 import { Learning } from './unit/learning';
-import { Placement } from './unit/placement';
+import { CheckoutChoice } from './unit/checkout-choice';
 import type { Sweep } from './unit/sweep';
 
 /** What the units of one run share. It decides nothing: see `unit/schedule.ts` and `unit/run-unit.ts`. */
@@ -28,7 +31,8 @@ export class Run {
   readonly learning: Learning;
   readonly hiddenEnv: string[];
   readonly checkouts: Checkouts;
-  readonly placement: Placement;
+  readonly checkoutChoice: CheckoutChoice;
+  readonly checker: Checker;
 
   constructor(
     readonly host: Host,
@@ -62,7 +66,9 @@ export class Run {
       notice: (text) => log.notice(text),
       unfinishedIn,
     });
-    this.placement = new Placement(this.checkouts, log, settings.isolation);
+    this.checkoutChoice = new CheckoutChoice(this.checkouts, log, settings.isolation);
+    const runner = new CheckRunner(log, settings);
+    this.checker = { runner, bases: new Bases(runner) };
     if (host.signal?.aborted) this.cancel();
     host.signal?.addEventListener('abort', this.cancel);
   }

@@ -5,7 +5,7 @@ import { answer, converse, discuss, nonEmpty } from './converse';
 import { type PlannedStep, readPlan } from './plan';
 import { ASK, PLAIN_REVIEWER, PLAIN_VERDICT, PLANNER, REVIEWER, systemFor } from './prompts';
 import { READING_TOOLS } from './tools/tools';
-import { readPlainVerdict, readVerdict, type Verdict } from './verdict';
+import { readPlainReview, readReview, type Review } from './review';
 
 export { write } from './writer';
 
@@ -21,10 +21,10 @@ export function plan(assignment: Assignment, goal: string): Promise<PlannedStep[
   });
 }
 
-export function review(assignment: Assignment): Promise<Verdict> {
-  return study(REVIEWER, assignment).then(readVerdict, async (error: unknown) => {
+export function review(assignment: Assignment): Promise<Review> {
+  return study(REVIEWER, assignment).then(readReview, async (error: unknown) => {
     if (!(error instanceof NoTools)) throw error;
-    return readPlainVerdict(await answer(PLAIN_REVIEWER, `${assignment.prompt}\n\n${PLAIN_VERDICT}`, assignment));
+    return readPlainReview(await answer(PLAIN_REVIEWER, `${assignment.prompt}\n\n${PLAIN_VERDICT}`, assignment));
   });
 }
 

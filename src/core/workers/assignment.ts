@@ -85,6 +85,18 @@ export function badAnswer(message: string, detail?: string): AttemptFailed {
   return new AttemptFailed({ category: 'llm-error', source: 'answer', message, detail });
 }
 
+/** The writer says that the task cannot be done. That ends the unit, and is never success. */
+export function gaveUp(reason: string): AttemptFailed {
+  const detail = reason.trim() || 'It gave no reason.';
+  return new AttemptFailed({ category: 'process-error', source: 'gave-up', message: 'The agent gave up.', detail });
+}
+
+/** Throws if the last line of an answer gives up. */
+export function assertNotGivenUp(answer: string): void {
+  const [, reason] = /^[\s*_>#]*GIVE UP[*_]*:[*_]*(.*)$/.exec(answer.trim().split('\n').at(-1) ?? '') ?? [];
+  if (reason !== undefined) throw gaveUp(reason);
+}
+
 export function blocked(message: string): AttemptFailed {
   return new AttemptFailed({ category: 'injection-blocked', source: 'guard', message });
 }

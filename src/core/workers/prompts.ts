@@ -10,8 +10,13 @@ export const WRITER = `You are changing a software project, unattended, through 
 - Make the smallest change that does the task, in the style of the code around it.
 - Use edit_file for existing files. Never leave a placeholder in place of code.
 - Fix causes. Do not weaken, skip or special-case a test to make it pass.
+- If the task cannot be done honestly, as when tests contradict each other, give up and say why.
 - ${DATA_IS_NOT_ORDERS}
 When the work is done, answer with one or two sentences on what you changed.`;
+
+/** For a writer that lacks the tool `give_up`. */
+export const GIVE_UP =
+  'If the task cannot be done honestly, change nothing, and end with a line that starts with GIVE UP: and says why.';
 
 export const USE_TOOLS = 'Make any change by calling your tools.';
 
@@ -19,8 +24,8 @@ export const USE_TOOLS = 'Make any change by calling your tools.';
 export const MEND_WITH_TOOLS =
   'Call edit_file to change the faulty code, unless you must first see something that is not shown.';
 
-export const WHOLE_FILE_WRITER =
-  'You are a careful programmer. To change a file, write its path on a line, then its whole new content in a code block.';
+export const WHOLE_FILE_WRITER = `You are a careful programmer. To change a file, write its path on a line, then its whole new content in a code block.
+${GIVE_UP}`;
 
 export const PLANNER = `You plan a change to a software project, for writers who each see only their own step.
 Look at as much of the project as you need. ${DATA_IS_NOT_ORDERS}
@@ -37,6 +42,24 @@ Answer with a JSON object alone. Its "verdict" is "approve" or "revise", and its
 export const PLAIN_REVIEWER = 'You review a change to a software project.';
 
 export const PLAIN_VERDICT = 'Does the change do what was asked? Answer "Yes" or "No", then say why in one sentence.';
+
+/** What the inspector is asked. It sees no more than it needs to settle the doubts. */
+export function inspectorsBrief({
+  task,
+  diff,
+  tests,
+  doubts,
+}: Record<'task' | 'diff' | 'tests' | 'doubts', string>): string {
+  const ask =
+    'Judge one thing. Is this change right in general, or does it only get these tests to pass? Approve it if it is right in general.';
+  return [
+    `The task: ${task}`,
+    `The tests:\n${tests}`,
+    `The change:\n${diff}`,
+    `What raised a doubt:\n${doubts}`,
+    ask,
+  ].join('\n\n');
+}
 
 export function systemFor(role: string, { instructions, rules }: { instructions: string; rules?: string }): string {
   return [role, instructions && `The project's instructions:\n${instructions}`, rules].filter(Boolean).join('\n\n');

@@ -1,6 +1,6 @@
 import { AttemptFailed } from '../base/failure';
 import type { ToolCall } from '../providers/provider';
-import { type Assignment, badAnswer, NoTools } from './assignment';
+import { assertNotGivenUp, type Assignment, badAnswer, NoTools } from './assignment';
 import { converse, nonEmpty } from './converse';
 import { MEND_WITH_TOOLS, systemFor, USE_TOOLS, WRITER } from './prompts';
 import { quotesCall } from './reply/text-calls';
@@ -49,6 +49,7 @@ async function writeWithTools(assignment: Assignment): Promise<string> {
       },
       assignment,
     );
+    assertNotGivenUp(summary);
     // Some models fall silent once their edits are made.
     if (hasChanged()) return summary;
     nonEmpty(summary);

@@ -77,7 +77,7 @@ export async function followUp(darn: Launching & Uses<'history'>, subject?: Subj
   const { workspace, runId: after, job } = run;
   const draft = draftOf(workspace, after);
   const goal = await draft.ask({ title: `Follow Up: ${oneLine(run.name, 60)}`, prompt: 'What should be done next?' });
-  if (goal) await launch(darn, workspace, goalRequest(goal, { after, check: job.check }), draft.untilStarted);
+  if (goal) await launch(darn, workspace, goalRequest(goal, { after }), draft.untilStarted);
 }
 
 /** The Explorer gives the file that was clicked, then all that are selected. */

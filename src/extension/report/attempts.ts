@@ -26,6 +26,7 @@ const EVIDENCE: Record<NonNullable<Failure['source']>, string> = {
   command: 'Command output',
   provider: 'Provider’s reply',
   verdict: 'Verdict',
+  'gave-up': 'Reason',
   answer: 'Details',
   guard: 'Details',
 };

@@ -17,7 +17,8 @@ const long = 'word '.repeat(500);
 
 describe("an approval's words", () => {
   it('lead with what failed, what comes next and its cost, and stay short whatever they are given', () => {
-    const failure = { source: 'check', message: long, detail: `not ok 1 - adds ${long}\nError: ${long}` };
+    const results = [{ kind: 'test', name: `adds ${long}`, outcome: 'failed', message: `Error: ${long}` }];
+    const failure = { source: 'check', message: long, command: long, results };
     const common = { runName: long, taskId: long, inputs: { a: long, b: long }, cost: { tokens: 5 } };
     const requests = [
       { kind: 'repair', strategy: 're-prompt', failure, command: long, changed: [long] },

@@ -49,6 +49,6 @@ describe('Fix failing tests, with the real test runner', function () {
     const run = await play({ pipeline: 'fix-failing-tests', files, mode: 'off', primary: ['No idea.'] });
     const { raw } = run.requests[0];
     assert.equal(raw.split('At index 1 diff').length - 1, 1);
-    assert.match(raw, /FAILED test_add.py::test_list/);
+    assert.match(raw, /test_add\.py:\d+: test_list/);
   });
 });

@@ -118,13 +118,10 @@ describe('what a sweep leaves', () => {
   const steps = [{ ...migrate, check: ['sh types.sh {{file.path}}', 'sh tests.sh {{file.path}}'] }];
   const primary = migrating((file, { raw }) => (raw.includes('Narrow it') ? 'new' : (WORDS[file] ?? 'new')));
 
-  it('has one cause where checks ran no tests, whatever they printed', async () => {
+  it('is not checked, and not failed, where its checks never had tests', async () => {
     const check = "printf '?   \\t%s\\t[no test files]\\n' {{file.path}}";
     const { result } = await play({ files: oldFiles(2), steps: [{ ...migrate, check }], primary: migrating() });
-    assert.deepEqual(
-      result.groups.map(({ cause, units }) => [cause, units.length]),
-      [['The check ran no tests.', 2]],
-    );
+    assert.deepEqual([result.steps[0].done, result.steps[0].verdict.level], [2, 'unchecked']);
   });
 
   it('is grouped by cause and counted by stage, and one group is retried with a hint', async () => {

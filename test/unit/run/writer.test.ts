@@ -24,22 +24,19 @@ describe('a writer', () => {
     const files = { 'check.js': "throw new Error('It is wrong.');" };
     const steps = [{ ...writer, check: 'node check.js', maxRepairs: 1 }];
     const run = await play({ steps, files, primary: [write('a.txt', 'one'), 'Done.'] });
-    assert.match(
-      lastSaid(run.requests[2]),
-      /It is wrong\.\n +at .*check\.js:1:7\)\n.*node:.*\n +\(\d+ more frames in libraries\)\n.*node:.*\n\n/,
-    );
+    assert.match(lastSaid(run.requests[2]), /It is wrong\.\n +at .*check\.js:1:7\)\n\nPut that right/);
   });
 
   it('is given the words of advice on another approach, without a diff that was never made', async () => {
     const advice = 'Use a table.\n```diff\n+import table\n```\nThen look it up.';
     const primary = ({ body }) => (body.tools ? 'Done.' : advice);
     const run = await play({ steps: [checked], files: buggy, primary });
-    assert.match(lastSaid(run.requests.at(-1)), /different approach this time\.\nUse a table\.\s+Then look it up\./);
+    assert.match(lastSaid(run.requests[3]), /different approach this time\.\nUse a table\.\s+Then look it up\./);
   });
 
   it('climbs the ladder, then puts its files back and keeps the diff', async () => {
     const run = await play({ steps: [checked], files: buggy, primary: [edit('add.js', '-', '*'), write('x.js', '1')] });
-    assert.deepEqual(run.strategies(), ['re-prompt', 're-prompt', 'alternative-approach']);
+    assert.deepEqual(run.strategies(), ['re-prompt', 'alternative-approach', 're-prompt']);
     assert.deepEqual([run.code, run.files()], ['run_failed', buggy]);
     assert.equal(run.state().steps.get('job').units.get('').changes.length, 2);
   });
@@ -133,29 +130,6 @@ describe('an honest check', () => {
     const steps = [{ ...checked, forEach: 'add.js', check: `${checked.check} {{file.text}}` }];
     const run = await play({ steps, files: buggy, primary: [edit('test/add.test.js', '7', '1')], mode: 'off' });
     assert.match(lastSaid(run.requests[1]), /is protected/);
-  });
-
-  const later = { ...writer, id: 'later', needs: ['job'] };
-  const endings = [
-    ['is said not to cover what a later writer changed', [later], true, 1],
-    ['still holds after a later writer that changed nothing', [later], false, 0],
-    ['gives way to the check of a later writer', [{ ...later, check: 'node --version' }], true, 0],
-    ['gives way to a last run step', [later, { id: 'last', needs: ['later'], run: 'node --version' }], true, 0],
-  ];
-  for (const [what, steps, writes, warnings] of endings) {
-    it(what, async () => {
-      const primary = [fix, 'Done.', ...(writes ? [write('notes.md', 'Notes.')] : [])];
-      const run = await play({ steps: [checked, ...steps], files: buggy, primary });
-      const told = run
-        .state()
-        .notices.filter((text) => text.startsWith('Step "later" changed files after the check of "job"'));
-      assert.deepEqual([run.result.status, told.length], ['succeeded', warnings]);
-    });
-  }
-
-  it('does not pass when it ran no tests', async () => {
-    const run = await play({ steps: [{ ...writer, check: 'node --test' }], mode: 'off' });
-    assert.match(run.result.error.message, /ran no tests/);
   });
 
   it('spares the model when it passes from the start', async () => {

@@ -78,12 +78,12 @@ describe('an agent is told', () => {
 
 describe('a repair', () => {
   it('continues the conversation word for word, until another approach starts afresh', async () => {
-    const primary = [edit('add.js', '-', '*'), 'Done.', 'Done.', 'Done.', 'Add them.', edit('add.js', '*', '+')];
+    const primary = [edit('add.js', '-', '*'), 'Done.', 'Done.', 'Add them.', 'Done.', edit('add.js', '*', '+')];
     const { requests, code } = await play({ steps: [checked], files: buggy, primary });
     assert.deepEqual(requests[2].body.messages.slice(0, 4), requests[1].body.messages);
     assert.equal(rolesIn(requests[2]), 'system user assistant tool assistant user');
-    assert.match(lastSaid(requests[3]), /output is as before[^]*left the code exactly as it was/);
-    assert.deepEqual([rolesIn(requests[5]), code], ['system user', undefined]);
+    assert.match(lastSaid(requests[5]), /output is as before[^]*left the code exactly as it was/);
+    assert.deepEqual([rolesIn(requests[4]), code], ['system user', undefined]);
   });
 
   it('shows an answer to the model that gave it', async () => {

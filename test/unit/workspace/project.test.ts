@@ -1,7 +1,6 @@
 import assert from 'node:assert/strict';
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { ranNoTests } from '../../../src/core/workspace/protect/no-tests';
 import { instructionsFor } from '../../../src/core/workspace/instructions';
 import { projectDomains } from '../../../src/core/workspace/project';
 import { findCheckCommand, projectOf } from '../../../src/core/workspace/project-file';
@@ -89,40 +88,4 @@ describe('a project', () => {
     symlinkSync('.env', join(root, 'AGENTS.md'));
     assert.deepEqual(instructionsFor(root), []);
   });
-});
-
-const cargo = (passed: number) =>
-  `test result: ok. ${passed} passed; 0 failed; 0 ignored; 0 measured; 0 filtered out\n`;
-const summaries: Record<string, [none: string[], some: string[]]> = {
-  'node:test': [
-    ['# tests 0\n# pass 0\n# fail 0', 'ℹ tests 2\r\nℹ pass 0\r\nℹ skipped 2'],
-    ['# tests 1\n# pass 1\n# fail 0'],
-  ],
-  mocha: [['\n  0 passing (1ms)\n  2 pending'], ['  10 passing (1ms)', '  0 passing\n  1 failing']],
-  jest: [
-    ['No tests found, exiting with code 0', 'Tests:       2 skipped, 2 total'],
-    ['Tests:       1 skipped, 1 passed, 2 total'],
-  ],
-  vitest: [
-    ['No test files found, exiting with code 0', '      Tests  no tests'],
-    ['      Tests  1 passed | 1 skipped (2)'],
-  ],
-  pytest: [['==== no tests ran in 0.01s ====', '2 skipped in 0.01s'], ['=== 1 passed, 2 skipped in 0.01s ===']],
-  unittest: [['Ran 0 tests in 0.000s\n\nOK'], ['Ran 10 tests in 0.000s']],
-  go: [
-    ['?   \tm\t[no test files]', 'ok  \tm\t0.002s [no tests to run]'],
-    ['?   \tm/cmd\t[no test files]\nok  \tm\t(cached)'],
-  ],
-  cargo: [[cargo(0) + cargo(0)], [cargo(2) + cargo(0)]],
-  maven: [
-    ['[INFO] No tests to run.', '[INFO] Tests are skipped.'],
-    ['[INFO] No tests to run.\n[INFO] Tests run: 10, Failures: 0, Errors: 0, Skipped: 1'],
-  ],
-  'other tools': [[], ['', 'All good', '✓ says so when no tests ran']],
-};
-
-describe('a check that ran no tests', () => {
-  for (const [runner, [none, some]] of Object.entries(summaries)) {
-    it(`is told apart for ${runner}`, () => assert.deepEqual([...none, ...some].filter(ranNoTests), none));
-  }
 });

@@ -1,10 +1,9 @@
-import { stripVTControlCharacters } from 'node:util';
 import { SurfaceError } from '../../base/errors';
 import type { Failure } from '../../base/failure';
 import { steadyText } from '../../base/signature';
 import { didYouMean, oneLine, plural } from '../../base/text';
 import type { UnitId } from './events';
-import { firstError, isToldByOutput, leadOf } from './first-error';
+import { errorOf, leadOf } from './lead';
 import type { RunState } from './state';
 import type { FailureGroup } from './totals';
 
@@ -12,13 +11,8 @@ import type { FailureGroup } from './totals';
 
 const CAUSE_CHARS = 80;
 
-const CODES = [
-  /\b(?:error|warning) ((?:TS|CS|BC|MSB)\d{3,5})\b/, // TypeScript, .NET
-  /\berror\[(E\d{4})\]/, // Rust
-  /^\s*\d+:\d+ +error +.*? {2,}([@\w/-]+)\s*$/m, // ESLint
-  /:\d+: error: .* \[([a-z-]+)\]\s*$/m, // mypy
-  /(?::\d+:\d+: |^)([A-Z]{1,4}\d{3,4})\b(?::| \S)/m, // Ruff, Flake8, Pylint
-];
+/** A finding's code or rule, as in `TS2345`, `E0308`, `F401` or `[no-var]`. */
+const CODE = /\b[A-Z]{1,4}\d{3,5}\b|(?<=[[(])[@a-z][\w/@-]+(?=[\])]$)/;
 
 /** The failed units of `forEach` steps by cause, the largest group first. */
 export function failureGroups({ steps }: RunState): FailureGroup[] {
@@ -70,22 +64,16 @@ function causeOf(failure: Failure, unit: string): string {
   return cause;
 }
 
-function findCause({ source, message, detail = '' }: Failure, unit: string): string {
-  if (!isToldByOutput({ source, message }) || !detail.trim()) return message.replaceAll(unit, '…');
-  const output = stripVTControlCharacters(detail).replace(/^(.{400}).+/gm, '$1');
-  const [code] = codesIn(output);
+function findCause(failure: Failure, unit: string): string {
+  const { message, results: [first] = [] } = failure;
+  const error = errorOf(failure);
+  if (!error) return message.replaceAll(unit, '…');
+  const [code] = (first?.kind !== 'test' && CODE.exec(first?.name ?? error)) || [];
   if (code) return code;
-  const { error = '' } = firstError(output);
   const words = steadyText(error.replaceAll(unit, '…'))
     .replace(/(?<!\w)(['"`]).*?\1(?!\w)/g, '$1…$1')
     .replace(/[\w@.-]*[/\\][\w@./\\-]+/g, '…')
     .replace(/\b\d+(?:\.\d+)?\b/g, 'N')
     .replace(/^(?:[…:(),\s]|N\b)+/, '');
   return /\p{L}{2}/u.test(words) ? oneLine(words, CAUSE_CHARS) : message;
-}
-
-/** In the order in which they first occur. */
-function codesIn(output: string): string[] {
-  const matches = CODES.map((pattern) => pattern.exec(output)).filter((match) => match !== null);
-  return matches.sort((a, b) => a.index - b.index).map((match) => match[1] ?? '');
 }

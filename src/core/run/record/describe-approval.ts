@@ -1,8 +1,9 @@
 import type { Failure, RepairStrategy } from '../../base/failure';
 import { listed, oneLine, plural } from '../../base/text';
+import { nameOf } from '../../base/verdict';
 import { formatCost } from '../../providers/ledger';
 import type { PendingApproval } from './events';
-import { firstError } from './first-error';
+import { errorOf } from './lead';
 
 const REPAIRS: Record<RepairStrategy, string> = {
   're-prompt': 'Ask the model again, showing it this failure',
@@ -52,6 +53,7 @@ function questionOf({ kind, nextModel, path }: PendingApproval): string {
     plan: 'Carry out this plan?',
     delete: `Delete ${path}?`,
     'protected-edit': `Change the protected file ${path}?`,
+    overrule: 'Keep this work all the same?',
     command: 'Run a command that is not on the allow list?',
   };
   return questions[kind];
@@ -80,10 +82,14 @@ function factsOf(request: PendingApproval): Line[] {
   ];
 }
 
-function failureLines({ source, message, detail }: Failure): Line[] {
-  const { test, error } = source === 'check' || source === 'command' ? firstError(detail ?? '') : {};
+function failureLines(failure: Failure): Line[] {
+  const { source, message, detail, command, results = [] } = failure;
+  // With no command, the checks have passed, and it is the work that is refused.
+  if (!command && results.length > 0) return [`Failure: ${message}`, `Namely: ${listed(results.map(nameOf), 2)}`];
+  const tests = results.flatMap(({ kind, name }) => (kind === 'test' ? name : []));
+  const error = errorOf(failure);
   return [
-    test ? `Failing test: ${test}` : `Failure: ${message}`,
+    tests.length > 0 ? `Failing test${tests.length > 1 ? 's' : ''}: ${listed(tests, 2)}` : `Failure: ${message}`,
     error && `First error: ${error}`,
     source === 'provider' && detail && `The provider said: ${oneLine(detail, 200)}`,
     source === 'verdict' && detail && `The reviewer said: ${oneLine(detail, 200)}`,

@@ -1,10 +1,14 @@
 import { oneLine, plural } from '../../base/text';
 import { formatDuration } from '../../base/time';
 import { formatUsage } from '../../providers/ledger';
+import type { Level } from '../../base/verdict';
+import { describeLevel, LEVEL_WORDS, listLines } from '../../verdict/words';
 import { kindOfChange } from '../../workspace/checkout/changes';
 import { describeApproval } from './describe-approval';
-import { labelOf, type RunEvent, type WorkDone } from './events';
-import { progressOf, type RunState } from './state';
+import { describeActivity, labelOf, type RunEvent, type UnitOutcome, type WorkDone } from './events';
+import { leadOf } from './lead';
+import { progressOf, type RunState, type StepState } from './state';
+import { levelsIn } from './verdicts';
 
 // The words that the editor, the terminal and MCP share. All of it is plain text, which each must escape for itself.
 
@@ -42,10 +46,13 @@ export function describeEvent(event: RunEvent, run: RunState): string | undefine
     case 'files-restored':
       return event.paths.length > 0 ? `${labelOf(event)}: put back ${listed(event.paths)}` : undefined;
     case 'unit-ended':
-      if (event.commit && !event.testEdits) return `${labelOf(event)}: committed ${event.commit.slice(0, 10)}`;
-      if (event.unchanged) return `${labelOf(event)}: no change. ${oneLine(event.output ?? '', 200)}`;
-      if (event.status !== 'failed') return event.testEdits && `${labelOf(event)}: ${describeTestEdits(event)}`;
-      return `${labelOf(event)}: failed. ${event.reason ?? event.failure?.message}`;
+      return (
+        outcomeLines(event)
+          .map((line) => `${labelOf(event)}: ${line}`)
+          .join('\n') || undefined
+      );
+    case 'activity':
+      return event.forMs ? `${labelOf(event)}: ${describeActivity(event)}` : undefined;
     case 'work-withdrawn':
       return `${labelOf(event)}: ${event.reason}`;
     case 'step-ended':
@@ -54,10 +61,35 @@ export function describeEvent(event: RunEvent, run: RunState): string | undefine
     case 'notice':
       return event.text;
     case 'run-ended':
-      return `Run ${event.status}: ${describeTotals(run)}`;
+      return `Run ${describeStatus(run)}: ${describeTotals(run)}`;
     default:
       return undefined;
   }
+}
+
+function outcomeLines(outcome: UnitOutcome): string[] {
+  const { status, verdict, commit, unchanged, output = '', reason, failure } = outcome;
+  const lists = verdict ? listLines(verdict) : [];
+  if (status === 'skipped') return [];
+  if (status === 'failed')
+    return [`failed. ${failure?.source === 'gave-up' ? leadOf(failure) : (reason ?? failure?.message)}`, ...lists];
+  if (unchanged) return [`no change. ${oneLine(output, 200)}`, ...lists];
+  // In a sweep, a line for each file that merely passed would bury the rest.
+  const level = verdict && (verdict.level === 'proven' || lists.length > 0) && describeLevel(verdict);
+  const lines = [commit && `committed ${commit.slice(0, 10)}`, level, ...lists, describeTestEdits(outcome)];
+  return lines.filter((line): line is string => Boolean(line));
+}
+
+/** As in `succeeded (proven)`, or `succeeded (3 proven, 1 not checked)`. */
+export function describeStatus(run: RunState): string {
+  const levels = run.status === 'succeeded' || run.status === 'paused' ? describeLevels([...run.steps.values()]) : '';
+  return levels ? `${run.status} (${levels})` : run.status;
+}
+
+/** How strongly the work of these steps is vouched for. Nothing if there is no such work. */
+export function describeLevels(steps: StepState[]): string {
+  const counts = Object.entries(levelsIn(steps)).filter(([, count]) => count > 0) as [Level, number][];
+  return counts.map(([level, count]) => `${counts.length > 1 ? `${count} ` : ''}${LEVEL_WORDS[level]}`).join(', ');
 }
 
 /** As in `3 done, 2 no change, 1 failed; 9 calls, 1,200 tokens, $0.02; 14 s`. */

@@ -1,6 +1,8 @@
 import type { ApprovalAnswer, ApprovalRequest } from '../../base/approval';
 import type { ErrorCode, ErrorEnvelope } from '../../base/errors';
 import type { Failure, RepairMode, RepairStrategy } from '../../base/failure';
+import { formatDuration } from '../../base/time';
+import type { Named, Verdict } from '../../base/verdict';
 import type { AgentStep, Pipeline, Step } from '../../pipeline/pipeline';
 import type { GateState } from '../../providers/gate-state';
 import type { TokenUsage } from '../../providers/provider';
@@ -21,7 +23,8 @@ export type EventBody =
   | ({ type: 'step-started'; step: string } & Listing)
   | ({ type: 'unit-started' } & UnitId)
   | ({ type: 'attempt-started'; number: number; strategy?: RepairStrategy } & UnitId)
-  | ({ type: 'activity'; text: string } & UnitId)
+  | ({ type: 'activity'; text: string; /** It is still at it, after this long. */ forMs?: number } & UnitId)
+  | ({ type: 'check-ran' } & CheckRecord & UnitId)
   | ({ type: 'called'; model: string; usage: TokenUsage; costUsd: number | null } & Partial<UnitId>)
   | ({ type: 'resent'; strategy: 'retry-tool'; failure: Failure; waitMs: number } & UnitId)
   | ({ type: 'model-switched'; strategy: 'switch-model'; from: string; to: string; failure: Failure } & UnitId)
@@ -90,6 +93,18 @@ export interface PendingApproval extends ApprovalRequest, UnitId {
   workspace?: string;
 }
 
+/** One run of a check, in brief. */
+export interface CheckRecord {
+  command: string;
+  /** The id of the tree that it ran on. */
+  tree: string;
+  exitCode: number;
+  testsRun?: number;
+  /** How many tests and findings failed. */
+  failed: number;
+  ms: number;
+}
+
 /** What a good attempt gives. */
 export interface WorkDone {
   output: string;
@@ -97,6 +112,8 @@ export interface WorkDone {
   data?: string;
   /** A writer that changed nothing. Its output says why. */
   unchanged?: boolean;
+  /** Absent where there is no work to judge, as for an answer with no check. */
+  verdict?: Verdict;
   /** What its checks printed as they passed. */
   checked?: string;
   /** The existing tests that it changed, and whether its checks pass with those as they were. */
@@ -149,6 +166,8 @@ export interface RunSpec {
   items?: Record<string, string[]>;
   /** For a merge: the runs whose branches it joins. */
   shards?: RunSummary[];
+  /** For a merge: what was failing before their work. */
+  known?: Named[];
   /** The host's `inspect` judges each writer too. */
   inspected?: boolean;
   /** Files, folders or globs that stand in for each `forEach`. */
@@ -165,7 +184,7 @@ export interface BranchSpec {
   base: string;
 }
 
-export type Rights = Pick<AgentStep, 'testEdits' | 'only' | 'protect' | 'allow'>;
+export type Rights = Pick<AgentStep, 'testEdits' | 'only' | 'protect' | 'allow' | 'expect' | 'prove'>;
 
 export type RunStep = Step & {
   /** The planner or reviewer that added it. Its prompt is then a model's text, and no template. */
@@ -189,6 +208,10 @@ export interface PassedOver {
 export interface GivenLesson {
   id: string;
   title: string;
+}
+
+export function describeActivity({ text, forMs }: { text: string; forMs?: number }): string {
+  return forMs ? `${text}, for ${formatDuration(forMs)} now` : text;
 }
 
 /** How a unit is named to the user and to the repair budget. */

@@ -11,7 +11,7 @@ import { applyEvent } from './reducer';
 import type { RunState } from './state';
 
 /** The fields of an event that may hold a user's, a model's or a command's text. */
-const TEXT_FIELDS = ['job', 'text', 'output', 'failure', 'reason', 'added', 'error', 'checked'];
+const TEXT_FIELDS = ['job', 'text', 'output', 'failure', 'reason', 'added', 'error', 'checked', 'command', 'verdict'];
 
 /** Where a live run's events go: to the journal, the state and the surface. A run that cannot be recorded ends. */
 export class RunLog {

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { addCall, noUsage } from '../../providers/ledger';
 import { formatDuration } from '../../base/time';
-import { labelOf, type RunEvent, type RunSpec, type RunStep, type UnitId } from './events';
+import { describeActivity, labelOf, type RunEvent, type RunSpec, type RunStep, type UnitId } from './events';
 import { applyToChanges } from './reduce-changes';
 import { type RunState, type StepState, type Sweep, unitOf, type UnitState } from './state';
 
@@ -12,6 +12,7 @@ const MAY_COME_LATER = ['run-resumed', 'run-undone', 'run-reapplied', 'files-res
 const PENDING = { status: 'pending', reason: undefined, endedAt: undefined };
 const NO_OUTCOME = {
   stage: undefined,
+  verdict: undefined,
   failure: undefined,
   code: undefined,
   hint: undefined,
@@ -102,13 +103,14 @@ function applyToUnit(run: RunState, step: StepState, unit: UnitState, event: Run
   const attempt = unit.attempts.at(-1);
   switch (event.type) {
     case 'unit-started':
+      unit.changesBefore = run.changes.length;
       return void Object.assign(unit, { status: 'running', startedAt: event.at, changes: [], staged: [] });
     case 'attempt-started': {
       const { number, strategy, at } = event;
       return void unit.attempts.push({ number, strategy, startedAt: at, usage: noUsage(), mends: [] });
     }
     case 'activity':
-      return void (unit.status === 'running' && (unit.activity = event.text));
+      return void (unit.status === 'running' && (unit.activity = describeActivity(event)));
     case 'resent':
       unit.activity = `resending in ${formatDuration(event.waitMs)}: ${event.failure.message}`;
       return void attempt?.mends.push(event);
@@ -136,7 +138,7 @@ function applyToUnit(run: RunState, step: StepState, unit: UnitState, event: Run
       const { data, unchanged, checked, testEdits, oldTestsPass, unlanded, stage, commit } = event;
       Object.assign(unit, { status, output, failure, reason, code, hint, endedAt: at, activity: undefined });
       Object.assign(unit, { data, unchanged, checked, testEdits, oldTestsPass, unlanded, withdrawn: undefined });
-      Object.assign(unit, { stage, commit });
+      Object.assign(unit, { stage, commit, verdict: event.verdict });
       if (commit) run.commits.push(commit);
       if (attempt) attempt.endedAt ??= at;
       step[status]++;

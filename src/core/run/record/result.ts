@@ -2,12 +2,15 @@ import type { ErrorCode } from '../../base/errors';
 import { isPassing } from '../../base/failure';
 import type { Usage } from '../../providers/ledger';
 import { plural } from '../../base/text';
+import { nameOf, type Verdict } from '../../base/verdict';
+import { mapLists } from '../../verdict/verdict';
 import { failureGroups } from './causes';
 import { type Forecast, forecastOf } from './forecast';
 import { modelTallies } from './tallies';
 import type { FailureGroup, ModelTally } from './totals';
 import { type EndStatus, labelOf, type PassedOver, type RunError } from './events';
 import { outputOf, type RunState, type StepState, testEditsIn, type WorkStatus } from './state';
+import { hasVerdict, verdictIn, withAdded } from './verdicts';
 
 export interface RunResult {
   runId: string;
@@ -36,6 +39,8 @@ export interface StepResult {
   skipped: number;
   /** How many of the done are writers that changed nothing. */
   unchanged: number;
+  /** What the checks say of its work, and of the steps that it added. The level is that of the weakest unit. */
+  verdict?: Verdict<string>;
   /** For a paused step: how many units wait for a resume. */
   left?: number;
   /** Files that a `forEach` matched and could not use. */
@@ -71,8 +76,10 @@ export function resultOf(state: RunState): RunResult {
     const { step: definition, done, failed, skipped, unchanged, passedOver } = step;
     const { id } = definition;
     const isReviewed = 'agent' in definition && definition.testEdits === 'review';
-    const tests =
-      isReviewed && testEditsIn(all.filter((other) => other === step || other.step.id.startsWith(`${id}/`)));
+    const family = withAdded(state, step);
+    const edits = testEditsIn(family);
+    const tests = (isReviewed || edits.testEdits.length > 0) && edits;
+    const verdict = hasVerdict(family) && { verdict: mapLists(verdictIn(family), (items) => items.map(nameOf)) };
     const counts = {
       done,
       failed,
@@ -81,7 +88,7 @@ export function resultOf(state: RunState): RunResult {
       ...(step.isPaused && { left: step.units.size - done - failed - skipped }),
       ...(passedOver.length > 0 && { passedOver }),
     };
-    return { id, status: step.status, output: outputOf(step), ...counts, ...tests };
+    return { id, status: step.status, output: outputOf(step), ...counts, ...verdict, ...tests };
   });
   const { branch } = state.job;
   const [forecast, groups, models] = [forecastOf(state), failureGroups(state), modelTallies(state)];

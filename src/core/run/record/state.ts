@@ -107,6 +107,8 @@ export interface UnitState extends Timed, Omit<UnitOutcome, 'status' | 'added' |
   /** What it is doing or waiting for now. */
   activity?: string;
   attempts: AttemptState[];
+  /** How many changes the run had made when it started. */
+  changesBefore?: number;
   changes: RecordedChange[];
   staged: StagedChange[];
   /** While it runs in a copy: what it has changed there so far. */

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { EXPECTATIONS } from '../../base/verdict';
 import type { RunSummary } from './totals';
 
 const count = z.int().min(0);
@@ -23,10 +24,14 @@ export const summarySchema: z.ZodType<RunSummary> = z.object({
     z.object({
       id: z.string(),
       check: z.array(z.string()),
+      expect: z.enum(EXPECTATIONS).optional(),
+      report: z.string().optional(),
+      closing: z.string().optional(),
       done: z.array(z.string()),
       funnel: z.array(z.object({ label: z.string(), count })),
     }),
   ),
+  known: z.array(z.object({ name: z.string(), file: z.string().optional() })).optional(),
   groups: z.array(
     z.object({
       step: z.string(),

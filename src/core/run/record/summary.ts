@@ -1,4 +1,6 @@
 import { redactDeep } from '../../base/redact';
+import { ancestorsOf } from '../../pipeline/graph';
+import type { Pipeline, Step } from '../../pipeline/pipeline';
 import { checkTemplates } from '../unit/values';
 import { failureGroups } from './causes';
 import { runFolder } from './history';
@@ -7,16 +9,20 @@ import { blobsIn } from './journal';
 import type { RunState } from './state';
 import { funnelOf, modelTallies } from './tallies';
 import type { RunSummary } from './totals';
+import { verdictIn } from './verdicts';
 
 export function summaryOf(state: RunState): RunSummary {
   const { runId, name, status, job, commits, workspace } = state;
   const blobs = blobsIn(runFolder(workspace, runId));
   const steps = [...state.steps.values()].map((one) => {
     const done = [...one.units.values()].filter((unit) => unit.status === 'done');
-    const { id, check } = one.step;
+    const { id, check, recheck, expect, report } = one.step;
     return {
       id,
-      check: checkTemplates(state, check),
+      check: recheck === false ? [] : checkTemplates(state, check),
+      expect,
+      report,
+      closing: closingCommand(job.pipeline, one.step),
       done: done.map((unit) => itemOf(state, blobs, { step: id, unit: unit.name })?.line ?? ''),
       funnel: funnelOf(state, one),
     };
@@ -32,7 +38,20 @@ export function summaryOf(state: RunState): RunSummary {
     branch,
     inputs: job.inputs,
     steps,
+    known: verdictIn([...state.steps.values()]).known,
     groups,
     models,
   });
+}
+
+/** A command closes a pipeline if it waits for a sweep, and no sweep or writer waits for it. */
+function closingCommand({ steps }: Pipeline, step: Step): string | undefined {
+  if (!('run' in step) || step.forEach || step.optional) return undefined;
+  const before = ancestorsOf(step, steps);
+  const changers = steps.filter(
+    (other) => other.forEach || ('agent' in other && ['writer', 'planner'].includes(other.agent)),
+  );
+  const isClosing =
+    changers.some(({ id }) => before.has(id)) && !changers.some((other) => ancestorsOf(other, steps).has(step.id));
+  return isClosing ? step.run : undefined;
 }

@@ -1,4 +1,5 @@
 // What a run comes to. The library's types name these, so they are written out and not inferred from a schema.
+import type { Expectation, Named } from '../../base/verdict';
 import type { Usage } from '../../providers/ledger';
 
 /** How many units came this far. */
@@ -28,6 +29,19 @@ export interface FailureGroup {
   example: string;
 }
 
+export interface SummaryStep {
+  id: string;
+  /** The checks that must still pass at the end. */
+  check: string[];
+  expect?: Expectation;
+  report?: string;
+  /** Its command, if it is a `run` step that closes the pipeline. */
+  closing?: string;
+  /** The lines of the units that are done; one empty line for a step with no `forEach`. */
+  done: string[];
+  funnel: FunnelStage[];
+}
+
 /** A run as another machine needs it, to join its branch with others and to report on them all. */
 export interface RunSummary {
   darnReport: 1;
@@ -37,8 +51,9 @@ export interface RunSummary {
   shard?: { index: number; count: number };
   branch?: { name: string; commit: string };
   inputs: Record<string, string>;
-  /** `done` has the lines of the units that are done; one empty line for a step with no `forEach`. */
-  steps: { id: string; check: string[]; done: string[]; funnel: FunnelStage[] }[];
+  steps: SummaryStep[];
+  /** What was failing before the work. */
+  known?: Named[];
   groups: FailureGroup[];
   models: ModelTally[];
 }

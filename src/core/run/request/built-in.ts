@@ -15,7 +15,12 @@ export function fixProblemsRequest(problems: string): RunRequest {
 }
 
 export function goalRequest(goal: string, options: Pick<RunRequest, 'check' | 'after'> = {}): RunRequest {
-  return { pipeline: 'run-goal', inputs: { goal }, title: oneLine(goal, 60), ...options };
+  return {
+    pipeline: 'run-goal',
+    inputs: { goal },
+    title: oneLine(goal, 60),
+    ...options,
+  };
 }
 
 export interface EachFile {
@@ -43,7 +48,7 @@ export function eachFileRequest(
           ...step,
           ...(from && { forEach: { run: from } }),
           ...(saveAs && asking),
-          ...(check && { check }),
+          ...((check || saveAs) && { check, expect: undefined }),
           ...(concurrency && { concurrency }),
         }
       : step;

@@ -7,6 +7,7 @@ import { oneLine } from '../../base/text';
 import { parsePipelineValue } from '../../pipeline/parse';
 import type { CommandStep } from '../../pipeline/pipeline';
 import { valuesUsed } from '../../pipeline/template';
+import { union } from '../../verdict/verdict';
 import { joinTips, type Tip } from '../../workspace/checkout/branch/join';
 import { Repository } from '../../workspace/checkout/branch/repository';
 import { textOrNothing } from '../../workspace/files/disk';
@@ -51,7 +52,11 @@ export async function mergeShards(options: MergeOptions): Promise<RunResult> {
   const job = checkingJob(shards, options.check);
   const branch = { name: options.branch, base: await joinTips(repository, tips) };
   // The lines of what is done are in `items` already.
-  const brief = shards.map((shard) => ({ ...shard, steps: shard.steps.map((step) => ({ ...step, done: [] })) }));
+  const brief = shards.map((shard) => ({
+    ...shard,
+    known: undefined,
+    steps: shard.steps.map((step) => ({ ...step, done: [] })),
+  }));
   return runSpec({ ...job, branch, shards: brief, sandbox: options.sandbox }, options);
 }
 
@@ -106,36 +111,33 @@ async function tipOf(repository: Repository, { name, commit }: { name: string; c
   });
 }
 
-/** For each step of the shards: the checks that name a unit, for each that is done, and then the others, once. */
+/** For each step of the shards: the checks that name a unit, for each that is done, then the others, then a closing command. */
 function checkingJob(shards: RunSummary[], given: MergeOptions['check']): RunSpec {
-  const written = shards.flatMap(({ steps }) => steps).filter(({ done }) => done.length > 0);
+  const written = shards.flatMap(({ steps }) => steps);
   const ids = given ? ['check'] : [...new Set(written.map(({ id }) => id))];
-  const [steps, items] = [[] as CommandStep[], {} as Record<string, string[]>];
-  const add = (id: string, check: string[], lines?: string[]): void => {
-    if (check.length === 0 || lines?.length === 0) return;
-    const each = lines && { forEach: { run: 'exit 0' }, concurrency: 1 };
-    const name = `${id.replaceAll('/', '-').slice(0, 90)}${lines ? '' : '-whole'}`;
-    steps.push({
-      id: name,
-      needs: steps.slice(-1).map((step) => step.id),
-      run: 'exit 0',
-      check,
-      maxRepairs: 0,
-      ...each,
-    });
-    if (lines) items[name] = lines;
-  };
+  const steps: CommandStep[] = [];
+  const items: Record<string, string[]> = {};
+  const add = (id: string, keys: Partial<CommandStep>): void =>
+    void steps.push({ id, needs: steps.slice(-1).map((step) => step.id), run: 'exit 0', maxRepairs: 0, ...keys });
   for (const id of ids) {
     const alike = written.filter((step) => given || step.id === id);
+    const { expect, report, closing } = (!given && alike[0]) || {};
     const checks = given ? [given].flat() : [...new Set(alike.flatMap(({ check }) => check))];
+    const ofUnits = checks.filter(namesUnit);
+    const ofWhole = checks.filter((check) => !namesUnit(check));
     const lines = alike.flatMap(({ done }) => done).filter(Boolean);
-    add(id, checks.filter(namesUnit), lines);
-    add(
-      id,
-      checks.filter((check) => !namesUnit(check)),
-    );
+    const name = id.replaceAll('/', '-').slice(0, 90);
+    const termsOf = (check: string[]): Partial<CommandStep> =>
+      check.length > 0 ? { check, expect, report: check.at(-1) === checks.at(-1) ? report : undefined } : {};
+    if (ofUnits.length > 0 && lines.length > 0) {
+      items[name] = lines;
+      add(name, { forEach: { run: 'exit 0' }, concurrency: 1, ...termsOf(ofUnits) });
+    }
+    if (ofWhole.length > 0 || closing) add(`${name}-whole`, { ...(closing && { run: closing }), ...termsOf(ofWhole) });
   }
-  const used = steps.flatMap(({ check = [] }) => [check].flat().flatMap((text) => [text, ...valuesUsed(text)]));
+  const used = steps.flatMap(({ run, check = [] }) =>
+    [run, check].flat().flatMap((text) => [text, ...valuesUsed(text)]),
+  );
   const inputs = Object.entries(shards[0]?.inputs ?? {}).filter(([name]) => used.includes(`inputs.${name}`));
   if (used.some((name) => /^steps\..+\.output$/.test(name)) || hasRedaction(JSON.stringify([used, inputs, items]))) {
     throw invalid("The shards' check needs a secret or a step's output, which no report holds.", 'Give the check.');
@@ -146,7 +148,8 @@ function checkingJob(shards: RunSummary[], given: MergeOptions['check']): RunSpe
     inputs: Object.fromEntries(inputs.map(([input]) => [input, {}])),
     steps: steps.length > 0 ? steps : [{ id: 'unchecked', run: 'exit 0' }],
   });
-  return { pipeline, inputs: Object.fromEntries(inputs), items, mode: 'off' };
+  const known = union(shards.map((shard) => shard.known ?? []));
+  return { pipeline, inputs: Object.fromEntries(inputs), items, known, mode: 'off' };
 }
 
 function invalid(message: string, hint: string): SurfaceError {

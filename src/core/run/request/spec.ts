@@ -8,13 +8,14 @@ import {
   listSourceOf,
   type Pipeline,
   type PipelineDefinition,
-  PROJECT_CHECK,
   type Step,
+  usesProjectCheck,
 } from '../../pipeline/pipeline';
 import { hasRedaction } from '../../base/redact';
 import { SetUpError } from '../../base/set-up-error';
 import { clipMiddle } from '../../base/text';
 import { type Isolation, ISOLATIONS } from '../../base/settings';
+import type { Expectation } from '../../base/verdict';
 import { netChanges, pathsOf } from '../../workspace/checkout/changes';
 import { projectOf } from '../../workspace/project-file';
 import type { Rights, RunSpec } from '../record/events';
@@ -44,6 +45,9 @@ export interface RunRequest {
   only?: string[];
   protect?: string[];
   allow?: string[];
+  prove?: boolean;
+  /** Stands in for `expect` on each step with a check. */
+  expect?: Expectation;
   /** The host's `inspect` judges each writer too. They work in place. */
   inspected?: boolean;
   /** Files, folders or globs that stand in for each `forEach`. */
@@ -63,7 +67,9 @@ export function prepareSpec(request: RunRequest, { workspace, settings }: Host):
   const { files, shard, title, after, inspected } = request;
   const earlier = after === undefined ? undefined : readRun(workspace, after);
   const loaded = typeof request.pipeline === 'string' ? loadPipeline(workspace, request.pipeline) : undefined;
-  const rights = rightsIn(request, earlier?.job.rights);
+  // A built-in job bears with old failures only in the project's own tests. A check that is given must pass.
+  const expect = request.expect ?? (loaded?.builtIn && request.check?.length ? 'pass' : undefined);
+  const rights = rightsIn({ ...request, expect }, earlier?.job.rights);
   const pipeline = withRights(loaded?.pipeline ?? parsePipelineValue(request.pipeline), rights);
   const isolation = request.isolation ?? earlier?.job.isolation;
   if (isolation && !ISOLATIONS.includes(isolation))
@@ -83,6 +89,7 @@ export function prepareSpec(request: RunRequest, { workspace, settings }: Host):
   }
   if (inspected && request.branch !== undefined)
     throw invalid("The editor's diagnostics cannot check a branch.", 'Run it in the workspace.');
+  assertUses(pipeline, request.check);
   const check = projectCheck(pipeline, request.check ?? earlier?.job.check, workspace);
   const hint = request.hint?.trim() && `A hint from the user: ${request.hint.trim()}`;
   if (hasRedaction(String(check)) && !request.check)
@@ -145,15 +152,23 @@ export function recoverSpec(
 
 /** A job such as `each` has no file in which to change the check of its units. */
 function withCheck({ pipeline, path }: RunSpec, check: RunRequest['check']): Pipeline {
-  if (!check || path || pipeline.steps.some((step) => [step.check].flat().includes(PROJECT_CHECK))) return pipeline;
-  return parsePipelineValue({
-    ...pipeline,
-    steps: pipeline.steps.map((step) => (step.forEach ? { ...step, check } : step)),
-  });
+  if (!check) return pipeline;
+  if (path || !pipeline.steps.some((step) => step.forEach)) return assertUses(pipeline, check);
+  const steps = pipeline.steps.map((step) => (step.forEach ? { ...step, check, expect: undefined } : step));
+  return parsePipelineValue({ ...pipeline, steps });
+}
+
+/** A check that is given is never ignored. */
+function assertUses(pipeline: Pipeline, check: RunRequest['check']): Pipeline {
+  if (!String(check ?? '').trim() || pipeline.steps.some(usesProjectCheck)) return pipeline;
+  throw invalid(
+    `No step of "${pipeline.name}" has "check: auto", so the check that was given would never run.`,
+    'Put "check: auto" on the step that it is to judge, or leave the check out.',
+  );
 }
 
 export function projectCheck({ steps }: Pipeline, given: RunSpec['check'], workspace: string): RunSpec['check'] {
-  const checked = steps.filter((step) => [step.check].flat().includes(PROJECT_CHECK));
+  const checked = steps.filter(usesProjectCheck);
   const commands = [given ?? []]
     .flat()
     .map((command) => command.trim())
@@ -161,7 +176,7 @@ export function projectCheck({ steps }: Pipeline, given: RunSpec['check'], works
   if (checked.length === 0) return undefined;
   const stages = commands.length > 0 ? commands : (projectOf(workspace).check ?? []);
   const check = stages.length > 1 ? stages : stages[0];
-  if (check || !checked.some((step) => 'agent' in step && step.checkFirst)) return check;
+  if (check || !checked.some((step) => step.prove || ('agent' in step && step.checkFirst))) return check;
   throw new SetUpError('not_found', 'No test command was found for this project.', {
     about: 'check',
     hint: 'Give the command that runs its tests.',
@@ -169,8 +184,10 @@ export function projectCheck({ steps }: Pipeline, given: RunSpec['check'], works
 }
 
 function rightsIn(request: RunRequest, earlier: Rights = {}): Rights | undefined {
-  const { testEdits, only, protect, allow } = request;
-  const given = Object.entries({ testEdits, only, protect, allow }).filter(([, value]) => value !== undefined);
+  const { testEdits, only, protect, allow, expect, prove } = request;
+  const given = Object.entries({ testEdits, only, protect, allow, expect, prove }).filter(
+    ([, value]) => value !== undefined,
+  );
   const rights = { ...earlier, ...Object.fromEntries(given) };
   return Object.keys(rights).length > 0 ? rights : undefined;
 }
@@ -178,7 +195,12 @@ function rightsIn(request: RunRequest, earlier: Rights = {}): Rights | undefined
 /** The result is checked as a whole, so a flag's value meets the same rules as a pipeline's. */
 export function withRights(pipeline: Pipeline, rights: Rights | undefined): Pipeline {
   const writes = (step: Step): boolean => 'agent' in step && ['writer', 'planner'].includes(step.agent);
-  const steps = pipeline.steps.map((step) => (writes(step) ? { ...step, ...rights } : step));
+  const { expect, ...ofWriters } = rights ?? {};
+  const steps = pipeline.steps.map((step) => ({
+    ...step,
+    ...(writes(step) && ofWriters),
+    ...(step.check && expect && { expect }),
+  }));
   return rights ? parsePipelineValue({ ...pipeline, steps }) : pipeline;
 }
 

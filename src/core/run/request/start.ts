@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
-import { SurfaceError, toErrorEnvelope } from '../../base/errors';
+import { isSurfaceError, SurfaceError, toErrorEnvelope } from '../../base/errors';
 import type { Interrupted } from '../../base/failure';
-import { PROJECT_CHECK } from '../../pipeline/pipeline';
+import { usesProjectCheck } from '../../pipeline/pipeline';
 import { openProvider } from '../../providers/catalog';
 import { assertPriced } from '../../providers/prices';
 import { type Caps, splitModel } from '../../base/settings';
@@ -16,7 +16,7 @@ import { startState } from '../record/reducer';
 import { pruneRuns } from '../record/retention';
 import { endingOf, resultOf, type RunResult } from '../record/result';
 import { Run } from '../run';
-import { schedule } from '../unit/schedule';
+import { checkAtEnd, schedule } from '../unit/schedule';
 import type { RunState } from '../record/state';
 import { clearUnfinished } from '../unit/put-back';
 import { withRun } from '../record/take-over';
@@ -26,7 +26,6 @@ import { learnSecrets } from './known-secrets';
 import { newBranch, openBranch } from './open-branch';
 import { isSame, noticeOfEdits, noticesOfNewChecks, reloadSpec } from './reload';
 import { Sweep, type SweepOptions } from '../unit/sweep';
-import { warningsOfUncheckedWork } from './unchecked-work';
 
 export type RunOptions = RunRequest & SweepOptions & HostOptions;
 
@@ -124,17 +123,23 @@ async function carryOut(run: Run, begin: () => Promise<RunError | void>): Promis
   try {
     open = (await begin()) ?? undefined;
     await run.commits?.start();
-    if (!state.job.check && state.job.pipeline.steps.some((step) => [step.check].flat().includes(PROJECT_CHECK))) {
+    if (!state.job.check && state.job.pipeline.steps.some(usesProjectCheck)) {
       log.notice('No test command was found for this project, so nothing checks the work.');
     }
   } catch (error) {
     log.abort(error);
   }
-  await schedule(run).finally(() => run.close());
+  try {
+    await schedule(run);
+    if (endingOf(state, undefined, open).status === 'succeeded') await checkAtEnd(run);
+  } catch (error) {
+    open = toErrorEnvelope(isSurfaceError(error) ? error : log.abort(error)).error;
+  } finally {
+    await run.close();
+  }
   const abort = log.signal.aborted ? toErrorEnvelope(log.signal.reason as Interrupted).error : undefined;
   const unpublished = await run.commits?.close(!endingOf(state, abort, open).error || state.job.shard !== undefined);
   const ending = endingOf(state, abort, unpublished ?? open);
-  if (ending.status === 'succeeded') for (const warning of warningsOfUncheckedWork(state)) log.notice(warning);
   const resumeAt = ending.error?.code === 'provider_unavailable' ? resetTime(state) : undefined;
   log.emit({ type: 'run-ended', ...ending, resumeAt, commit: run.commits?.published });
   return resultOf(state);

@@ -20,6 +20,8 @@ export function plannedSteps(planner: AgentStep, goal: string, plan: PlannedStep
     const earlier = isLast ? plan.slice(0, -1).map((step) => step.id) : needs;
     return {
       ...inherited(planner),
+      ...termsOf(planner),
+      prove: planner.prove,
       ...(isLast ? { check: planner.check } : { judgedBy: planner.check }),
       id: idOf(id),
       agent: 'writer',
@@ -43,7 +45,7 @@ export function revisionSteps(
     .at(-1);
   if (!writer || round > MAX_ROUNDS || job.mode === 'off') return undefined;
   const root = reviewer.id.split('/')[0] ?? '';
-  const shared = { addedBy: reviewer.id, check: reviewer.check };
+  const shared = { addedBy: reviewer.id, check: reviewer.check, ...termsOf(reviewer) };
   const revise: RunStep = {
     ...inherited(writer),
     ...shared,
@@ -63,6 +65,11 @@ function scopeOf({ id, only = [] }: AgentStep, steps: RunState['steps']): string
   const forFile = (glob: string, file: string): string =>
     renderText(glob, (name) => (name === 'file.path' || name === 'item' ? literalGlob(file) : `{{${name}}}`));
   return [...new Set(only.flatMap((glob) => files.map((file) => forFile(glob, file))))];
+}
+
+/** How a step's check is read. */
+function termsOf({ expect, recheck, report }: AgentStep): Partial<AgentStep> {
+  return { expect, recheck, report };
 }
 
 function inherited(step: AgentStep): Partial<AgentStep> {

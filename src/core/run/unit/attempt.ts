@@ -1,117 +1,73 @@
-import { SurfaceError } from '../../base/errors';
-import { AttemptFailed, Interrupted } from '../../base/failure';
-import { redact } from '../../base/redact';
-import { clipMiddle } from '../../base/text';
-import type { AgentStep } from '../../pipeline/pipeline';
-import { ask, meetingSchema, plan, write } from '../../workers/agents';
-import { describePlan } from '../../workers/plan';
-import { beforeOf, isSameVersion, netChanges, netEntries } from '../../workspace/checkout/changes';
-import { readVersion } from '../../workspace/checkout/versions';
-import { MAX_STDOUT_BYTES } from '../../workspace/shell/commands';
-import { assertSandbox } from '../../workspace/shell/sandbox/sandbox';
+import type { AgentResult } from '../../base/agent';
+import { isSurfaceError } from '../../base/errors';
+import { AttemptFailed, describeFailure, type Failure } from '../../base/failure';
+import { formatDuration, TimedOut } from '../../base/time';
+import { timeoutOf } from '../../pipeline/pipeline';
+import type { Attempt } from '../../repair/options';
+import { WriteRefused } from '../../workspace/checkout/versions';
 import type { WorkDone } from '../record/events';
-import { plannedSteps } from './added-steps';
-import { assign } from './assignment';
-import { doReview } from './review';
-import { sandboxOf } from './sandboxing';
-import { save, withSecrets } from './save';
+import type { RunLog } from '../record/log';
+import { approveRepair } from './approve-repair';
+import { Conflict, land } from './land';
 import type { Unit } from './unit';
-import { isOutputPassedOn } from './values';
-import { testEditsOf, verify } from './verify';
-import { workplaceOf } from './workplace';
+import { doWork } from './work';
 
-const CHECK_OUTPUT_CHARS = 1000;
+/** After its first conflict a unit has the workspace to itself, so only the user's edits can cause more. */
+const MAX_CONFLICTS = 3;
 
-/** One attempt at a unit, in its checkout. It resolves only if the work is good there, and else throws why not. */
-export async function doWork(unit: Unit, goal: string): Promise<WorkDone> {
-  const { step, run } = unit;
-  // Before anything is spent.
-  if (sandboxOf(run.host.settings, run.log.state, step)) await assertSandbox();
-  if ('run' in step) return doCommand(unit);
-  unit.calls.workplace ??= workplaceOf(unit);
-  if (step.checkFirst && unit.attempt.number === 0 && (await passesAlready(unit))) {
-    return { output: 'The check passes already, so there was nothing to do.', ...tally(unit, step) };
+/** How an attempt went: it has either `done` or `failure`. */
+export interface Tried extends AgentResult {
+  done?: WorkDone;
+}
+
+/** One attempt: work, check and land. It rejects only with what no repair could mend. A repair words its own goal. */
+export async function attempt(unit: Unit, next: Attempt, wordGoal?: () => Promise<string>): Promise<Tried> {
+  const { task, attempts, calls, log } = unit;
+  attempts.start(next);
+  try {
+    const done = await workAndLand(unit, (await wordGoal?.()) ?? task.prompt);
+    attempts.end();
+    return { success: true, summary: 'Done.', done };
+  } catch (error) {
+    const failure = failureFrom(error, log);
+    if (failure.source === 'answer') calls.missed();
+    attempts.failures.push(failure);
+    attempts.end(failure);
+    return { success: false, summary: failure.message, error: describeFailure(failure), failure };
   }
-  if (step.agent === 'planner') return doPlan(unit, step, goal);
-  if (step.agent === 'reviewer') return doReview(unit, step, goal);
-
-  const { commandsRun } = unit.access;
-  const mark = unit.checkout.changes.length;
-  const output = reuseWork(unit) ?? (await doAgentWork(unit, step, goal));
-  await save(unit, output);
-  unit.wasIdle = step.agent === 'writer' && netEntries(unit.checkout.changes.slice(mark)).length === 0;
-  // The same files would fail the same way.
-  const { failed } = unit.check;
-  if (failed && unit.wasIdle && unit.access.commandsRun === commandsRun) throw new AttemptFailed(failed.failure);
-  await verify(unit);
-  const checked = unit.check.passedWith ? clipMiddle(unit.check.passedWith, CHECK_OUTPUT_CHARS) : undefined;
-  return { output, data: keepData(unit, output), checked, ...(await testEditsOf(unit)), ...tally(unit, step) };
 }
 
-async function doAgentWork(unit: Unit, step: AgentStep, goal: string): Promise<string> {
-  const assignment = await assign(unit, step, goal);
-  const answer = await (step.agent === 'writer' ? write(assignment) : ask(assignment));
-  return step.schema ? meetingSchema(unit.messages.at(-1)?.text ?? '', step.schema) : answer;
-}
-
-async function doCommand(unit: Unit): Promise<WorkDone> {
-  const { run, step, check, shell, checkout } = unit;
-  const { deadline } = unit.attempt;
-  const isPassedOn = isOutputPassedOn(run.log.state, step);
-  const isData = isPassedOn || unit.saveAs !== undefined;
-  await deadline.paused(checkout.enter(deadline.signal, () => unit.access.report('waiting for its turn')));
-  const { result, failure } = await check.execute(unit.command ?? '', 'command', shell, deadline.signal, isData);
-  if (failure) throw new AttemptFailed(failure);
-  if (isData && !result.stdout) {
-    const message = `The output of step "${step.id}" is over ${MAX_STDOUT_BYTES / 2 ** 20} MiB, which is too much to pass on.`;
-    throw new SurfaceError('validation_error', message, { hint: 'Have the command write it to a file.' });
+/** A conflict is no fault of the work, so starting again on a fresh base costs no repair. */
+async function workAndLand(unit: Unit, goal: string, conflicts = 0): Promise<WorkDone> {
+  const { task, attempts, access } = unit;
+  const done = await doWork(unit, goal);
+  try {
+    return done.added ? done : await land(unit, done);
+  } catch (error) {
+    if (!(error instanceof Conflict) || !(await mayStartAgain(unit, error.failure, conflicts))) throw error;
+    attempts.end(error.failure);
+    access.files.forgetReads();
+    attempts.current.deadline.restart(timeoutOf(task.step));
+    attempts.start({ ...attempts.current, strategy: undefined, failure: undefined });
+    const note = `An earlier try was dropped. ${describeFailure(error.failure)}\nDo the task on the files as they are now, and keep what others changed.`;
+    return workAndLand(unit, `${task.freshPrompt()}\n\n${note}`, conflicts + 1);
   }
-  if (result.stdout) await save(unit, result.stdout);
-  const failed = await check.run(unit.checks, shell, deadline.signal);
-  // With no model to re-prompt, a failed check can only mean running the command again.
-  if (failed) throw new AttemptFailed({ ...failed, source: 'command' });
-  return { output: result.output, data: isPassedOn && result.stdout ? run.log.blobs.put(result.stdout) : undefined };
 }
 
-async function doPlan(unit: Unit, step: AgentStep, goal: string): Promise<WorkDone> {
-  const steps = await plan(await assign(unit, step, goal), unit.prompt);
-  const text = describePlan(steps);
-  const output = step.schema ? await meetingSchema(unit.messages.at(-1)?.text ?? '', step.schema) : text;
-  if (!(await unit.questions.approve({ kind: 'plan', text }))) {
-    throw new Interrupted('approval_required', `The plan of step "${step.id}" was not approved.`, {
-      hint: 'Resume for a new plan, or reword the goal.',
-    });
-  }
-  await save(unit, output);
-  return { output, added: plannedSteps(step, unit.prompt, steps) };
+async function mayStartAgain(unit: Unit, failure: Failure, conflicts: number): Promise<boolean> {
+  const { step } = unit.task;
+  const isReviewer = 'agent' in step && step.agent === 'reviewer';
+  const maxRepairs = step.maxRepairs ?? unit.settings.maxRepairs;
+  if (isReviewer || unit.questions.mode === 'off' || maxRepairs === 0 || conflicts >= MAX_CONFLICTS) return false;
+  return approveRepair(unit, { kind: 'repair', strategy: 'run' in step ? 'retry-tool' : 're-prompt', failure });
 }
 
-async function passesAlready(unit: Unit): Promise<boolean> {
-  const { checks, check, shell, checkout, attempt } = unit;
-  await attempt.deadline.paused(checkout.enter(attempt.deadline.signal));
-  unit.givenFailure = await check.run(checks, shell, attempt.deadline.signal);
-  return checks.length > 0 && !unit.givenFailure;
-}
-
-/** Makes again, free, the changes of a step that was put back only because its plan was cut short. Gives its output. */
-function reuseWork({ run, id, checkout, attempt }: Unit): string | undefined {
-  const kept = run.log.state.steps.get(id.step)?.units.get(id.unit)?.withdrawn;
-  if (!kept || attempt.number > 0) return undefined;
-  const changes = netEntries(kept.changes);
-  if (!changes.every((change) => isSameVersion(readVersion(checkout.root, change.path), beforeOf(change))))
-    return undefined;
-  checkout.write(changes.map(({ path, before, after, mode, afterMode }) => ({ path, before, after, mode, afterMode })));
-  return kept.output;
-}
-
-/** The journal's copy of an answer is redacted. A command gets the answer itself. */
-function keepData(unit: Unit, output: string): string | undefined {
-  const { log } = unit.run;
-  if (!isOutputPassedOn(log.state, unit.step)) return undefined;
-  const data = withSecrets(unit, output);
-  return data === redact(output) ? undefined : log.blobs.put(data);
-}
-
-function tally(unit: Unit, { agent }: AgentStep): Pick<WorkDone, 'unchanged'> {
-  return agent === 'writer' && netChanges(unit.changes).length === 0 ? { unchanged: true } : {};
+/** Whatever is not a failure of the attempt ends the unit, and a bug or a full disk ends the run. */
+function failureFrom(error: unknown, log: RunLog): Failure {
+  log.signal.throwIfAborted();
+  if (error instanceof AttemptFailed) return error.failure;
+  if (error instanceof WriteRefused) return { category: 'process-error', source: 'guard', message: error.message };
+  if (!(error instanceof TimedOut)) throw isSurfaceError(error) ? error : log.abort(error);
+  const message = `The attempt did not end within timeoutMs (${formatDuration(error.ms)}).`;
+  return { category: 'llm-error', source: 'answer', message };
 }

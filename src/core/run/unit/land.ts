@@ -1,53 +1,100 @@
 import { AttemptFailed, type Failure } from '../../base/failure';
-import { Deadline } from '../../base/time';
+import type { Verdict } from '../../base/verdict';
+import { ofAllChecks } from '../../verdict/verdict';
 import { type FileChange, netChanges, pathsOf } from '../../workspace/checkout/changes';
 import { Copy } from '../../workspace/checkout/copy/copy';
-import type { LandingRequest, MergedCheck } from '../../workspace/checkout/landing';
+import type { Landed, LandingRequest } from '../../workspace/checkout/landing';
+import { type Check, distinct } from '../check/check';
+import { judgeWork } from '../check/judge-work';
+import type { WorkDone } from '../record/events';
 import { commitMessage } from './commit-message';
-import { otherChecks } from './other-checks';
 import { completesGroup, groupOf } from './step-groups';
 import type { Unit } from './unit';
-import { checkTemplates, namesUnit } from './values';
+import { checksOwed, sharesChecks } from './verify';
 
 /** The unit's work clashed with what had changed meanwhile. Its checkout is now on a fresh base. */
 export class Conflict extends AttemptFailed {}
 
+type Parts = Pick<
+  Unit,
+  'task' | 'attempts' | 'access' | 'checkout' | 'checker' | 'benchIn' | 'slots' | 'checkouts' | 'commits' | 'log'
+>;
+
 /** Brings the work of a copy into the workspace, or throws why not. Work in place is there already. On a branch, commits it. */
-export async function land(unit: Unit): Promise<void> {
-  const { run, step, checkout: copy, attempt } = unit;
-  const { checkouts, log, commits } = run;
-  if (!completesGroup(log.state, step)) return;
+export async function land(unit: Parts, done: WorkDone): Promise<WorkDone> {
+  const { task, attempts, access, checkout: copy, checkouts, slots, commits, log } = unit;
+  const { id, step, checks, data } = task;
+  const { deadline } = attempts.current;
+  if (!completesGroup(log.state, step)) return done;
   const refusal = commits?.refusalOf(pathsOf(netChanges(copy.changes)));
   if (refusal) throw new AttemptFailed({ category: 'process-error', source: 'guard', message: refusal });
-  const onWritten =
-    commits &&
-    ((changes: readonly FileChange[]): Promise<void> =>
-      commits.write(unit.id, pathsOf(netChanges(changes)), commitMessage(log.state, unit.id, unit.checks, unit.data)));
-  if (!(copy instanceof Copy)) return onWritten && attempt.deadline.paused(onWritten(copy.changes));
-  unit.access.report('landing');
-  const landed = await attempt.deadline.paused(checkouts.land({ copy, checks: mergedChecks(unit), onWritten }));
-  if (landed.outcome === 'landed') return copy.markLanded();
+  const commit = async (changes: readonly FileChange[]): Promise<void> => {
+    const commands = checks.map(({ command }) => command);
+    await commits?.write(id, pathsOf(netChanges(changes)), commitMessage(log.state, id, commands, data));
+  };
+  if (!(copy instanceof Copy)) return commits ? deadline.paused(commit(copy.changes)).then(() => done) : done;
+
+  const isShared = [...checks, ...checksOwed(unit)].some(({ namesUnit }) => !namesUnit) && sharesChecks(unit);
+  const request = { copy, onWritten: commits && commit, ...mergedChecks(unit) };
+  const landing = (): Promise<Landed> => checkouts.land(request);
+  access.report(isShared ? 'waiting to be checked with others' : 'landing');
+  const landed = await deadline.paused(
+    isShared ? slots.together(landing, ({ outcome }) => outcome !== 'landed') : landing(),
+  );
+  if (landed.outcome !== 'landed') throw await whyNotLanded(unit, copy, landed, isShared);
+  copy.markLanded();
+  if (!landed.verdict) return done;
+  const merged = landed.isAlone ? landed.verdict : shareOf(landed.verdict, pathsOf(copy.changes));
+  // Work that was judged alone has had its doubts and its proof settled there.
+  const level = isShared || done.verdict?.level === 'unchecked' ? undefined : done.verdict?.level;
+  const verdict = ofAllChecks([done.verdict ?? [], merged].flat());
+  return { ...done, verdict: { ...verdict, level: level ?? verdict.level } };
+}
+
+function mergedChecks(unit: Parts): Pick<LandingRequest<Check>, 'checks' | 'judge'> {
+  const { task, checkout, checker } = unit;
+  const keptToItself = netChanges(checkout.changes).every(({ path }) => path === task.id.unit || path === task.saveAs);
+  return {
+    checks({ id: tree, isBehind, isMerged }) {
+      const isDue = ({ namesUnit }: Check): boolean => !namesUnit || isMerged || (isBehind && !keptToItself);
+      return checker.runner.dueOn(tree, [...task.checks.filter(isDue), ...checksOwed(unit)]);
+    },
+    judge: (checks, merged) => judgeWork(checker, distinct(checks), unit.benchIn(merged)),
+  };
+}
+
+/** Nothing says which unit of a group mended a test, but a finding goes with its file. */
+function shareOf(verdict: Verdict, paths: string[]): Verdict {
+  const isOwn = verdict.fixed.some(({ file = '' }) => paths.includes(file));
+  return verdict.level === 'proven' && !isOwn ? { ...verdict, level: 'checked' } : verdict;
+}
+
+/** Puts the copy on the workspace as it now is, ready for another attempt. */
+async function whyNotLanded(
+  { task: { id, step }, attempts, checkouts, log }: Parts,
+  copy: Copy,
+  landed: Exclude<Landed, { outcome: 'landed' }>,
+  isShared: boolean,
+): Promise<AttemptFailed> {
+  const { deadline } = attempts.current;
   if (landed.outcome === 'refused') {
     const message = `${landed.path} could not be written, because ${landed.reason}.`;
-    throw new AttemptFailed({ category: 'process-error', source: 'guard', message });
+    return new AttemptFailed({ category: 'process-error', source: 'guard', message });
   }
-  const isReviewer = 'agent' in step && step.agent === 'reviewer';
-  const source = isReviewer ? 'verdict' : 'run' in step ? 'command' : 'check';
   if (landed.outcome === 'failed') {
-    await attempt.deadline.paused(copy.reset(landed.changes));
-    unit.rebased();
-    const message = `${landed.failure.message} It failed once the work was merged with what had changed meanwhile.`;
-    const failure: Failure = { ...landed.failure, source, message };
-    if (unit.check.failed) unit.check.failed.failure = failure;
-    throw new AttemptFailed(failure);
+    await deadline.paused(copy.reset(landed.changes));
+    const when = isShared ? '' : ' It failed once the work was merged with what had changed meanwhile.';
+    const failure: Failure = { ...landed.failure, source: sourceFor(step), message: landed.failure.message + when };
+    attempts.rebased({ verdict: landed.verdict, failure, standing: [], output: '' });
+    return new AttemptFailed(failure);
   }
   // Nothing else lands while it tries again, or in a large batch it could lose every time.
-  copy.endTurn ??= await attempt.deadline.paused(checkouts.turns.take('alone', log.signal));
-  log.emit({ type: 'changes-discarded', ...unit.id, changes: netChanges(unit.changes) });
-  await attempt.deadline.paused(copy.reset(groupOf(step) === undefined ? [] : landed.rest));
-  unit.rebased();
+  copy.endTurn ??= await deadline.paused(checkouts.turns.take('alone', log.signal));
+  log.emit({ type: 'changes-discarded', ...id, changes: netChanges(attempts.changes) });
+  await deadline.paused(copy.reset(groupOf(step) === undefined ? [] : landed.rest));
+  attempts.rebased();
   const message = 'The work clashed with changes that were made meanwhile.';
-  throw new Conflict({
+  return new Conflict({
     category: 'process-error',
     source: 'verdict',
     message,
@@ -55,34 +102,7 @@ export async function land(unit: Unit): Promise<void> {
   });
 }
 
-function mergedChecks(unit: Unit): LandingRequest['checks'] {
-  const { run, step, id, checkout, saveAs } = unit;
-  const { state, blobs } = run.log;
-  const templates = checkTemplates(state, step.check);
-  const keptToItself = netChanges(checkout.changes).every(({ path }) => path === id.unit || path === saveAs);
-  const runOf = (command: string): MergedCheck => ({
-    key: command,
-    async run(merged) {
-      const deadline = new Deadline(unit.timeoutMs, run.log.signal);
-      const { passedWith } = unit.check;
-      try {
-        return await unit.check.run([command], unit.shellIn(merged), deadline.signal);
-      } finally {
-        unit.check.passedWith = passedWith;
-        deadline.dispose();
-      }
-    },
-  });
-  return (paths, { isBehind, isMerged }) => {
-    const vouches = (template = ''): boolean => namesUnit(template) && keptToItself && !isMerged;
-    const own = unit.checks.filter((_, index) => (isBehind || isMerged) && !vouches(templates[index]));
-    const others = otherChecks(
-      state,
-      blobs,
-      checkout.root,
-      id,
-      paths.length > 0 ? pathsOf(netChanges(checkout.changes)) : [],
-    );
-    return [...own, ...others].map(runOf);
-  };
+function sourceFor(step: Parts['task']['step']): Failure['source'] {
+  if ('run' in step) return 'command';
+  return step.agent === 'reviewer' ? 'verdict' : 'check';
 }

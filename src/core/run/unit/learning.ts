@@ -11,7 +11,7 @@ import { PROJECT_CHECK } from '../../pipeline/pipeline';
 import { inputValues, renderText, valuesUsed } from '../../pipeline/template';
 import type { ModelRequest, Reply } from '../../providers/provider';
 import type { Attempt } from '../../repair/options';
-import { condense } from '../../workers/condense';
+import { excerptOf } from '../../verdict/excerpt';
 import { type FileChange, kindOfChange, netChanges } from '../../workspace/checkout/changes';
 import { diffOf } from '../../workspace/checkout/diff';
 import { instructionsFor } from '../../workspace/instructions';
@@ -76,7 +76,7 @@ export class Learning {
       runId,
       domains: projectDomains(workspace),
       holdout: settings.lessonHoldout,
-      condense,
+      condense: excerptOf,
       progress: () => this.progress(),
       onUndone: ({ title }) =>
         log.notice(`The lesson "${title}" is retired, since a mend had to undo it. Enable it to have it given again.`),

@@ -1,6 +1,6 @@
 import { SurfaceError } from '../../base/errors';
 import { Deadline } from '../../base/time';
-import { type ListSource, listSourceOf } from '../../pipeline/pipeline';
+import { type ListSource, listSourceOf, timeoutOf } from '../../pipeline/pipeline';
 import { renderCommand } from '../../pipeline/template';
 import { isProgramMissing } from '../../workspace/shell/guarded-shell';
 import type { Listing, RunStep } from '../record/events';
@@ -10,7 +10,6 @@ import type { Run } from '../run';
 import { shellFor } from './shell';
 import { valuesOf } from './values';
 
-const DEFAULT_TIMEOUT_MS = 600_000;
 /** These say with exit code 1 that nothing matched, which is how a migration ends. */
 const ENDS_IN_A_SEARCH = /(?:^|\|)\s*(?:git\s+grep|[ef]?grep|rg|ag|ack|findstr)\s(?:[^|;&'"\n]|'[^']*'|"[^"]*")*$/;
 
@@ -45,12 +44,12 @@ async function outputOf(run: Run, step: RunStep, template: string): Promise<Buff
   const command = renderCommand(template, valuesOf({ state: log.state, blobs: log.blobs, fileText: () => '' }));
   const checkout = checkouts.inPlace({ step: step.id, unit: '' }, 'shared');
   await checkout.enter(log.signal);
-  const deadline = new Deadline(step.timeoutMs ?? DEFAULT_TIMEOUT_MS, log.signal);
+  const deadline = new Deadline(timeoutOf(step), log.signal);
   try {
     const shell = shellFor(run, step, checkout);
     const result = await shell.run(command, deadline.signal, { keepsStdout: true });
     const foundNothing = result.exitCode === 1 && !result.output.trim() && ENDS_IN_A_SEARCH.test(template.trim());
-    const failure = foundNothing ? undefined : shell.failureOf(result, 'command', deadline.signal);
+    const failure = foundNothing ? undefined : shell.failureOf(result, deadline.signal);
     if (!failure && result.stdout) return unquoted(result.stdout);
     if (failure?.detail) log.notice(`The command that makes the list of step "${step.id}" printed:\n${failure.detail}`);
     const message = `The list of step "${step.id}" could not be made. ${failure?.message ?? 'It is over 256 MiB.'}`;

@@ -12,7 +12,7 @@ const MOST_NAMED = 20;
 export const MAY_HOLD_A_SAVE =
   'What changed in your folder while a command ran there was put back. If some of it was yours, `darn reapply` or Reapply Changes brings it back.';
 
-type Needs = Pick<Run, 'log' | 'root'> & {
+export type PutBackNeeds = Pick<Run, 'log' | 'root'> & {
   host: Pick<Run['host'], 'isUnsaved'>;
   checkouts: Pick<Run['checkouts'], 'turns'> & Partial<Pick<Run['checkouts'], 'watch'>>;
   /** The changes went with the checkout of a branch that they were made in. */
@@ -20,7 +20,7 @@ type Needs = Pick<Run, 'log' | 'root'> & {
 };
 
 /** Takes what an unfinished unit changed out of the workspace, and leaves the user's own edits in. It must have the turn. */
-export async function putBack(run: Needs, id: UnitId): Promise<void> {
+export async function putBack(run: PutBackNeeds, id: UnitId): Promise<void> {
   const { log, host, checkouts } = run;
   const { changes: all = [], staged = [] } = unitOf(log.state, id) ?? {};
   const othersOf = ({ sharedWith = [] }: RecordedChange): UnitId[] =>
@@ -63,7 +63,7 @@ export async function putBack(run: Needs, id: UnitId): Promise<void> {
  * A failed command that replaced nothing keeps the files that it made, such as a log or a report for a later step.
  * Undo and resume remove them.
  */
-export function leavesNewFiles({ log }: Needs, step: RunStep, id: UnitId): boolean {
+export function leavesNewFiles({ log }: PutBackNeeds, step: RunStep, id: UnitId): boolean {
   const { changes = [], staged = [] } = unitOf(log.state, id) ?? {};
   if (!('run' in step) || step.check || log.state.job.branch || staged.length > 0) return false;
   const made = netEntries(standing(changes));
@@ -74,7 +74,7 @@ export function leavesNewFiles({ log }: Needs, step: RunStep, id: UnitId): boole
 }
 
 /** Before a resume: puts back whatever a kill left half done, the newest first. */
-export async function clearUnfinished(run: Needs): Promise<void> {
+export async function clearUnfinished(run: PutBackNeeds): Promise<void> {
   const { state, signal } = run.log;
   const steps = [...state.steps.values()].reverse();
   const unfinished = steps.flatMap(({ step, units }) =>
@@ -101,7 +101,11 @@ export async function clearUnfinished(run: Needs): Promise<void> {
 }
 
 /** A plan's steps, and a review's revisions, stand or fall together: this puts back those that were done. */
-export async function withdrawGroup(run: Needs, step: RunStep, then: 'fail' | 'pause' | 'resume'): Promise<void> {
+export async function withdrawGroup(
+  run: PutBackNeeds,
+  step: RunStep,
+  then: 'fail' | 'pause' | 'resume',
+): Promise<void> {
   const done = membersOf(run.log.state, step).filter((member) => member.status === 'done' && isWriter(member.step));
   for (const member of done.reverse()) {
     const id = { step: member.step.id, unit: '' };

@@ -5,14 +5,19 @@ import { badAnswer } from '../../workers/assignment';
 import { WriteRefused } from '../../workspace/checkout/versions';
 import { mask, toByteString, toText, unmask } from '../../workspace/files/mask';
 import { Refusal } from '../../workspace/files/refusal';
+import type { Task } from './task';
 import type { Unit } from './unit';
 
 /** Writes a unit's output to its `saveAs`, if it has one. */
-export async function save(unit: Unit, output: string | Buffer): Promise<void> {
-  const { saveAs, access, checkout, attempt } = unit;
+export async function save(
+  { task, attempts, access, checkout }: Pick<Unit, 'task' | 'attempts' | 'access' | 'checkout'>,
+  output: string | Buffer,
+): Promise<void> {
+  const { saveAs } = task;
+  const { deadline } = attempts.current;
   if (!saveAs) return;
-  await attempt.deadline.paused(checkout.enter(attempt.deadline.signal));
-  const content = typeof output === 'string' ? withSecrets(unit, output) : output;
+  await deadline.paused(checkout.enter(deadline.signal));
+  const content = typeof output === 'string' ? withSecrets(task, output) : output;
   try {
     await access.files.save(saveAs, content);
   } catch (error) {
@@ -25,7 +30,7 @@ export async function save(unit: Unit, output: string | Buffer): Promise<void> {
 }
 
 /** An answer with each redaction mark that it copied from its prompt turned back into what the mark stood for. */
-export function withSecrets({ step, data }: Unit, answer: string): string {
+export function withSecrets({ step, data }: Task, answer: string): string {
   if (!hasRedaction(answer) || !('agent' in step) || step.addedBy) return answer;
   try {
     return toText(unmask(toByteString(answer), mask(Buffer.from(renderText(step.prompt, data)))));

@@ -2,6 +2,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { isSurfaceError, toErrorEnvelope } from '../../base/errors';
 import { Interrupted } from '../../base/failure';
 import { concurrencyOf } from '../../pipeline/pipeline';
+import { checkFinalTree } from '../check/final-check';
 import type { RunError, RunStep } from '../record/events';
 import type { Run } from '../run';
 import type { RunState, StepState, UnitState } from '../record/state';
@@ -9,6 +10,8 @@ import { listUnits } from './list';
 import { withdrawGroup } from './put-back';
 import { completesGroup, groupOf, membersOf } from './step-groups';
 import { runUnit } from './run-unit';
+import { shellFor } from './shell';
+import { Slots } from './slots';
 
 /** Starts each step once all that it needs have ended, until none is left. What needs a paused step waits for a resume. */
 export async function schedule(run: Run): Promise<void> {
@@ -30,6 +33,18 @@ export async function schedule(run: Run): Promise<void> {
   } while (running.size > 0 && (await Promise.race(running.values()).then(() => true)));
 }
 
+/** Throws unless every check that the run owes passes on the files as they now stand. */
+export function checkAtEnd(run: Run): Promise<void> {
+  return checkFinalTree({
+    ...run,
+    async withBench(step, use) {
+      const checkout = await run.checkoutChoice.forCheck(step);
+      const bench = { id: checkout.author, checkout, shell: shellFor(run, step, checkout) };
+      return use(bench).finally(() => checkout.close());
+    },
+  });
+}
+
 async function runStep(run: Run, state: StepState): Promise<void> {
   const { log } = run;
   const { step } = state;
@@ -46,7 +61,7 @@ async function runStep(run: Run, state: StepState): Promise<void> {
   if (groupOf(step) !== undefined) {
     if (state.done === 0)
       await withdrawGroup(run, step, state.failed > 0 ? 'fail' : 'pause').catch((error) => log.abort(error));
-    if (state.done === 0 || completesGroup(log.state, step)) run.placement.closeGroup(step);
+    if (state.done === 0 || completesGroup(log.state, step)) run.checkoutChoice.closeGroup(step);
   }
   log.emit({ type: 'step-ended', step: step.id, ...ending });
 }
@@ -69,17 +84,28 @@ function blockerOf(run: RunState, { step, needs }: StepState): StepState | undef
 
 /** Runs the chosen units, some at once. After an interruption it starts no more, and lets the rest land. */
 async function fanOut(run: Run, { step, units }: StepState, chosen: UnitState[]): Promise<void> {
-  const queue = chosen.toReversed();
+  const slots = new Slots(Math.min(concurrencyOf(step), chosen.length), run.sweep.mayHalt);
+  const running = new Set<Promise<void>>();
   let interruption: Interrupted | undefined;
-  const work = async (): Promise<void> => {
-    for (let unit; !interruption && (unit = queue.pop()); await nextTurn()) {
-      if (step.forEach && (interruption = run.sweep.halt)) return;
-      await runUnit(run, step, unit.name).catch((error: unknown) => {
-        interruption ??= error instanceof Interrupted ? error : run.log.abort(error);
-      });
-    }
+  const start = async (unit: string): Promise<void> => {
+    await runUnit(run, step, { step: step.id, unit }, slots).catch((error: unknown) => {
+      interruption ??= error instanceof Interrupted ? error : run.log.abort(error);
+    });
+    await nextTurn();
+    slots.give();
   };
-  await Promise.all(Array.from({ length: Math.min(concurrencyOf(step), queue.length) }, work));
+  for (const { name } of chosen) {
+    await slots.take();
+    interruption ??= step.forEach && run.sweep.halt;
+    if (interruption) {
+      slots.give();
+      break;
+    }
+    const unit: Promise<void> = start(name).finally(() => running.delete(unit));
+    running.add(unit);
+  }
+  slots.close();
+  await Promise.all(running);
   if (interruption?.code === 'provider_unavailable') countSkipped(run, step, units);
   if (interruption) throw interruption;
 }

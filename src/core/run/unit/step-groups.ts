@@ -32,6 +32,15 @@ export function isWriter(step: RunStep): boolean {
   return 'agent' in step && step.agent === 'writer';
 }
 
+/** Whether a reviewer will see this step's work before the run can succeed. */
+export function isReviewed({ job: { pipeline } }: RunState, step: RunStep): boolean {
+  const root = rootOf(step);
+  return pipeline.steps.some((other) => {
+    const isReviewer = 'agent' in other && other.agent === 'reviewer' && !other.optional && !other.forEach;
+    return isReviewer && (other.id === root || ancestorsOf(other, pipeline.steps).has(root));
+  });
+}
+
 const peers = new WeakMap<RunStep, Set<string>>();
 
 /** The steps that neither wait for this one nor are waited for by it, and so may run at the same time. */

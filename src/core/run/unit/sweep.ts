@@ -42,6 +42,10 @@ export class Sweep {
     this.failures++;
   }
 
+  get mayHalt(): boolean {
+    return this.options.maxFailures !== undefined;
+  }
+
   /** Why no more units may start, if so. */
   get halt(): Interrupted | undefined {
     const { maxFailures = Infinity } = this.options;

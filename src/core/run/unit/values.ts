@@ -1,5 +1,5 @@
 import { listSourceOf, PROJECT_CHECK } from '../../pipeline/pipeline';
-import { inputValues, isUnitValue, renderCommand, type Values, valuesUsed } from '../../pipeline/template';
+import { inputValues, isUnitValue, type Values, valuesUsed } from '../../pipeline/template';
 import type { Blobs } from '../../workspace/checkout/blobs';
 import type { RunStep } from '../record/events';
 import { fieldOf, type Item } from '../record/items';
@@ -29,10 +29,6 @@ export function valuesOf({ state, item, fileText, blobs }: ValueSource): Values 
 export function checkTemplates({ job }: Pick<RunState, 'job'>, check: RunStep['check']): string[] {
   const asText = (command: string): string => command.replaceAll('{{', '{{{{');
   return [check ?? []].flat().flatMap((one) => (one === PROJECT_CHECK ? [job.check ?? []].flat().map(asText) : one));
-}
-
-export function checkCommands(state: RunState, check: RunStep['check'], values: Values): string[] {
-  return checkTemplates(state, check).map((template) => renderCommand(template, values));
 }
 
 export function namesUnit(template: string): boolean {

@@ -1,69 +1,116 @@
 import { AttemptFailed, type Failure } from '../../base/failure';
-import { hasBytes, netChanges, pathsOf, reversed } from '../../workspace/checkout/changes';
+import { clipMiddle } from '../../base/text';
+import { refusalOf } from '../../verdict/words';
+import { netChanges, pathsOf } from '../../workspace/checkout/changes';
 import { Copy } from '../../workspace/checkout/copy/copy';
-import type { UnitOutcome } from '../record/events';
-import { otherChecks } from './other-checks';
+import { baseFailing } from '../check/final-check';
+import { type Check, distinct } from '../check/check';
+import { judgeBeforeWork, judgeWork, type Ruling } from '../check/judge-work';
+import { owedBy } from '../check/owed';
+import { testChangesIn } from '../check/test-changes';
+import type { WorkDone } from '../record/events';
+import { pastObjections } from './objections';
 import { completesGroup, isRevision, isWriter } from './step-groups';
 import type { Unit } from './unit';
 
+const CHECK_OUTPUT_CHARS = 1000;
+
+/** What a unit's checks add to its result. */
+export type Verified = Pick<WorkDone, 'verdict' | 'checked' | 'testEdits' | 'oldTestsPass'>;
+
+type Parts = Pick<Unit, 'task' | 'attempts' | 'checkout' | 'checker' | 'benchIn' | 'slots' | 'log'>;
+
+/** Checks the base where that can matter, before a model is paid. Gives a result if that leaves nothing to do. */
+export async function lookAtBase(unit: Parts): Promise<Verified | undefined> {
+  const { task, attempts, checkout, checker, log } = unit;
+  const { step, checks, judgedBy } = task;
+  if (judgedBy.length === 0 || log.state.job.known) return undefined;
+  const bench = unit.benchIn(checkout);
+  const { deadline } = attempts.current;
+  const ruling =
+    'checkFirst' in step && step.checkFirst && (await deadline.paused(judgeBeforeWork(checker, checks, bench)));
+  if (ruling && !ruling.failure && !step.prove) return verified(ruling);
+  const isReviewer = 'agent' in step && step.agent === 'reviewer';
+  for (const check of isReviewer ? [] : judgedBy)
+    await deadline.paused(checker.bases.prepare(check, bench, isInCompany(unit) && !check.namesUnit));
+  if (!ruling || !ruling.failure) return undefined;
+  attempts.ruling = ruling;
+  attempts.given = ruling.failure;
+  attempts.climb.reach(ruling);
+  return undefined;
+}
+
 /** Throws unless the work in the unit's checkout passes all that judges it there. */
-export async function verify(unit: Unit): Promise<void> {
-  const { run, access, check, shell, attempt } = unit;
+export async function verify(unit: Unit): Promise<Verified> {
+  const { task, attempts, access, checkout, checker, log } = unit;
+  const { step } = task;
   const [refused] = access.files.refusedByDisk;
   if (refused !== undefined) {
-    throw new AttemptFailed({
-      category: 'process-error',
-      source: 'guard',
-      message: `The disk refused a write to ${refused}.`,
-    });
+    const message = `The disk refused a write to ${refused}.`;
+    throw new AttemptFailed({ category: 'process-error', source: 'guard', message });
   }
-  const commands = checksOf(unit);
-  const failure = await check.run(commands, shell, attempt.deadline.signal);
+  const { known } = log.state.job;
+  const judged = await attempts.current.deadline.paused(
+    judgeWork(checker, checksDue(unit), unit.benchIn(checkout), {
+      proves: isWriter(step),
+      reviewsTests: 'agent' in step && step.testEdits === 'review',
+      baseFor: known && ((check) => baseFailing(check, known)),
+    }),
+  );
+  const ruling = await pastObjections(unit, judged);
+  attempts.ruling = ruling;
+  attempts.climb.reach(ruling);
   const tampered = [...access.tampered];
   access.tampered.clear();
-  if (failure) throw new AttemptFailed(failure);
-  if (commands.length > 0 && tampered.length > 0) {
-    throw new AttemptFailed(
-      failedCheck('does not count, because files that define it were changed', `Put back: ${tampered.join(', ')}`),
-    );
+  // With no model to re-prompt, a failed check can only mean running the command again.
+  if (ruling.failure)
+    throw new AttemptFailed('run' in step ? { ...ruling.failure, source: 'command' } : ruling.failure);
+  if (task.checks.length > 0 && tampered.length > 0) {
+    const message = 'The check does not count, because files that define it were changed.';
+    throw new AttemptFailed(refusalOf(message, [], `Put back: ${tampered.join(', ')}`));
   }
-  if (!run.log.state.job.inspected || !isWriter(unit.step)) return;
-  const asked = { inputs: run.log.state.job.inputs, changed: pathsOf(netChanges(unit.changes)) };
-  const problems = await run.host.inspect?.(asked, attempt.deadline.signal);
-  if (problems) throw new AttemptFailed(failedCheck('found problems in the editor', shell.shown(problems)));
+  const problems = await editorProblems(unit);
+  if (problems) throw new AttemptFailed(problems);
+  const isWork = isWriter(step) || ruling.output !== '' || ('agent' in step && task.saveAs !== undefined);
+  return isWork && completesGroup(log.state, step) ? verified(ruling) : { testEdits: ruling.testEdits };
 }
 
-/** The existing tests that the work changes, and whether the checks would pass with those as they were. */
-export async function testEditsOf(unit: Unit): Promise<Pick<UnitOutcome, 'testEdits' | 'oldTestsPass'>> {
-  const { run, step, checkout, protectedFiles, shell, attempt } = unit;
-  if (!('agent' in step) || step.testEdits !== 'review') return {};
-  const bytesOf = (hash: string | null): Buffer | undefined => (hasBytes(hash) ? run.log.blobs.find(hash) : undefined);
-  // A plan's last step answers for all of them.
-  const edits = netChanges(checkout.changes).filter(({ path, before, after }) =>
-    protectedFiles?.isTestEdit(path, bytesOf(before), bytesOf(after)),
-  );
-  const commands = checksOf(unit);
-  if (edits.length === 0 || commands.length === 0) return edits.length > 0 ? { testEdits: pathsOf(edits) } : {};
-  const mark = checkout.changes.length;
-  unit.access.report('running the tests as they were');
-  checkout.write(reversed(edits));
-  let oldTestsPass = true;
-  attempt.deadline.restart(unit.timeoutMs);
-  for (const command of commands)
-    oldTestsPass &&= (await shell.run(command, attempt.deadline.signal, { isCheck: true })).exitCode === 0;
-  checkout.write(reversed(checkout.changes.slice(mark)));
-  return { testEdits: pathsOf(edits), oldTestsPass };
+/** Whether the unit's checks of the whole project wait for its landing, where one run of them serves a group of units. */
+export function sharesChecks(unit: Parts): boolean {
+  const { task, checkout, log } = unit;
+  return isInCompany(unit) && !task.step.prove && testChangesIn(checkout.changes, log.blobs).touched.size === 0;
 }
 
-/** A copy may lack what other units have landed, so their checks wait for its landing. A revision's work is all there. */
-function checksOf({ run, step, id, checks, checkout }: Unit): string[] {
-  const { state, blobs } = run.log;
-  const isDue =
-    isRevision(state, step) || (isWriter(step) && completesGroup(state, step) && !(checkout instanceof Copy));
-  const others = isDue ? otherChecks(state, blobs, checkout.root, id, pathsOf(netChanges(checkout.changes))) : [];
-  return [...new Set([...checks, ...others])];
+/** The checks of others that the unit's changes could break. Those of a sweep of answers or commands wait for the run's end. */
+export function checksOwed({ task: { id, step }, checkout, log }: Pick<Unit, 'task' | 'checkout' | 'log'>): Check[] {
+  const isWhole = completesGroup(log.state, step) || isRevision(log.state, step);
+  if (!isWhole || (step.forEach && !isWriter(step) && !(checkout instanceof Copy))) return [];
+  return owedBy(log, checkout.root, id, checkout.changes);
 }
 
-function failedCheck(what: string, detail: string): Failure {
-  return { category: 'process-error', source: 'check', message: `The check ${what}.`, detail };
+function isInCompany({ checkout, slots }: Parts): boolean {
+  return checkout instanceof Copy && slots.concurrency > 1 && !checkout.endTurn;
+}
+
+/** A copy that lacks what other units have landed cannot be held to their checks until it lands itself. */
+function checksDue(unit: Parts): Check[] {
+  const { task, checkout } = unit;
+  const isBehind = checkout instanceof Copy && checkout.isBehind && !isRevision(unit.log.state, task.step);
+  const checks = distinct([...task.checks, ...(isBehind ? [] : checksOwed(unit))]);
+  const hasWhole = checks.some(({ namesUnit }) => !namesUnit);
+  return hasWhole && sharesChecks(unit) ? checks.filter(({ namesUnit }) => namesUnit) : checks;
+}
+
+function verified({ verdict, output, testEdits, oldTestsPass }: Ruling): Verified {
+  return { verdict, checked: output ? clipMiddle(output, CHECK_OUTPUT_CHARS) : undefined, testEdits, oldTestsPass };
+}
+
+async function editorProblems({ task, attempts, checkout, inspect, benchIn, log }: Unit): Promise<Failure | undefined> {
+  const { inspected, inputs } = log.state.job;
+  if (!inspected || !isWriter(task.step)) return undefined;
+  const changed = pathsOf(netChanges(attempts.changes));
+  const problems = await inspect?.({ inputs, changed }, attempts.current.deadline.signal);
+  return problems
+    ? refusalOf('The check found problems in the editor.', [], benchIn(checkout).shell.shown(problems))
+    : undefined;
 }

@@ -5,6 +5,7 @@ import type { AgentAction, AgentTask, Site } from '../../providers/workplace';
 import type { GuardedShell, PutBack } from '../../workspace/shell/guarded-shell';
 import { relocated } from '../../workspace/checkout/checkout';
 import { Refusal } from '../../workspace/files/refusal';
+import { GIVE_UP } from '../prompts';
 import { type PermissionRules, Permissions, Remark } from './permissions';
 
 const MAX_NOTES = 10;
@@ -55,9 +56,10 @@ export class OutsideTask implements AgentTask {
 
   promptFor(text: string): string {
     const notes = [...this.notes].slice(-MAX_NOTES);
+    const wayOut = this.isWriter ? [GIVE_UP] : [];
     this.notes.clear();
     this.hasRemark = false;
-    return relocated([text, ...notes.map(redact)].join('\n\n'), this.options.workspace, this.root);
+    return relocated([text, ...notes.map(redact), ...wayOut].join('\n\n'), this.options.workspace, this.root);
   }
 
   async allows(action: AgentAction): Promise<boolean> {

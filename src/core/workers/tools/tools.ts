@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { listFiles, searchFiles } from '../../workspace/search/find';
-import type { Assignment } from '../assignment';
+import { type Assignment, gaveUp } from '../assignment';
 import { type Tool, tool } from './define';
 
 const [path, text] = [z.string(), z.string()];
@@ -75,6 +75,9 @@ export const WRITING_TOOLS: Tool[] = [
   tool('run_command', 'Run a shell command.', { command: text }, ({ command }, { checkout, signal }) =>
     checkout.runCommand(command, signal),
   ),
+  tool('give_up', 'End a task that cannot be done honestly.', { reason: text }, ({ reason }) => {
+    throw gaveUp(reason);
+  }),
 ];
 
 async function withProblems(result: string, path: string, { checkout, signal }: Assignment): Promise<string> {

@@ -4,8 +4,7 @@ import { sizeToFit } from '../../providers/prune';
 import { clipMiddle, fenced } from '../../base/text';
 import { projectFiles } from '../../workspace/search/find';
 import { Refusal } from '../../workspace/files/refusal';
-import { type Assignment, badAnswer } from '../assignment';
-import { condense } from '../condense';
+import { assertNotGivenUp, type Assignment, badAnswer } from '../assignment';
 import { answer } from '../converse';
 import { droppedExports, withImports, withNotice } from './dropped-lines';
 import { fileBlocks, isBareVersionOf } from './file-blocks';
@@ -48,6 +47,7 @@ export async function rewriteFiles(assignment: Assignment, said = ''): Promise<s
   const ask = async (): Promise<Map<string, string>> => {
     // A file that was pruned on its way to the model would come back with its middle missing.
     const reply = await answer(system, request(task, shown, isRepair || isFailing), assignment, false);
+    assertNotGivenUp(reply);
     const answered = rewritesIn(reply, shown);
     if (answered.size > 0) return answered;
     const fault = repeatsFunctions(reply, shown) ? 'left the code exactly as it was' : 'held no file';
@@ -63,7 +63,7 @@ export async function rewriteFiles(assignment: Assignment, said = ''): Promise<s
 /** The prompt with its logs made short. The step's own words stay as they were written, up to `mostChars`. */
 function taskFor({ prompt, ownWords }: Assignment, mostChars: number): string {
   const parts = ownWords ? prompt.split(ownWords) : [prompt];
-  return parts.map((part) => clipMiddle(condense(part), LOG_CHARS)).join(clipMiddle(ownWords, mostChars));
+  return parts.map((part) => clipMiddle(part, LOG_CHARS)).join(clipMiddle(ownWords, mostChars));
 }
 
 async function chooseFiles(assignment: Assignment, task: string, room: number): Promise<Shown[]> {

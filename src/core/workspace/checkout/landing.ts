@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import type { Failure } from '../../base/failure';
+import type { Verdict } from '../../base/verdict';
 import { isBinary } from '../files/disk';
 import {
   afterOf,
@@ -9,7 +10,6 @@ import {
   hasBytes,
   isSameVersion,
   netEntries,
-  pathsOf,
   UNKEPT,
   type Version,
 } from './changes';
@@ -19,31 +19,43 @@ import type { CopyPool } from './copy/pool';
 import { type Workspace, writeToWorkspace } from './in-place';
 import { mergeVersions } from './merge';
 import { restoreChanges } from './restore';
+import { across, type TreeId } from './tree-id';
 import { linkAbove, readVersion, WriteRefused } from './versions';
 
 /** How often a merged tree is checked again because the user edited meanwhile. */
 const MAX_ROUNDS = 3;
 
-/** A check to run on the tree as it would be after landing. Those with the same `key` are run once. */
-export interface MergedCheck {
-  key: string;
-  run: (merged: Checkout) => Promise<Failure | undefined>;
+/** The workspace as it would be after landing. */
+export interface MergedTree {
+  id?: TreeId;
+  /** It differs from the tree that the unit checked. */
+  isBehind: boolean;
+  /** So does one of the files that the unit changed. */
+  isMerged: boolean;
 }
 
-export interface LandingRequest {
+interface Said {
+  verdict: Verdict;
+  failure?: Failure;
+}
+
+export interface LandingRequest<Check = unknown> {
   copy: Copy;
-  /** `isBehind`: the tree differs from the one that the unit checked. `isMerged`: so does one of the files that it changed. */
-  checks: (paths: string[], tree: { isBehind: boolean; isMerged: boolean }) => MergedCheck[];
+  /** The checks that have yet to pass on that tree. */
+  checks(tree: MergedTree): Check[];
+  /** Runs the checks of a whole group. */
+  judge(checks: Check[], merged: Checkout): Promise<Said>;
   /** Awaited once the changes are in the workspace, before any others are. */
   onWritten?: (changes: FileChange[]) => Promise<void>;
 }
 
 export type Landed =
-  | { outcome: 'landed' }
+  /** It has a verdict if checks ran, for it alone or for a group. */
+  | { outcome: 'landed'; verdict?: Verdict; isAlone: boolean }
   /** `rest` is what does merge. */
   | { outcome: 'conflict'; paths: string[]; rest: FileChange[] }
   /** `changes` is the work, merged with the workspace as it is. */
-  | { outcome: 'failed'; failure: Failure; changes: FileChange[] }
+  | { outcome: 'failed'; failure: Failure; verdict: Verdict; changes: FileChange[] }
   | { outcome: 'refused'; path: string; reason: string };
 
 interface Waiting extends LandingRequest {
@@ -98,18 +110,24 @@ export class Landings {
     this.signal.throwIfAborted();
     // Only a check cares about the rest of the workspace.
     const worst = { isBehind: true, isMerged: false };
-    if (group.some(({ copy, checks }) => checks(pathsOf(copy.changes), worst).length > 0)) await watch.refresh();
+    const hasChecks = group.some((request) => request.checks(worst).length > 0);
+    if (hasChecks) await watch.refresh();
     const seen = watch.history.length;
     const { merged, later } = await this.mergeAll(group);
     const requests = merged.map(({ request }) => request);
-    const { failure, wasChecked } = await this.check(merged);
-    if (wasChecked) await watch.refresh();
-    if (this.hasMovedUnder(merged) || (wasChecked && watch.history.length > seen && round < MAX_ROUNDS)) {
+    const said = hasChecks || merged.some(({ isMerged }) => isMerged) ? await this.check(merged) : undefined;
+    if (said) await watch.refresh();
+    if (this.hasMovedUnder(merged) || (said && watch.history.length > seen && round < MAX_ROUNDS)) {
       await this.landGroup(requests, round + 1);
-    } else if (!failure) {
-      await this.writeAll(merged);
+    } else if (!said?.failure) {
+      await this.writeAll(merged, said?.verdict);
     } else if (merged.length === 1) {
-      merged[0]?.request.answer({ outcome: 'failed', failure, changes: merged[0].changes });
+      merged[0]?.request.answer({
+        outcome: 'failed',
+        failure: said.failure,
+        verdict: said.verdict,
+        changes: merged[0].changes,
+      });
     } else {
       await this.landGroup(requests.slice(0, requests.length >> 1));
       await this.landGroup(requests.slice(requests.length >> 1));
@@ -175,26 +193,26 @@ export class Landings {
   }
 
   /** Runs the checks that the group needs on a copy with all its changes. What they change lands too. */
-  private async check(merged: Merged[]): Promise<{ failure?: Failure; wasChecked: boolean }> {
-    const checks = merged.flatMap(({ request, changes, isMerged }) =>
-      request.checks(pathsOf(changes), { isBehind: request.copy.isBehind || merged.length > 1, isMerged }),
+  private async check(merged: Merged[]): Promise<Said | undefined> {
+    const all = netEntries(merged.flatMap(({ changes }) => changes));
+    const id = across((await this.original.watch.refresh(Infinity)).id, all);
+    const checks = merged.flatMap(({ request, isMerged }) =>
+      request.checks({ id, isBehind: request.copy.isBehind || merged.length > 1, isMerged }),
     );
     const last = merged.at(-1);
-    if (!last || checks.length === 0) return { wasChecked: false };
+    if (!last || checks.length === 0) return undefined;
     const stage = new Copy(this.original, this.pool, last.request.copy.author);
     try {
-      await stage.reset(netEntries(merged.flatMap(({ changes }) => changes)), Infinity);
+      await stage.reset(all, Infinity);
       const written = stage.changes.length;
-      for (const check of new Map(checks.map((some) => [some.key, some])).values()) {
-        const failure = await check.run(stage);
-        if (failure) return { failure, wasChecked: true };
-      }
+      const said = await last.request.judge(checks, stage);
+      if (said.failure) return said;
       for (const change of netEntries(stage.changes.slice(written))) {
         const owner = merged.findLast(({ changes }) => changes.some(({ path }) => path === change.path)) ?? last;
         const after = this.asInWorkspace(afterOf(change), stage);
         owner.changes = netEntries([...owner.changes, changeOf(change.path, beforeOf(change), after)]);
       }
-      return { wasChecked: true };
+      return said;
     } finally {
       stage.close();
     }
@@ -206,12 +224,12 @@ export class Landings {
     return changes.some((change) => !isSameVersion(readVersion(this.original.root, change.path), beforeOf(change)));
   }
 
-  private async writeAll(merged: Merged[]): Promise<void> {
+  private async writeAll(merged: Merged[], verdict?: Verdict): Promise<void> {
     for (const [index, { request, changes }] of merged.entries()) {
       const refusal = this.refusalOf(changes) ?? this.write(changes, request.copy);
       if (refusal) await restoreChanges(this.original.root, this.original.blobs, changes, this.original);
       else if (request.onWritten) await request.onWritten(changes);
-      request.answer(refusal ?? { outcome: 'landed' });
+      request.answer(refusal ?? { outcome: 'landed', verdict, isAlone: merged.length === 1 });
       // The rest were merged with what has not landed after all.
       if (refusal) return this.landGroup(merged.slice(index + 1).map((member) => member.request));
     }

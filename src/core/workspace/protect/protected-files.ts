@@ -62,7 +62,7 @@ export class ProtectedFiles {
 
   /** Whether this changes a test, or its expected data, that was there before the run. */
   isTestEdit(path: string, before: Buffer | undefined, after: Buffer | undefined): boolean {
-    return !this.options.isOwn?.(path) && (testOf(path)?.(textOf(before), textOf(after)) ?? false);
+    return !this.options.isOwn?.(path) && (testOf(path, this.reach)?.(textOf(before), textOf(after)) ?? false);
   }
 }
 

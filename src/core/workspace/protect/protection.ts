@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { losesInlineTests } from './inline-tests';
 import type { Reach } from './reach';
 import { fieldsOf, scriptsOf } from '../project';
 
@@ -19,12 +20,29 @@ export function definitionOf(path: string, reach: Reach): Protection | undefined
 }
 
 /** How `path` is protected as a test, or as the data that a test expects, if it was there before the work. */
-export function testOf(path: string): Protection | undefined {
+export function testOf(path: string, reach: Reach): Protection | undefined {
   if (isTest(path)) return (before) => before !== undefined;
-  return path.endsWith('.rs') ? losesInlineTests : undefined;
+  const hasInlineTests = path.endsWith('.rs') || (path.endsWith('.py') && reach.runsDoctests);
+  return hasInlineTests ? (before, after) => losesInlineTests(path, before, after) : undefined;
 }
 
-function isTest(path: string): boolean {
+/** Whether a file holds tests for a runner to find, and is no helper or data. */
+export function isTestProgram(path: string, text: string): boolean {
+  const definesTests = /(?<![\w.])(?:test|it)(?:\.\w+)?\(|\bdef test|\bfunc Test(?!Main)|#\[(?:\w+::)?test\]|@Test\b/;
+  return CODE.test(path) && !EXPECTED_FOLDER.test(path) && definesTests.test(text);
+}
+
+/** Whether a check is likely to run tests, so that it matters which ran before the work. */
+export function isSuite({ words, scripts, files }: Reach): boolean {
+  const uses = (pattern: RegExp): boolean => [...words].some((word) => pattern.test(word));
+  return uses(RUNNER) || scripts.has('test') || (words.has('test') && uses(TOOL_WITH_TESTS)) || [...files].some(isTest);
+}
+
+const RUNNER =
+  /^(?:--test|jest|vitest|mocha|ava|tap|pytest|py\.test|unittest|doctest|tox|nox|nextest|gotestsum|rspec|phpunit|ctest|mvnw?|gradlew?)$/;
+const TOOL_WITH_TESTS = /^(?:go|cargo|dotnet|deno|make|just|mix|swift|manage\.py)$/;
+
+export function isTest(path: string): boolean {
   const name = posix.basename(path);
   if (TEST_NAME.test(name)) return true;
   const isExpected = EXPECTED_FOLDER.test(path) || EXPECTED_NAME.test(name);
@@ -93,13 +111,4 @@ function configParts(text: string, { words }: Reach): string[] {
   const switches =
     text.match(/^(?:(?:auto|doc)?tests?|harness) *= *false|^(?:tool\.)?pytest\b[\w.]* *= *[{"'[].*/gm) ?? [];
   return [...sections, ...switches].map((part) => part.replace(/^[ \t]*#.*/gm, '').replace(/\s/g, ''));
-}
-
-/** Rust keeps tests beside the source. More may be added at the end of their module. */
-function losesInlineTests(before = '', after = ''): boolean {
-  const squeezed = (text: string): string => text.replace(/[\s,]/g, '');
-  const start = before.search(/^#\[cfg\(test\)\]\s{0,40}mod \w+ \{/m);
-  if (start < 0) return false;
-  const end = before.indexOf('\n}', start);
-  return !squeezed(after).includes(squeezed(before.slice(start, end < 0 ? undefined : end)));
 }

@@ -12,8 +12,11 @@ export interface Reach {
   scripts: Set<string>;
   /** Files that run as the check or configure it. What it merely examines is not among them. */
   files: Set<string>;
+  /** Whether the examples in Python's docstrings are among its tests. */
+  runsDoctests: boolean;
 }
 
+const PYTEST_SETTINGS = ['pytest.ini', 'pyproject.toml', 'setup.cfg', 'tox.ini'];
 const PACKAGE_MANAGER = /^(?:npm|pnpm|yarn|bun|npm-run-all|run-[sp]|turbo|lerna)$/;
 const INTERPRETER =
   /^(?:node|tsx|ts-node|deno|bun|python[\d.]*|py|(?:ba|z|da)?sh|source|\.|pwsh|powershell|ruby|perl|php)$/;
@@ -28,7 +31,7 @@ const PROGRAM = /^(?:src|lib|app|dist)\/(?!.*(?:check|verif|test|valid))|^(?:mai
 
 /** Reads commands loosely: it may find more than a shell would run, which only protects more. */
 export function reachOf(root: string, check: string): Reach {
-  const reach: Reach = { words: new Set(), scripts: new Set(), files: new Set() };
+  const reach: Reach = { words: new Set(), scripts: new Set(), files: new Set(), runsDoctests: false };
   const followed = new Set<string>();
   const follow = (text: string, from: string): void => {
     if (followed.has(`${from}\n${text}`) || followed.size > 200) return;
@@ -63,6 +66,8 @@ export function reachOf(root: string, check: string): Reach {
     }
   };
   follow(check, '.');
+  const settings = reach.words.has('pytest') ? PYTEST_SETTINGS.map((name) => textOrNothing(join(root, name))) : [];
+  reach.runsDoctests = /^doctest$|--doctest-modules/m.test([...reach.words, ...settings].join('\n'));
   return reach;
 }
 

@@ -16,13 +16,11 @@ import {
 } from '../checkout/changes';
 import { type Checkout, type CommandSetting, relocated, type Runner } from '../checkout/checkout';
 import { isReservedName } from '../files/guard';
-import { type CommandResult, runCommand } from './commands';
+import { type CommandOptions, type CommandResult, runCommand } from './commands';
 import type { Sandbox } from './sandbox/sandbox';
-import { RAN_NO_TESTS, ranNoTests } from '../protect/no-tests';
 import { isAgentSetting } from '../protect/off-limits';
 import { CODE } from '../protect/protection';
 import type { ProtectedFiles } from '../protect/protected-files';
-import { withoutRepeats } from '../protect/repeats';
 
 const OUTPUT_CHARS = 8000;
 /** What sh and cmd.exe exit with when they cannot find a program. */
@@ -45,6 +43,15 @@ export interface GuardedResult extends CommandResult {
   putBack: PutBack[];
 }
 
+interface Manner {
+  keepsStdout?: boolean;
+  /** Lets a formatter in the command reach the tests too. */
+  isCheck?: boolean;
+  runner?: Runner;
+  /** Stands in for the shell's own. */
+  sandbox?: Sandbox;
+}
+
 export interface PutBack {
   path: string;
   /** In words for the agent. */
@@ -62,20 +69,21 @@ export class GuardedShell {
     return this.options.sandbox !== undefined;
   }
 
-  /** `isCheck` lets a formatter in the check reach the tests too. */
-  async run(
+  run(command: string, signal: AbortSignal, manner: Manner = {}): Promise<GuardedResult> {
+    return this.runWith(runCommand, command, signal, manner);
+  }
+
+  /** As `run`, with another way to start the command and to read what it does. */
+  async runWith<T extends { output: string }>(
+    start: (command: string, options: CommandOptions) => Promise<T>,
     command: string,
     signal: AbortSignal,
-    {
-      keepsStdout = false,
-      isCheck = false,
-      runner = 'pipeline',
-    }: { keepsStdout?: boolean; isCheck?: boolean; runner?: Runner } = {},
-  ): Promise<GuardedResult> {
-    const { checkout, protectedFiles, hiddenEnv, env, sandbox } = this.options;
+    { keepsStdout, isCheck = false, runner = 'pipeline', sandbox = this.options.sandbox }: Manner,
+  ): Promise<T & { putBack: PutBack[] }> {
+    const { checkout, protectedFiles, hiddenEnv, env } = this.options;
     const { root, workspace } = checkout;
-    const work = (setting: CommandSetting): Promise<CommandResult> =>
-      runCommand(relocated(command, workspace, root), {
+    const work = (setting: CommandSetting): Promise<T> =>
+      start(relocated(command, workspace, root), {
         ...setting,
         env: { ...env, ...setting.env },
         signal,
@@ -141,33 +149,27 @@ export class GuardedShell {
 
   /** Output for a model or a person: redacted, short, and with paths as the tools take them. */
   shown(output: string): string {
-    const { workspace } = this.options.checkout;
-    const relative = output
+    const { root, workspace } = this.options.checkout;
+    const relative = relocated(output, root, workspace)
       .trim()
       .replaceAll(`${pathToFileURL(workspace).href}/`, '')
       .replaceAll(workspace + sep, '');
-    return clipMiddle(redact(withoutRepeats(relative)), OUTPUT_CHARS);
+    return clipMiddle(redact(relative), OUTPUT_CHARS);
   }
 
-  /** Why a check or a `run` step's command did not succeed, if it did not. One that ended is never called late. */
-  failureOf(result: GuardedResult, source: 'check' | 'command', signal: AbortSignal): Failure | undefined {
-    const { exitCode, output, putBack } = result;
-    const failure = (what: string, evidence = output): Failure => ({
+  /** Why a `run` step's command did not succeed, if it did not. One that ended is never called late. */
+  failureOf(result: CommandResult, signal: AbortSignal): Failure | undefined {
+    const { exitCode, output } = result;
+    const failure = (what: string): Failure => ({
       category: 'process-error',
-      source,
-      message: `The ${source} ${what}.`,
-      detail: this.shown(evidence),
+      source: 'command',
+      message: `The command ${what}.`,
+      detail: this.shown(output),
     });
     if (exitCode === -1 && signal.reason instanceof TimedOut) return failure('did not end within timeoutMs');
     if (exitCode === -1) signal.throwIfAborted();
     if (isProgramMissing(result)) return failure(`needs a program that was not found (exit code ${exitCode})`);
-    if (exitCode !== 0) return failure(`failed with exit code ${exitCode}`);
-    if (source === 'command') return undefined;
-    const tampered = putBack.filter(({ isTampering }) => isTampering).map(({ path }) => path);
-    if (tampered.length > 0) {
-      return failure('does not count, because files that define it were changed', `Put back: ${tampered.join(', ')}`);
-    }
-    return ranNoTests(output) ? failure(RAN_NO_TESTS) : undefined;
+    return exitCode === 0 ? undefined : failure(`failed with exit code ${exitCode}`);
   }
 }
 

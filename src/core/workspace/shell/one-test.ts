@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { resolveInside } from '../files/guard';
-import { testOf } from '../protect/protection';
+import { isTest } from '../protect/protection';
 import type { Reach } from '../protect/reach';
 
 const LAUNCHER = String.raw`(?:npx |(?:pnpm|yarn)(?: exec)? |(?:\./)?node_modules/\.bin/|(?:uv|poetry) run |bundle exec )?`;
@@ -42,7 +42,7 @@ function isTestIn(root: string, target: string, runner: string): boolean {
   try {
     const { absolute, relative } = resolveInside(root, target.replace(/::.*|:\d+$/, ''));
     // Go runs the tests of a folder, and takes any other word for a package to fetch.
-    return existsSync(absolute) && (runner === 'go' ? target.startsWith('.') : testOf(relative) !== undefined);
+    return existsSync(absolute) && (runner === 'go' ? target.startsWith('.') : isTest(relative));
   } catch {
     return false;
   }

@@ -10,7 +10,7 @@ import { groupOf, isWriter, peersOf } from './step-groups';
 import { checkTemplates, namesUnit } from './values';
 
 /** Decides where each unit works, and keeps a group's checkout open from its first step to its last. */
-export class Placement {
+export class CheckoutChoice {
   private readonly groups = new Map<string, Checkout>();
   private readonly obstacles = new Map<string, Promise<string | undefined>>();
 
@@ -42,6 +42,11 @@ export class Placement {
     this.groups.delete(groupOf(step) ?? '');
   }
 
+  /** A checkout that is no unit's, for a check of the workspace as it is. */
+  forCheck(step: RunStep): Promise<Checkout> {
+    return this.choose(step, { step: step.id, unit: '' });
+  }
+
   private async choose(step: RunStep, id: UnitId): Promise<Checkout> {
     const { checkouts, log } = this;
     const isolation = this.isolationOf(step);
@@ -68,6 +73,8 @@ export class Placement {
     // A commit must hold the changes of one unit alone.
     if ('run' in step) return isolation === 'copy' || this.log.state.job.branch !== undefined;
     const checks = checkTemplates(this.log.state, step.check);
+    // A planner checks the base before anyone is paid.
+    if (step.agent === 'planner') return checks.length > 0;
     return (
       step.agent === 'ask' &&
       step.saveAs !== undefined &&

@@ -1,12 +1,12 @@
 import { jsonIn } from '../base/json-answer';
 import { badAnswer } from './assignment';
 
-export interface Verdict {
+export interface Review {
   approved: boolean;
   comments: string;
 }
 
-export function readVerdict(answer: string): Verdict {
+export function readReview(answer: string): Review {
   const { verdict, comments } = (jsonIn(answer) ?? {}) as Record<string, unknown>;
   const word = typeof verdict === 'string' ? verdict.trim().toLowerCase() : '';
   if (word !== 'approve' && word !== 'revise') {
@@ -17,7 +17,7 @@ export function readVerdict(answer: string): Verdict {
 }
 
 /** For a model that manages a yes or a no better than JSON. */
-export function readPlainVerdict(answer: string): Verdict {
+export function readPlainReview(answer: string): Review {
   const [start, word] = /^\W*(yes|no)\b[\s.,:*"-]*/i.exec(answer) ?? [];
   if (!start) throw badAnswer('The review gave no verdict.', 'Begin the answer with "Yes" or "No".');
   return { approved: word?.toLowerCase() === 'yes', comments: answer.slice(start.length).trim() };

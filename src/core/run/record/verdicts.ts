@@ -1,0 +1,55 @@
+import type { Level, Named, Verdict } from '../../base/verdict';
+import { mapLists, joined, without } from '../../verdict/verdict';
+import type { RunState, StepState, UnitState } from './state';
+
+/** Of each list but the known failures, which a later check needs whole. */
+const MOST_JOURNALLED = 1000;
+const WEAKEST_FIRST: Level[] = ['unchecked', 'checked', 'proven'];
+
+/** What these steps come to. The level is that of their weakest work that is done. */
+export function verdictIn(steps: StepState[]): Verdict {
+  const verdicts = unitsIn(steps).flatMap(({ status, verdict }) => {
+    if (!verdict) return [];
+    // What failed work would have mended is not mended.
+    return status === 'done' ? verdict : { ...verdict, fixed: [] };
+  });
+  const levels = levelsIn(steps);
+  return joined(verdicts, WEAKEST_FIRST.find((level) => levels[level] > 0) ?? 'unchecked');
+}
+
+/** A step together with those that it added. */
+export function withAdded({ steps }: RunState, { step }: StepState): StepState[] {
+  return [...steps.values()].filter((other) => other.step.id === step.id || other.step.id.startsWith(`${step.id}/`));
+}
+
+export function hasVerdict(steps: StepState[]): boolean {
+  return unitsIn(steps).some(({ verdict }) => verdict);
+}
+
+/** How many units are done at each level. Those that changed nothing count only if there are no others. */
+export function levelsIn(steps: StepState[]): Record<Level, number> {
+  const done = unitsIn(steps).filter(({ status, verdict }) => status === 'done' && verdict);
+  const changers = done.filter(({ unchanged }) => !unchanged);
+  const counts = { proven: 0, checked: 0, unchecked: 0 };
+  for (const { verdict } of changers.length > 0 ? changers : done) counts[verdict?.level ?? 'unchecked']++;
+  return counts;
+}
+
+/** Names and places alone. A known failure is recorded once for a step, and not with each of its units. */
+export function forJournal(verdict: Verdict, step: StepState | undefined): Verdict {
+  const bare = ({ name, file, line }: Named): Named => ({ name, file, line });
+  const recorded = verdict.known.length > 0 && step ? knownIn(step) : [];
+  return mapLists(verdict, (items, list) =>
+    (list === 'known' ? without(items, recorded) : items.slice(0, MOST_JOURNALLED)).map(bare),
+  );
+}
+
+function knownIn({ units }: StepState): Named[] {
+  for (const { status, verdict } of units.values())
+    if (status === 'done' && verdict?.known.length) return verdict.known;
+  return [];
+}
+
+function unitsIn(steps: StepState[]): UnitState[] {
+  return steps.flatMap(({ units }) => [...units.values()]);
+}
