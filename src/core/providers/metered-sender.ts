@@ -13,14 +13,14 @@ import {
 } from './provider';
 import { CHARS_PER_TOKEN, sizeOf } from './prune';
 import { recordSpending } from './spending';
-import type { Workplace } from './workplace';
+import type { AgentAccess } from './agent-access';
 
 /** About 250,000 tokens of text, reasoning and tool input: twice what the most generous models may write. */
 const MAX_REPLY_CHARS = 1_000_000;
 
 /** Who makes a request, and pays for it. */
 export interface Account {
-  workplace?: Workplace;
+  agentAccess?: AgentAccess;
   /** Throws if nothing more may be spent. `inFlight` counts the run's requests that are not yet reported. */
   beforeCall: (inFlight: number) => void;
   /** Every request is reported, answered or not. `costUsd` is null when the price is unknown. */
@@ -65,7 +65,7 @@ export class MeteredSender {
     this.traffic.inFlight++;
     const seen: Seen = {};
     try {
-      const reply = await this.watch(request, seen, account.workplace, signal);
+      const reply = await this.watch(request, seen, account.agentAccess, signal);
       seen.chars = Math.max(
         seen.chars ?? 0,
         reply.calls.reduce((sum, { input }) => sum + input.length, reply.text.length),
@@ -80,7 +80,7 @@ export class MeteredSender {
   private async watch(
     request: ModelRequest,
     seen: Seen,
-    workplace: Workplace | undefined,
+    agentAccess: AgentAccess | undefined,
     signal: AbortSignal,
   ): Promise<Reply> {
     const { isAgent } = this.provider;
@@ -101,7 +101,7 @@ export class MeteredSender {
       onThinking: () => heard(0, longest.ms > pause.ms ? longest : pause),
       onUsage: (usage) => (seen.usage = usage),
       whileAsking: (answer) => silence.paused(answer),
-      workplace,
+      agentAccess,
       model: this.model,
     };
     try {

@@ -225,7 +225,7 @@ export class ModelClient {
 
   /** Sends the same request with none of the unit's text in it. */
   private async answersTest(sent: ModelRequest, caller: Caller): Promise<boolean> {
-    const aside = { ...caller, workplace: { ...caller.workplace, task: undefined } };
+    const aside = { ...caller, agentAccess: { ...caller.agentAccess, task: undefined } };
     const outcome = await this.send({ ...sent, messages: [{ role: 'user', text: 'Say OK.' }] }, aside);
     return outcome !== undefined && !(outcome instanceof ProviderFault);
   }

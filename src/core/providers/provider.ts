@@ -1,7 +1,7 @@
 import type { Diagnosis } from '../base/failure';
 import type { ModelOptions, ReasoningEffort } from '../base/settings';
 import type { Message, Replay, ToolCall } from './message';
-import type { Workplace } from './workplace';
+import type { AgentAccess } from './agent-access';
 
 export type { Message, Replay, ToolCall };
 
@@ -21,7 +21,7 @@ export interface Provider {
   /** Whether it is an outside agent, which brings its own tools and does a whole turn for one request. */
   readonly isAgent?: boolean;
   /** Starts an outside agent, spending nothing, and gives the models that it offers. */
-  examine?(model: string, workplace: Workplace, signal: AbortSignal): Promise<string[]>;
+  examine?(model: string, agentAccess: AgentAccess, signal: AbortSignal): Promise<string[]>;
   /** Ends any process that it started. */
   dispose?(): Promise<void> | void;
 }
@@ -36,7 +36,7 @@ export interface StreamControl {
   onUsage?: (usage: TokenUsage) => void;
   /** Waits for the user, whose silence is not the provider's. */
   whileAsking?: <T>(answer: Promise<T>) => Promise<T>;
-  workplace?: Workplace;
+  agentAccess?: AgentAccess;
   /** The `provider/model` that is called, for questions to the user. */
   model?: string;
 }

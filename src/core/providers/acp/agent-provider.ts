@@ -1,6 +1,7 @@
 import type { PromptResponse } from '@agentclientprotocol/sdk';
+import type { CommandSetting } from '../../base/command-setting';
 import type { ModelRequest, Provider, Reply, StreamControl } from '../provider';
-import type { Site, Workplace } from '../workplace';
+import type { AgentAccess } from '../agent-access';
 import { AgentConnection, type Session } from './connection';
 import { attachedFault, reportedFault, silentFault } from './faults';
 import { type Agent, programOf } from './launch';
@@ -36,8 +37,8 @@ export class AgentProvider implements Provider {
 
   /** It settles only when the agent has stopped working, and what it changed is known. */
   async send(model: string, request: ModelRequest, stream: StreamControl): Promise<Reply> {
-    const { task } = stream.workplace ?? {};
-    const work = (site?: Site): Promise<Ended> => this.take(model, request, stream, site);
+    const { task } = stream.agentAccess ?? {};
+    const work = (setting?: CommandSetting): Promise<Ended> => this.take(model, request, stream, setting);
     const { result, hasChanged } = task ? await task.turn(stream.signal, work) : { result: await work() };
     const { turn, stopReason } = result;
     if (stopReason !== 'refusal' && !hasChanged && !turn.hasCalledTools) {
@@ -63,8 +64,8 @@ export class AgentProvider implements Provider {
   }
 
   /** Starts the agent and opens a session, which spends nothing. Gives the models that it offers. */
-  async examine(model: string, workplace: Workplace, signal: AbortSignal): Promise<string[]> {
-    const connection = await AgentConnection.start(this.agent, undefined, workplace);
+  async examine(model: string, agentAccess: AgentAccess, signal: AbortSignal): Promise<string[]> {
+    const connection = await AgentConnection.start(this.agent, undefined, agentAccess);
     try {
       return offerOf(await connection.open(model, undefined, signal), 'model').values;
     } finally {
@@ -77,13 +78,18 @@ export class AgentProvider implements Provider {
   }
 
   /** Whatever goes wrong ends the process, so that nothing is written after the checkout was last looked at. */
-  private async take(model: string, request: ModelRequest, stream: StreamControl, site?: Site): Promise<Ended> {
-    const workplace = stream.workplace ?? {};
-    const place = JSON.stringify([site?.cwd, workplace.confine !== undefined]);
+  private async take(
+    model: string,
+    request: ModelRequest,
+    stream: StreamControl,
+    setting?: CommandSetting,
+  ): Promise<Ended> {
+    const agentAccess = stream.agentAccess ?? {};
+    const place = JSON.stringify([setting?.cwd, agentAccess.confine !== undefined]);
     const connection =
-      (await this.reuse(place, workplace)) ?? (await AgentConnection.start(this.agent, site, workplace));
+      (await this.reuse(place, agentAccess)) ?? (await AgentConnection.start(this.agent, setting, agentAccess));
     try {
-      connection.process.noteDeathIn(site?.deathNote);
+      connection.process.noteDeathIn(setting?.deathNote);
       const ended = await this.converse(connection, model, request, stream);
       connection.process.noteDeathIn(undefined);
       if (this.idle.push({ connection, place }) > MAX_IDLE_PROCESSES)
@@ -96,7 +102,7 @@ export class AgentProvider implements Provider {
   }
 
   /** The process that holds the task's session, or else any that is fit for the place. */
-  private async reuse(place: string, { task }: Workplace): Promise<AgentConnection | undefined> {
+  private async reuse(place: string, { task }: AgentAccess): Promise<AgentConnection | undefined> {
     const spent = this.idle.filter(({ connection }) => !connection.isUsable);
     const fit = this.idle.filter((one) => one.place === place && !spent.includes(one));
     const taken = fit.find(({ connection }) => connection.session?.task === task) ?? fit[0];
@@ -111,7 +117,7 @@ export class AgentProvider implements Provider {
     request: ModelRequest,
     stream: StreamControl,
   ): Promise<Ended> {
-    const { task } = stream.workplace ?? {};
+    const { task } = stream.agentAccess ?? {};
     const isNew = !task || connection.session?.task !== task || connection.session.model !== model;
     if (isNew) await connection.open(model, task, stream.signal);
     const turn = new Turn(connection.session as Session, task, stream);

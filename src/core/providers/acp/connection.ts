@@ -4,10 +4,11 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import * as acp from '@agentclientprotocol/sdk';
+import type { CommandSetting } from '../../base/command-setting';
 import { messageOf } from '../../base/text';
 import { abortable } from '../../base/time';
 import type { TokenUsage } from '../provider';
-import type { AgentTask, Site, Workplace } from '../workplace';
+import type { AgentTask, AgentAccess } from '../agent-access';
 import { faultOfError, lostFault } from './faults';
 import { type Agent, launchOf } from './launch';
 import { AgentProcess } from './process';
@@ -43,13 +44,17 @@ export class AgentConnection {
   private listener?: Listener;
   private openSessions = 0;
 
-  /** Without a site, its sessions are in its own empty folder. */
-  static async start(agent: Agent, site: Site | undefined, workplace: Workplace): Promise<AgentConnection> {
+  /** Without a setting, its sessions are in its own empty folder. */
+  static async start(
+    agent: Agent,
+    setting: CommandSetting | undefined,
+    agentAccess: AgentAccess,
+  ): Promise<AgentConnection> {
     const folder = realpathSync.native(mkdtempSync(join(tmpdir(), 'darn-agent-')));
     try {
-      const launch = await launchOf(agent, folder, site ?? { cwd: folder }, workplace);
-      const mode = agent.entry.mode ?? (workplace.confine && agent.known?.confinedMode) ?? agent.known?.mode;
-      return new AgentConnection(agent, new AgentProcess(launch), folder, site?.cwd ?? folder, mode);
+      const launch = await launchOf(agent, folder, setting ?? { cwd: folder }, agentAccess);
+      const mode = agent.entry.mode ?? (agentAccess.confine && agent.known?.confinedMode) ?? agent.known?.mode;
+      return new AgentConnection(agent, new AgentProcess(launch), folder, setting?.cwd ?? folder, mode);
     } catch (error) {
       await rm(folder, { recursive: true });
       throw error;

@@ -1,12 +1,13 @@
 import { existsSync, mkdirSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
+import type { CommandSetting } from '../../base/command-setting';
 import { isWindows } from '../../base/platform';
 import { findProgram } from '../../base/processes';
 import { registerSecret } from '../../base/redact';
 import type { ProviderSettings } from '../../base/settings';
 import { ProviderFault } from '../provider';
-import type { Site, Workplace } from '../workplace';
+import type { AgentAccess } from '../agent-access';
 import type { KnownAgent } from './known';
 
 /** An agent that finds a key may bill it in place of the user's plan, so it gets only those that its entry names. */
@@ -42,24 +43,29 @@ export function programOf({ name, entry, known }: Agent): string {
 }
 
 /** It starts in `cwd`, an empty folder: in the checkout, `npx` or a loader would pick up the workspace's own programs. */
-export async function launchOf(agent: Agent, cwd: string, site: Site, workplace: Workplace): Promise<Launch> {
+export async function launchOf(
+  agent: Agent,
+  cwd: string,
+  setting: CommandSetting,
+  agentAccess: AgentAccess,
+): Promise<Launch> {
   const { entry, known, hiddenEnv } = agent;
   const program = programOf(agent);
   const argv = [program, ...(entry.command ?? []).slice(1)];
   const fold = (name: string): string => (isWindows ? name.toUpperCase() : name);
   const hidden = new Set([...hiddenEnv, 'ELECTRON_RUN_AS_NODE'].map(fold));
-  const inherited = Object.entries({ ...workplace.env, ...process.env, ...site.env });
+  const inherited = Object.entries({ ...agentAccess.env, ...process.env, ...setting.env });
   const isGiven = (name: string): boolean =>
     entry.keys?.map(fold).includes(fold(name)) || !(hidden.has(fold(name)) || SECRET_VARIABLE.test(name));
   const kept = Object.fromEntries(inherited.filter(([name]) => isGiven(name)));
   const env: NodeJS.ProcessEnv = { ...known?.env, ...kept, ...entry.env };
   for (const [name, value] of Object.entries(entry.env ?? {})) if (SECRET_VARIABLE.test(name)) registerSecret(value);
-  if (!workplace.confine) return { argv, env, cwd };
+  if (!agentAccess.confine) return { argv, env, cwd };
 
   const writable = [cwd, ...(known ? ownPlaces(known, env) : []), ...(entry.writable ?? []).map(fromHome)];
   const files = argv.filter((word) => word.startsWith('/') && existsSync(word));
   const programs = [dirname(program), ...files.map((file) => dirname(realpathSync.native(file)))];
-  const confined = await workplace.confine(argv, { cwd, root: site.cwd, writable, programs });
+  const confined = await agentAccess.confine(argv, { cwd, root: setting.cwd, writable, programs });
   return { argv: confined.argv, env: { ...env, ...confined.env }, cwd };
 }
 

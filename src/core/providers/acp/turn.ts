@@ -2,7 +2,7 @@ import type * as acp from '@agentclientprotocol/sdk';
 import { isRecord } from '../../base/shape';
 import { clipMiddle } from '../../base/text';
 import type { Message, StreamControl, TokenUsage } from '../provider';
-import type { AgentAction, AgentTask } from '../workplace';
+import type { AgentAction, AgentTask } from '../agent-access';
 import type { Listener, Session } from './connection';
 
 const MAX_TEXT_CHARS = 16 * 2 ** 20;

@@ -18,8 +18,8 @@ export async function withPool<T>(
 ): Promise<T> {
   const pool = new ModelPool(host, host.signal, () => {});
   const deadline = new Deadline(TIMEOUT_MS, host.signal);
-  const workplace = confinement(host.workspace, host.settings.sandbox);
-  const caller: Caller = { ...ledger, workplace, deadline, misses: { count: 0 }, onResend() {}, onPrune() {} };
+  const agentAccess = confinement(host.workspace, host.settings.sandbox);
+  const caller: Caller = { ...ledger, agentAccess, deadline, misses: { count: 0 }, onResend() {}, onPrune() {} };
   try {
     return await use(async (model, request) => {
       const client = await pool.client(model);

@@ -18,9 +18,9 @@ export async function testModel(model: string, options: HostOptions = {}): Promi
   const host = resolveHost(options);
   const pool = new ModelPool(host, host.signal, () => {});
   const deadline = new Deadline(TIMEOUT_MS, host.signal);
-  const workplace = confinement(host.workspace, host.settings.sandbox);
+  const agentAccess = confinement(host.workspace, host.settings.sandbox);
   const caller: Caller = {
-    workplace,
+    agentAccess,
     deadline,
     misses: { count: 0 },
     beforeCall() {},

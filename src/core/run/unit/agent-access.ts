@@ -1,4 +1,4 @@
-import type { Workplace } from '../../providers/workplace';
+import type { AgentAccess } from '../../providers/agent-access';
 import { confinement } from '../../workers/outside/confinement';
 import { OutsideTask } from '../../workers/outside/task';
 import type { GuardedShell } from '../../workspace/shell/guarded-shell';
@@ -16,7 +16,7 @@ export function agentAccessOf(
   unit: Parts,
   { workspace, isUnsaved }: Pick<Host, 'workspace' | 'isUnsaved'>,
   copies: Copies,
-): Workplace {
+): AgentAccess {
   const { attempts, access, questions, log } = unit;
   const { id, shell, protectedFiles } = unit.benchIn(unit.checkout);
   const { isSandboxed } = shell;

@@ -7,7 +7,7 @@ import { assertWithinCaps } from '../../providers/ledger';
 import type { Caller, ModelClient, Misses } from '../../providers/model-client';
 import { priceCall } from '../../providers/prices';
 import type { Message, ModelRequest, Reply, TokenUsage } from '../../providers/provider';
-import type { Workplace } from '../../providers/workplace';
+import type { AgentAccess } from '../../providers/agent-access';
 import { CHARS_PER_TOKEN, sizeOf } from '../../providers/prune';
 import { redact } from '../../base/redact';
 import type { Attempt } from '../../repair/options';
@@ -42,7 +42,7 @@ export interface ModelCallsOptions {
 /** One unit's model calls: redacted, sent to the first model that has not stopped, and entered in the ledger. */
 export class ModelCalls {
   /** What the unit lends to a model that brings its own tools. */
-  workplace?: Workplace;
+  agentAccess?: AgentAccess;
   private client?: ModelClient;
   private lastRequest?: ModelRequest;
   private readonly misses: Misses = { count: 0 };
@@ -146,7 +146,7 @@ export class ModelCalls {
     return {
       deadline,
       misses: this.misses,
-      workplace: tools?.length ? this.workplace : { ...this.workplace, task: undefined },
+      agentAccess: tools?.length ? this.agentAccess : { ...this.agentAccess, task: undefined },
       beforeCall: (inFlight) => assertWithinCaps(log.state.usage, settings, inFlight),
       onCall: (call) => {
         log.emit({ type: 'called', ...id, ...call });

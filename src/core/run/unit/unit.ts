@@ -93,7 +93,7 @@ export function openUnit(run: Run, step: RunStep, id: UnitId, checkout: Checkout
     checkouts,
     commits,
   };
-  if ('agent' in step) calls.workplace = agentAccessOf(unit, host, checkouts);
+  if ('agent' in step) calls.agentAccess = agentAccessOf(unit, host, checkouts);
   return unit;
 }
 

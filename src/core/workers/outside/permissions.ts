@@ -1,9 +1,9 @@
 import { type ApprovalAnswer, type ApprovalRequest, isApproved } from '../../base/approval';
 import { redact } from '../../base/redact';
-import type { AgentAction } from '../../providers/workplace';
+import type { AgentAction } from '../../providers/agent-access';
 import type { ProtectedFiles } from '../../workspace/protect/protected-files';
 import { loadFile } from '../../workspace/files/disk';
-import type { Place } from '../../workspace/files/disk';
+import type { ResolvedPath } from '../../workspace/files/disk';
 import { resolveInside } from '../../workspace/files/guard';
 import { Refusal } from '../../workspace/files/refusal';
 import { resolveToRead } from '../../workspace/files/siblings';
@@ -53,7 +53,7 @@ export class Permissions {
   }
 
   /** What a request does not show is judged after the turn, from the files. */
-  private async checkChange({ kind, agent, edits }: AgentAction, path: string, place: Place): Promise<void> {
+  private async checkChange({ kind, agent, edits }: AgentAction, path: string, place: ResolvedPath): Promise<void> {
     const { protectedFiles, ask, isUnsaved } = this.rules;
     const { absolute, relative } = place;
     if (isUnsaved?.(absolute)) throw new Refusal('denied', `${relative} has unsaved changes in the editor. Leave it.`);

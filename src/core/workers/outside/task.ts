@@ -1,7 +1,8 @@
+import type { CommandSetting } from '../../base/command-setting';
 import { redact } from '../../base/redact';
 import { oneLine } from '../../base/text';
 import type { Message } from '../../providers/provider';
-import type { AgentAction, AgentTask, Site } from '../../providers/workplace';
+import type { AgentAction, AgentTask } from '../../providers/agent-access';
 import type { GuardedShell, PutBack } from '../../workspace/shell/guarded-shell';
 import { relocated } from '../../workspace/checkout/checkout';
 import { Refusal } from '../../workspace/files/refusal';
@@ -35,15 +36,18 @@ export class OutsideTask implements AgentTask {
     this.root = options.workspace;
   }
 
-  turn<T>(signal: AbortSignal, work: (site: Site) => Promise<T>): Promise<{ result: T; hasChanged: boolean }> {
+  turn<T>(
+    signal: AbortSignal,
+    work: (setting: CommandSetting) => Promise<T>,
+  ): Promise<{ result: T; hasChanged: boolean }> {
     this.permissions.excused.clear();
     return this.options.withShell(signal, async (shell) => {
       const { result, putBack, hasChanged } = await shell.guardTurn(
         signal,
         { keepsChanges: this.isWriter, excused: this.permissions.excused },
-        (site) => {
-          this.root = site.cwd;
-          return work(site);
+        (setting) => {
+          this.root = setting.cwd;
+          return work(setting);
         },
       );
       for (const change of putBack) {

@@ -1,3 +1,4 @@
+import type { CommandSetting } from '../../base/command-setting';
 import type { Author, FileChange } from './changes';
 import type { TreeId } from './tree-id';
 
@@ -29,15 +30,6 @@ export interface Checkout {
 
 /** Whose a command is. An agent's may do anything, and is trusted less than the pipeline's own. */
 export type Runner = 'agent' | 'pipeline';
-
-/** How a program is to be started so that it works on a checkout. */
-export interface CommandSetting {
-  cwd: string;
-  /** Variables to add or replace. */
-  env?: Record<string, string>;
-  /** A file to which a line is added if Darn dies while the command runs. */
-  deathNote?: string;
-}
 
 /** Text with each mention of the folder `from` turned into `to`. */
 export function relocated(text: string, from: string, to: string): string {

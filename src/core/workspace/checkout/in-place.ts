@@ -1,7 +1,8 @@
+import type { CommandSetting } from '../../base/command-setting';
 import { workspaceGone } from '../../base/failure';
 import type { Blobs } from './blobs';
 import { afterOf, type Author, type FileChange, hasBytes, pathsOf } from './changes';
-import type { Checkout, CommandSetting, Runner } from './checkout';
+import type { Checkout, Runner } from './checkout';
 import type { TreeId } from './tree-id';
 import type { TurnKind, Turns } from './turns';
 import { statOf, writeVersions } from './versions';

@@ -3,7 +3,7 @@ import { Refusal, refusingBadPath } from './refusal';
 
 export const MAX_FILE_BYTES = 16 * 2 ** 20;
 
-export interface Place {
+export interface ResolvedPath {
   absolute: string;
   /** From the workspace, with forward slashes. The workspace itself is `.`. */
   relative: string;
@@ -15,7 +15,7 @@ export interface StoredFile {
 }
 
 /** The file at `place`, or nothing if there is none. */
-export function loadFile({ absolute, relative }: Place, maxBytes = MAX_FILE_BYTES): StoredFile | undefined {
+export function loadFile({ absolute, relative }: ResolvedPath, maxBytes = MAX_FILE_BYTES): StoredFile | undefined {
   return refusingBadPath(relative, () => {
     const stats = fs.statSync(absolute, { throwIfNoEntry: false });
     if (!stats) return undefined;

@@ -3,12 +3,12 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { isWindows } from '../../base/platform';
 import { hasRedaction, redact, REDACTION_MARK } from '../../base/redact';
 import { isSecretPath } from '../../base/secret-files';
-import { entriesOf, type Place } from './disk';
+import { entriesOf, type ResolvedPath } from './disk';
 import { below, followLinks } from './links';
 import { Refusal, refusingBadPath } from './refusal';
 
 /** Where `path` really leads, whether or not it exists yet. Refuses what is outside, reserved or secret. */
-export function resolveInside(root: string, path: string): Place {
+export function resolveInside(root: string, path: string): ResolvedPath {
   if (path.length > 4096 || /\p{Cc}/u.test(path) || (isWindows && WINDOWS_ODDITY.test(path))) {
     throw new Refusal('invalid', 'That is not a usable path. Give one such as src/index.ts.');
   }

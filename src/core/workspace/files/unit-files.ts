@@ -8,7 +8,7 @@ import { type Checkout, relocated } from '../checkout/checkout';
 import { WriteRefused } from '../checkout/versions';
 import { applyEdits, applyRewrite, type Edit, refusePlaceholder } from '../edit/edit';
 import { refuseBrokenJson } from '../edit/json';
-import { isBinary, loadFile, MAX_FILE_BYTES, type Place, type StoredFile } from './disk';
+import { isBinary, loadFile, MAX_FILE_BYTES, type ResolvedPath, type StoredFile } from './disk';
 import { excerptOf, type LineRange } from './excerpt';
 import { resolveInside } from './guard';
 import { isLink } from './links';
@@ -123,12 +123,12 @@ export class UnitFiles {
   }
 
   /** Where a path leads. One that starts with the workspace's own folder means the same file in a copy. */
-  locate(path: string): Place {
+  locate(path: string): ResolvedPath {
     return resolveInside(this.roots.root, this.inCheckout(path));
   }
 
   /** As `locate`, but it may lead to another package of a monorepo. */
-  locateToRead(path: string): Place {
+  locateToRead(path: string): ResolvedPath {
     return resolveToRead(this.roots, this.inCheckout(path));
   }
 
@@ -143,7 +143,7 @@ export class UnitFiles {
   }
 
   private async change(
-    place: Place,
+    place: ResolvedPath,
     file: StoredFile | undefined,
     bytes: Buffer | null,
     linesRead?: number,
@@ -160,7 +160,7 @@ export class UnitFiles {
     else this.known.delete(path);
   }
 
-  private commit({ relative: path, absolute }: Place, file: StoredFile | undefined, change: FileChange): void {
+  private commit({ relative: path, absolute }: ResolvedPath, file: StoredFile | undefined, change: FileChange): void {
     const { checkout } = this.options;
     const write = (): void => {
       // Replacing a file asks only its folder for permission, but one marked read-only is meant to stay.
@@ -180,7 +180,7 @@ export class UnitFiles {
 
   /** The user may take minutes to answer, and may change the file meanwhile. */
   private async approve(
-    place: Place,
+    place: ResolvedPath,
     file: StoredFile | undefined,
     bytes: Buffer | null,
     isLoss: boolean,
@@ -204,7 +204,7 @@ export class UnitFiles {
     }
   }
 
-  private confirmKnown(place: Place, file: StoredFile | undefined): void {
+  private confirmKnown(place: ResolvedPath, file: StoredFile | undefined): void {
     const known = this.known.get(place.relative);
     if (!known || (file && known.hash === hashOf(file.bytes))) return;
     if (file) throw changedSince(place);
@@ -215,7 +215,7 @@ export class UnitFiles {
     );
   }
 
-  private refuseBlindRewrite({ relative }: Place, before: string, content: string): void {
+  private refuseBlindRewrite({ relative }: ResolvedPath, before: string, content: string): void {
     const linesRead = this.known.get(relative)?.linesRead;
     if (linesRead === undefined)
       throw new Refusal('invalid', `${relative} already exists. Read it with read_file before you replace it.`);
@@ -225,14 +225,14 @@ export class UnitFiles {
     }
   }
 
-  private placeForFile(path: string): Place {
+  private placeForFile(path: string): ResolvedPath {
     const place = this.locate(path);
     if (/[\\/]$/.test(path))
       throw new Refusal('invalid', `${path} names a folder. Name a file; its folders are made for it.`);
     return place;
   }
 
-  private open(place: Place): StoredFile & { place: Place } {
+  private open(place: ResolvedPath): StoredFile & { place: ResolvedPath } {
     const file = loadFile(place);
     if (file) return { place, ...file };
     this.known.delete(place.relative);
@@ -242,7 +242,7 @@ export class UnitFiles {
     );
   }
 
-  private openUnlinked(path: string): StoredFile & { place: Place } {
+  private openUnlinked(path: string): StoredFile & { place: ResolvedPath } {
     const file = this.open(this.locate(path));
     if (!isLink(resolve(this.options.checkout.root, path))) return file;
     throw new Refusal(
@@ -251,7 +251,7 @@ export class UnitFiles {
     );
   }
 
-  private openText(place: Place): StoredFile & { place: Place } {
+  private openText(place: ResolvedPath): StoredFile & { place: ResolvedPath } {
     const file = this.open(place);
     if (!isBinary(file.bytes)) return file;
     throw new Refusal('invalid', `${file.place.relative} is binary or UTF-16, and cannot be read or edited. Leave it.`);
@@ -262,7 +262,7 @@ function shown(bytes: Buffer): string {
   return toText(mask(bytes).view);
 }
 
-function changedSince({ relative }: Place): Refusal {
+function changedSince({ relative }: ResolvedPath): Refusal {
   return new Refusal('stale', `${relative} has changed since you last read it. Read it again, and keep that change.`);
 }
 

@@ -1,5 +1,6 @@
 import { sep } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import type { CommandSetting } from '../../base/command-setting';
 import type { Failure } from '../../base/failure';
 import { redact } from '../../base/redact';
 import { clipMiddle } from '../../base/text';
@@ -14,7 +15,7 @@ import {
   reversed,
   UNKEPT,
 } from '../checkout/changes';
-import { type Checkout, type CommandSetting, relocated, type Runner } from '../checkout/checkout';
+import { type Checkout, relocated, type Runner } from '../checkout/checkout';
 import { isReservedName } from '../files/guard';
 import { type CommandOptions, type CommandResult, runCommand } from './commands';
 import type { Sandbox } from './sandbox/sandbox';

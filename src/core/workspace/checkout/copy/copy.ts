@@ -1,5 +1,6 @@
+import type { CommandSetting } from '../../../base/command-setting';
 import { afterOf, type Author, type FileChange, netEntries } from '../changes';
-import type { Checkout, CommandSetting, Runner } from '../checkout';
+import type { Checkout, Runner } from '../checkout';
 import type { Workspace } from '../in-place';
 import { across, type TreeId } from '../tree-id';
 import type { CopyPool } from './pool';

@@ -1,11 +1,12 @@
 import { constants, copyFileSync, mkdirSync } from 'node:fs';
 import { join, posix } from 'node:path';
+import type { CommandSetting } from '../../../base/command-setting';
 import { errnoOf } from '../../../base/text';
 import { pacer } from '../../../base/time';
 import { onDisk } from '../../files/names';
 import { type ByteSource, DamagedCopy } from '../blobs';
 import { afterOf, type FileChange, isFolder, isLinkVersion, isSameVersion, UNKEPT, type Version } from '../changes';
-import type { CommandSetting, Runner } from '../checkout';
+import type { Runner } from '../checkout';
 import type { Workspace } from '../in-place';
 import { type Entry, Snapshot } from '../snapshot';
 import type { TreeId } from '../tree-id';

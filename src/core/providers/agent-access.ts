@@ -1,7 +1,8 @@
 // What an outside agent needs beside a request. A model ignores all of it.
+import type { CommandSetting } from '../base/command-setting';
 import type { Message } from './message';
 
-export interface Workplace {
+export interface AgentAccess {
   /** Variables to add for its process. */
   env?: Record<string, string>;
   /** Puts a command line in the sandbox, if one was asked for. */
@@ -23,7 +24,10 @@ export interface AgentTask {
   /** An idle turn cannot be an answer to it. */
   readonly isWriter: boolean;
   /** Watches and guards the checkout during `work`. What a turn that throws has changed is put back. */
-  turn<T>(signal: AbortSignal, work: (site: Site) => Promise<T>): Promise<{ result: T; hasChanged: boolean }>;
+  turn<T>(
+    signal: AbortSignal,
+    work: (setting: CommandSetting) => Promise<T>,
+  ): Promise<{ result: T; hasChanged: boolean }>;
   /** What to send for `text`, with what the agent has yet to be told. */
   promptFor(text: string): string;
   /** Rejects if the turn must end. */
@@ -36,13 +40,6 @@ export interface AgentTask {
   record(messages: Message[]): void;
   /** The agent's words, with paths as the workspace's own. */
   shown(text: string): string;
-}
-
-export interface Site {
-  cwd: string;
-  env?: Record<string, string>;
-  /** A file to which a line is added if Darn dies during the turn. */
-  deathNote?: string;
 }
 
 /** A tool call, as the agent describes it. */
