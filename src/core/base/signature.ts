@@ -4,7 +4,9 @@ import { describeFailure, type Failure } from './failure';
 
 /** A short hash that stays the same when a failure happens again, at another time, place or line. */
 export function signatureOf(failure: Failure): string {
-  const lines = steadyText(describeFailure(failure)).split('\n');
+  // The indented lines of a failed test quote the source, which changes with each attempt while the failure does not.
+  const text = failure.results?.length ? describeFailure(failure).replace(/^ {4}.*/gm, '') : describeFailure(failure);
+  const lines = steadyText(text).split('\n');
   // Tests that run in parallel report in any order.
   const parts = [failure.category, failure.kind ?? '', ...[...new Set(lines)].filter(Boolean).sort()];
   return createHash('sha256').update(parts.join('\n')).digest('hex').slice(0, 12);

@@ -2,7 +2,7 @@ import { existsSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, relative, resolve, sep } from 'node:path';
 import { foldersUp, repositoryOf } from '../search/ignore-rules';
-import { type Place, textOrNothing } from './disk';
+import { type ResolvedPath, textOrNothing } from './disk';
 import { resolveInside } from './guard';
 import { below } from './links';
 import { Refusal } from './refusal';
@@ -17,7 +17,7 @@ export interface Roots {
  * As `resolveInside`, but a package of a monorepo may also read the rest of that, under the same guards. Such a place
  * is in the user's own folder, its path starts with `..`, and `top` is the monorepo's root.
  */
-export function resolveToRead({ root, workspace = root }: Roots, path: string): Place & { top?: string } {
+export function resolveToRead({ root, workspace = root }: Roots, path: string): ResolvedPath & { top?: string } {
   try {
     return resolveInside(root, path);
   } catch (error) {
