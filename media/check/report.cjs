@@ -7,7 +7,7 @@ const { inspect } = require('node:util');
 
 const folder = process.env.DARN_NOTES;
 const [, program = '', ...args] = process.argv;
-const installed = /node_modules[\\/].*\b_?(jest|vitest|mocha)(?:[\\/]lib[\\/]cli[\\/]cli)?(?:\.[cm]?js)?$/.exec(
+const installed = /node_modules(?:[\\/].*)?[\\/]_?(jest|vitest|mocha)(?:[\\/]lib[\\/]cli[\\/]cli)?(?:\.[cm]?js)?$/.exec(
   program,
 )?.[1];
 
@@ -21,8 +21,17 @@ if (folder && !process.env.PYTEST_CURRENT_TEST && !process.env.NODE_TEST_CONTEXT
   }
 }
 
+/** From here on the tests, and any runner that they start, get the variables that the user gave. */
 function claimReport(runner) {
   delete process.env.DARN_NOTES;
+  for (const name of ['NODE_OPTIONS', 'PYTEST_ADDOPTS']) {
+    const own = process.env[name]?.replace(
+      / ?(?:--require "[^"]*report\.cjs"|--continue-on-collection-errors.*darn-check-[^"]*")/,
+      '',
+    );
+    if (own) process.env[name] = own;
+    else delete process.env[name];
+  }
   return join(folder, 'new', `${runner}.${Date.now()}.${process.pid}.json`);
 }
 

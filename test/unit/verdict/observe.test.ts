@@ -39,6 +39,7 @@ describe("a check's shell", () => {
     'cat <<END | (cat; false) | cat\na | b\nEND\necho c',
     'false \\\n  a | cat # why\n\n# the end',
     'exec false',
+    'false; code=$?; echo tidy; exit $code',
   ];
   const passes = [
     'false || true',
@@ -71,6 +72,11 @@ describe("a check's shell", () => {
       assert.equal(output, spawnSync('/bin/sh', ['-c', script], { encoding: 'utf8' }).stdout);
     });
   }
+
+  it('sees a command fail whose outputs go to one file with &>', async () => {
+    const { exitCode, output } = await see("sh -c 'echo a >&2; false' &>log\necho b; cat log");
+    assert.deepEqual([exitCode, output], [1, 'b\na\n']);
+  });
 });
 
 describe('observing node:test', () => {
@@ -153,6 +159,17 @@ class TestMore:
     assert.deepEqual([seen.gap, seen.missing], [undefined, undefined]);
     assert.match(seen.results.find(({ name }) => name === 'test_same[1-2]')?.message ?? '', /E +assert 1 == 2/);
     assert.doesNotMatch(seen.output, /darn-check/);
+  });
+
+  it('takes no results from a runner that a test starts', async () => {
+    const seen = await see('pytest test_outer.py && node --test outer.js', {
+      'inner.py': 'def test_inner(): assert False',
+      'inner.js': failing,
+      'test_outer.py':
+        "import os, time\ndef test_outer():\n    assert os.system('pytest inner.py') and os.system('node inner.js')\n    time.sleep(0.1)",
+      'outer.js': "require('child_process').spawnSync('pytest inner.py; node inner.js', { shell: true });",
+    });
+    assert.deepEqual(rows(seen), ['passed outer.js: outer.js', 'passed test_outer.py: test_outer']);
   });
 
   it('leaves -x alone, and says that there may be more', async () => {
@@ -247,8 +264,8 @@ class Sum(unittest.TestCase):
       }
       func init() {}\nfunc TestExits(t *testing.T) { os.Exit(1) }`),
     };
-    const root = makeFolder(files);
-    const seen = await observeIn(root, 'cd m && go test -run Cases ./... | tail -n 1');
+    const root = makeFolder({ ...files, 'm/Makefile': 'test:\n\tgo version\n\tgo test -run Cases ./...\n' });
+    const seen = await observeIn(root, 'cd m && make test | tail -n 1');
     assert.deepEqual(rows(seen), ['failed m/a/a_test.go: TestCases/two', 'passed m/a/a_test.go: TestCases/one']);
     assert.deepEqual([seen.results[1].message, seen.gap], ['a_test.go:6: got 1', undefined]);
     assert.equal((await observeIn(root, 'cd m && go test ./...')).gap, 'a test began and did not end');
@@ -265,7 +282,7 @@ class Sum(unittest.TestCase):
       [rows(seen), seen.gap],
       [['failed src/lib.rs: shop::wrong', 'passed tests/api.rs: api::outside'], undefined],
     );
-    assert.match((await observeIn(root, "sh -c 'cargo test'")).gap ?? '', /test failed, to rerun/);
+    assert.match((await observeIn(root, "sh -c 'cargo test'")).gap ?? '', /Cargo stopped at the first/);
   });
 });
 

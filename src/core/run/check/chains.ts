@@ -13,8 +13,12 @@ export const ONLY_TIDIES = /^(?:echo|printf|true|:|exit|cd|rm|touch|mkdir|set|ex
  */
 export function skippedInScripts(command: string, folder: string, culprits: Hearing['culprits']): string | undefined {
   const commands = reachedBy(command, folder, new Set());
-  const reached = culprits.map(({ programs, runs }) => {
-    const own = commands.filter((words) => words.some((word) => programs.test(posix.basename(word))));
+  const reached = culprits.map(({ programs, runs, isRunner = false }) => {
+    const isOtherVerb = ([program = '', ...rest]: string[]): boolean =>
+      /^(?:go|cargo)$/.test(program) && rest.some((word) => /^(?:test|nextest)$/.test(word)) !== isRunner;
+    const own = commands.filter(
+      (words) => !isOtherVerb(words) && words.some((word) => programs.test(posix.basename(word))),
+    );
     return commands.indexOf(own.slice(0, runs).at(-1) ?? []);
   });
   return commands[Math.max(0, ...reached) + 1]?.join(' ');

@@ -54,7 +54,7 @@ export function piecesRun(
     const piece = Number(texts[n - 1] ?? 0);
     (runs.get(piece) ?? runOf(last)).output += stripVTControlCharacters(texts[n] ?? '');
   }
-  for (const name of names.filter((some) => some !== 'log')) {
+  for (const name of names.filter((some) => /^\d|^new$/.test(some))) {
     const run = runOf(name === 'new' ? last : parseInt(name));
     if (name.endsWith('.pipe')) addPiped(run, readFileSync(join(notes, name)));
     for (const { name: file } of entriesOf(join(notes, name)))

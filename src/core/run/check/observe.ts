@@ -1,4 +1,4 @@
-import { mkdir, mkdtemp, realpath, rm } from 'node:fs/promises';
+import { mkdir, mkdtemp, realpath, rm, symlink } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { isWindows } from '../../base/platform';
@@ -11,7 +11,14 @@ import { type CommandOptions, runCommand } from '../../workspace/shell/commands'
 import { skippedInScripts } from './chains';
 import { Locator } from './locate';
 import { type PieceRun, piecesRun } from './notes';
-import { HOOK_FOLDER, keepPytestReports, reportingEnv, withoutReportLines } from './reporting';
+import {
+  HOOK_FOLDER,
+  keepPytestReports,
+  OUTER_RUNNERS_ENV,
+  OUTERMOST,
+  reportingEnv,
+  withoutReportLines,
+} from './reporting';
 import { ReportFiles } from './reports';
 import { MAX_READ_BYTES, strictly } from './strict-shell';
 
@@ -36,6 +43,7 @@ export async function observe(command: string, options: ObserveOptions): Promise
   const keeper = keepPytestReports(notes);
   try {
     await mkdir(join(notes, 'new'));
+    await symlink(join(notes, 'new'), join(notes, OUTERMOST), 'junction');
     return await observeWith(notes, command, options);
   } finally {
     clearInterval(keeper);
@@ -53,6 +61,7 @@ async function observeWith(notes: string, command: string, options: ObserveOptio
   const ran = await runCommand(script, {
     ...options,
     env: { ...options.env, ...reportingEnv(notes, options) },
+    hiddenEnv: [...(options.hiddenEnv ?? []), ...OUTER_RUNNERS_ENV],
     sandbox: sandbox && { ...sandbox, writable: [notes], programs: [HOOK_FOLDER] },
     keepsBytes: MAX_READ_BYTES,
   });

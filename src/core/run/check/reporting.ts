@@ -9,6 +9,12 @@ import { type CommandOptions, environment } from '../../workspace/shell/commands
 
 export const HOOK_FOLDER = packagePath('media', 'check');
 
+/** A link to `new`. pytest expands the variable, so one that a test starts writes its report elsewhere. */
+export const OUTERMOST = 'in$PYTEST_CURRENT_TEST';
+
+/** With these, a runner would take itself for a part of another's test. */
+export const OUTER_RUNNERS_ENV = ['PYTEST_CURRENT_TEST', 'NODE_TEST_CONTEXT'];
+
 /** The variables that make test runners name every test, in a report under `notes` or in their output. */
 export function reportingEnv(notes: string, options: CommandOptions & { reach: Reach }): Record<string, string> {
   const { cwd, reach } = options;
@@ -18,10 +24,15 @@ export function reportingEnv(notes: string, options: CommandOptions & { reach: R
   );
   // pytest writes one report, and the project's own comes first.
   const hasOwn = /--junit-?xml|no:junitxml/.test([PYTEST_ADDOPTS, ...configs, ...reach.words].join(' '));
-  const junit = hasOwn ? '' : `-o junit_family=xunit1 --junitxml=${JSON.stringify(join(notes, 'new', 'pytest.xml'))}`;
+  const junit = hasOwn
+    ? ''
+    : `-o junit_family=xunit1 --junitxml=${JSON.stringify(join(notes, OUTERMOST, 'pytest.xml'))}`;
+  const mayLoad = !reach.words.has('--permission') && !reach.words.has('--experimental-permission');
   return {
     DARN_NOTES: notes,
-    NODE_OPTIONS: `${NODE_OPTIONS} --require ${JSON.stringify(join(HOOK_FOLDER, 'report.cjs'))}`.trim(),
+    ...(mayLoad && {
+      NODE_OPTIONS: `${NODE_OPTIONS} --require ${JSON.stringify(join(HOOK_FOLDER, 'report.cjs'))}`.trim(),
+    }),
     PYTEST_ADDOPTS: `${PYTEST_ADDOPTS} --continue-on-collection-errors ${junit}`.trim(),
     // Unlike -v, this form reaches no other command of Go's.
     ...(reach.words.has('go') && { GOFLAGS: `${GOFLAGS || savedGoFlags()} -test.v`.trim() }),

@@ -13,6 +13,8 @@ export interface Piece {
   skips?: string;
 }
 
+type Insert = (at: number, text: string) => void;
+
 /** The most that is read of a command's output, of one report, or of what goes into a pipe. */
 export const MAX_READ_BYTES = 64_000_000;
 
@@ -32,14 +34,14 @@ const UTILITY =
 export function strictly(check: string): { script: string; pieces: Piece[] } {
   const pieces: Piece[] = [];
   const insertions: { at: number; text: string }[] = [];
-  const insert = (at: number, text: string): void => void insertions.push({ at, text });
+  const insert: Insert = (at, text) => void insertions.push({ at, text });
   const textOf = (pipeline?: Pipeline): string => (pipeline ? check.slice(pipeline.start, pipeline.end) : '');
 
   const markList = (list: Pipeline[], outer: { mayFail: boolean; skips?: string; piece?: number }): void => {
     for (const [index, pipeline] of list.entries()) {
       const { chain, after } = chainFrom(list, index);
       if (chain.at(-1)?.joint === '&') continue;
-      const isHandled = outer.mayFail || handles(chain, textOf) || /^(?!echo|printf).*\$\?/.test(textOf(after));
+      const isHandled = outer.mayFail || handles(chain, textOf) || examinesStatus(textOf(after), check);
       const mayFail = isHandled || pipeline.isNegated;
       const skips = textOf(chain.slice(1).find((later) => !consistsOf(later.parts, ONLY_TIDIES))) || outer.skips;
       const { parts } = pipeline;
@@ -55,6 +57,7 @@ export function strictly(check: string): { script: string; pieces: Piece[] } {
         for (const { pipelines, isCondition } of part.lists)
           markList(pipelines, { mayFail: mayFail || isCondition, skips, piece });
         if (!mayFail) addFlags(part, insert);
+        redirectBoth(part, insert);
         if (isHidden) insert(part.end, endOfHidden(parts, n, piece));
       }
       if (counts) insert(pipeline.end, `; darn_note ${piece ?? 'last'} && :`);
@@ -64,6 +67,7 @@ export function strictly(check: string): { script: string; pieces: Piece[] } {
   markList(parseScript(check) ?? [], { mayFail: false });
   if (pieces.length === 0) return { script: check, pieces: [{ text: check, mayFail: false }] };
 
+  insertions.sort((a, b) => a.at - b.at);
   const spliced = insertions.map(({ at, text }, n) => check.slice(insertions[n - 1]?.at ?? 0, at) + text);
   return { script: PRELUDE + spliced.join('') + check.slice(insertions.at(-1)?.at), pieces };
 }
@@ -81,6 +85,23 @@ function handles(chain: Pipeline[], textOf: (pipeline?: Pipeline) => string): bo
   if (chain[0]?.joint === '&&' && (leaves(chain[1]) || /^(?:continue|break)\b/.test(textOf(chain[1])))) return true;
   const or = chain.findIndex(({ joint }) => joint === '||');
   return or >= 0 && !leaves(chain[or + 1]);
+}
+
+/** Whether a command decides what the last one's status means. One that prints it or exits with it does not. */
+function examinesStatus(command: string, script: string): boolean {
+  const kept = /^(\w+)="?\$\?/.exec(command)?.[1];
+  if (kept) return !new RegExp(String.raw`\bexit "?\$\{?${kept}\b`).test(script);
+  return /^(?!echo|printf|exit).*\$\?/.test(command);
+}
+
+/** dash takes `a &> file` for a command to leave running, and never sees it fail. This makes `2>&1 > file 2>&1` of it. */
+function redirectBoth({ words }: Command, insert: Insert): void {
+  const n = words.findIndex(({ text }) => text.startsWith('&>'));
+  const [sign, file] = words.slice(n);
+  if (!sign || !file || n < 0) return;
+  insert(sign.start, ' 2>');
+  insert(sign.start + 1, '1 ');
+  insert(file.end, ' 2>&1');
 }
 
 /** Closes a part of a pipe whose status the shell would forget. */
@@ -101,7 +122,7 @@ function consistsOf(parts: Command[], programs: RegExp): boolean {
     .every((words) => programs.test(words.find((word) => !/^\w+=/.test(word)) ?? ':'));
 }
 
-function addFlags({ words }: Command, insert: (at: number, text: string) => void): void {
+function addFlags({ words }: Command, insert: Insert): void {
   const command = words.slice(words.findIndex(({ text }) => !/^\w+=/.test(text)));
   const line = command.map(({ text }) => text.replace(/\s/g, '_')).join(' ');
   for (const { after, flag } of READERS.flatMap(({ needs }) => needs ?? [])) {
@@ -116,8 +137,8 @@ function addFlags({ words }: Command, insert: (at: number, text: string) => void
  * next part has stopped, so that `head` cuts no runner short. All is on one line, to keep the script's line numbers.
  */
 const PRELUDE = String.raw`
-darn_notes=$DARN_NOTES; exec 9>&1;
-darn_begin() { set -- "$1" $?; printf '\033]darn;%s\007' "$1" >&9; printf '%s 0 %s\n' "$1" "$PWD" >>"$darn_notes/log"; return "$2"; };
+darn_notes=$DARN_NOTES; exec 7>&1;
+darn_begin() { set -- "$1" $?; printf '\033]darn;%s\007' "$1" >&7; printf '%s 0 %s\n' "$1" "$PWD" >>"$darn_notes/log"; return "$2"; };
 darn_note() { set -- $? "$@"; case " 0 ${'${3-} ${4-}'} " in *" $1 "*) ;; *) printf '%s %s %s\n' "$2" "$1" "$PWD" >>"$darn_notes/log";; esac; return "$1"; };
 darn_has() { [ -e "$1" ]; };
 darn_end() { set -- "$1" $?; for _ in 1 2; do ! darn_has "$darn_notes"/new/* || command -p mv "$darn_notes"/new/* "$(command -p mktemp -d "$darn_notes/$1.XXXXXX")" 2>/dev/null || :; done; return "$2"; };

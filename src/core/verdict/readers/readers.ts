@@ -34,7 +34,7 @@ export interface Evidence {
 
 /** What was heard, and from which programs the failures came. `runs` is how often such a program ran. */
 export interface Hearing extends Heard {
-  culprits: { programs: RegExp; runs: number }[];
+  culprits: { programs: RegExp; runs: number; isRunner?: boolean }[];
 }
 
 /** Reads a runner's reports where it left any, and else what it printed. */
@@ -54,7 +54,7 @@ export async function read({ output: printed, reports, hasFailed, words }: Evide
     lastSummary = Math.max(lastSummary, summaries.at(-1)?.index ?? output.length);
     const some = await hear(reader, own, output);
     const hasFailures = some.results.some(({ outcome }) => outcome === 'failed');
-    if (hasFailures) culprits.push({ programs: reader.programs, runs: own.length || 1 });
+    if (hasFailures) culprits.push({ programs: reader.programs, runs: own.length || 1, isRunner: true });
     const hasBailed = hasFailures && words.some((word) => reader.bails?.test(word));
     const sign = hasFailed ? reader.unfinished && new RegExp(reader.unfinished, 'm').exec(output) : undefined;
     if (hasBailed) some.gap ??= 'the runner stops at its first failure';

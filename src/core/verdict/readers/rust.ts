@@ -4,9 +4,7 @@ export const cargo: Reader = {
   name: 'cargo',
   programs: /^cargo$/,
   summary: /^test result: \w+\. \d+ passed/,
-  // The last line is that of a run that went on to its end.
-  unfinished:
-    /^error: test failed, to rerun(?![^]*^error: \d+ targets? failed)|^ +process didn't exit successfully.*signal|^error: could not compile/,
+  unfinished: /^ +process didn't exit successfully.*signal|^error: could not compile/,
   needs: { after: /^(?!.*fail-fast)cargo(?: \+\S+)? test(?!\S)/, flag: '--no-fail-fast' },
   prose(output) {
     const programs = sections(
@@ -26,7 +24,10 @@ export const cargo: Reader = {
       return lines.map(([title, word]) => testOf(title, word, said.get(title), { file, crate }));
     });
     const failures = total(output, /^test result: \w+\. \d+ passed; (\d+) failed/);
-    return { results, failures, testsRun: failures + total(output, /^test result: \w+\. (\d+) passed/) };
+    // Doc tests come last.
+    const hasStopped = /^error: test failed/m.test(output) && !/^error: \d+ targets? failed/m.test(output);
+    const gap = hasStopped ? 'Cargo stopped at the first test program that failed' : undefined;
+    return { results, failures, testsRun: failures + total(output, /^test result: \w+\. (\d+) passed/), gap };
   },
 };
 
