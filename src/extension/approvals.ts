@@ -58,9 +58,10 @@ export class Approvals {
     if (isApproved(answer)) void vscode.commands.executeCommand('setContext', 'darn.hasApproved', true);
   }
 
-  /** A row that has only just come under the pointer has not been read, so its request is put in a modal. */
+  /** A row that has only just come under the pointer has not been read, and a row cuts a command off. Both get a modal. */
   approveRow(request: PendingApproval): void {
-    if (performance.now() - this.rowsMovedAt < REDRAW_MS + SEEN_MS) this.showModal(request);
+    const isNew = performance.now() - this.rowsMovedAt < REDRAW_MS + SEEN_MS;
+    if (isNew || (request.kind === 'command' && !this.read.has(request))) this.showModal(request);
     else this.answer(request, { decision: 'approve' });
   }
 

@@ -5,11 +5,20 @@ import { describeApproval } from '../core/run/record/describe-approval';
 import { resultOf } from '../core/run/record/result';
 import type { RunState } from '../core/run/record/state';
 import { clipMiddle } from '../core/base/text';
+import { mapLists } from '../core/verdict/verdict';
 import type { Attended } from './attend';
 import type { accountShape, runShape } from './schemas';
 
 // An answer lands in another agent's context, so its size does not grow with the run.
-const LIMITS = { outputs: 60_000, leastOutput: 500, failures: 20, evidence: 1500, files: 1000, passedOver: 100 };
+const LIMITS = {
+  outputs: 60_000,
+  leastOutput: 500,
+  failures: 20,
+  evidence: 1500,
+  files: 1000,
+  passedOver: 100,
+  names: 50,
+};
 
 type BriefResult = z.output<z.ZodObject<typeof runShape>>;
 
@@ -49,6 +58,7 @@ function briefResult(state: RunState): BriefResult {
     steps: steps.map((step) => ({
       ...step,
       output: clipMiddle(step.output, share),
+      verdict: step.verdict && mapLists(step.verdict, (names) => names.slice(0, LIMITS.names)),
       passedOver: step.passedOver?.slice(0, LIMITS.passedOver),
     })),
   };

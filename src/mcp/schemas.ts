@@ -31,6 +31,8 @@ const usage = z.object({
   premiumRequests: z.number().optional(),
 });
 
+const names = z.array(z.string());
+
 const status = z
   .enum(['running', 'succeeded', 'undone', 'paused', 'failed', 'stopped', 'cancelled', 'interrupted'])
   .describe('While it is "running", call get_run. All but that, "succeeded" and "undone" can be resumed.');
@@ -57,6 +59,18 @@ export const runShape = {
         .array(z.object({ path: z.string(), reason: z.string() }))
         .optional()
         .describe('At most 100.'),
+      verdict: z
+        .object({
+          level: z.enum(['proven', 'checked', 'unchecked']),
+          fixed: names.describe('Failed before the work, and pass now.'),
+          broken: names.describe('Fail now, and did not before.'),
+          known: names.describe('Failed before the work too.'),
+          flaky: names,
+          weakened: names.describe('No longer run, or ask for less.'),
+          doubts: names.describe('Lines that may serve the check and not the task.'),
+        })
+        .optional()
+        .describe('What the checks show, by the names of tests and findings: at most 50 in a list.'),
       testEdits: z.array(z.string()).optional().describe('Existing tests that it changed.'),
       oldTestsPass: z.boolean().optional(),
     }),

@@ -71,6 +71,11 @@ function startingTools(connection: Connection, workspace: string): void {
       pipeline: filledText.max(1000).describe('An id from list_pipelines, or a path in the workspace.'),
       inputs,
       ...sweepOptions,
+      prove: z
+        .boolean()
+        .optional()
+        .describe('Fail work unless a test or finding failed before it and passes after it.'),
+      expect: z.literal('pass').optional().describe('Every check must pass, even where it failed before the work.'),
       branch: filledText
         .max(200)
         .optional()

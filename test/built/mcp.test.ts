@@ -69,6 +69,7 @@ describe('the MCP server', () => {
           { onprogress: ({ progress }) => seen.push(progress) },
         );
         assert.deepEqual([run.isError, run.status, run.steps[0].output], [false, 'succeeded', 'Mended.']);
+        assert.deepEqual(run.steps[0].verdict.broken, []);
         assert.ok(seen.length > 2 && seen.every((progress, index) => progress > (seen[index - 1] ?? -1)), `${seen}`);
         const { failures, files, diff } = await call('get_run', { runId: run.runId, diff: true });
         assert.match(diff, /^-old\n\+good$/m);
@@ -201,6 +202,7 @@ describe('the MCP server', () => {
       { pipeline: 'job', inputs: { x: 'y' } },
       { pipeline: 'job', mode: 'auto' },
       { pipeline: 'job', check: 'true' },
+      { pipeline: 'job', expect: 'no-worse' },
     ];
     for (const args of mistakes) {
       const { isError, error } = await call('run_pipeline', args);

@@ -40,7 +40,7 @@ describe('the approval modal', () => {
     assert.match(read('hello.txt'), /Hello\./);
     await window.row('Gate', /work.*stopped.*the quota is spent/).waitFor();
     await window.statusItem('work stopped').waitFor();
-    for (const fact of ['Using spare/coder', 'work: the quota is spent', 'Tried again by the next run'])
+    for (const fact of ['Using spare/coder', 'Why: the quota is spent', 'Tried again by the next run'])
       assert.ok(await window.isLegible(window.row('Gate', fact), fact), fact);
     if (process.env.SHOT) await window.page.screenshot({ path: `${process.env.SHOT}gate.png` });
     assert.equal(requests.work.length, 1);
@@ -73,7 +73,7 @@ describe('the approval modal', () => {
     await modal.click('Show Details');
     await window.page.locator('.view-line', { hasText: /ran\.txt/ }).waitFor();
     await sleep(1000);
-    await window.inlineAction(window.row('Runs', 'Run a command'), 'Approve');
+    await window.inlineAction(window.row('Runs', 'Run node'), 'Approve');
     await ended('succeeded');
     assert.equal(read('ran.txt'), 'yes');
   });

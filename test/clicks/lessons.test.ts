@@ -60,7 +60,7 @@ describe('lessons, and text that is not to be trusted', () => {
     await onLesson('Disable Lesson');
     await window.row('Lessons', /Round last.*disabled/).waitFor();
     await window.command('Darn: Search Lessons');
-    await window.pickRow(/Round last.*disabled/).click();
+    await window.pickRow('Round last').filter({ hasText: 'disabled' }).click();
 
     await window.command('Darn: Clear Lessons');
     await (await window.modal()).click('Clear');

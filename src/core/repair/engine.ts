@@ -1,17 +1,13 @@
-import { classifyError } from '../diagnosis/classify';
-import { diagnoseFailure } from '../diagnosis/diagnose';
 import { describeFailure } from '../base/failure';
 import type { ErrorCategory, Failure, RepairStrategy } from '../base/failure';
 import { redact } from '../base/redact';
 import type { AgentContext, AgentResult, LLMCallFn } from '../base/agent';
-import { messageOf, oneLine, plural } from '../base/text';
+import { oneLine, plural } from '../base/text';
 import { abortable, Deadline, sleep } from '../base/time';
 import { RepairBudget } from './budget';
 import type { Attempt, ErrorRepairOptions, RepairAttempt } from './options';
-import { pruned, Rewording } from './rewording';
+import { attemptsOf, type Execute, typed } from './own-agent';
 import { needsApproval, strategyFor } from './strategies';
-
-type Execute = (ctx: AgentContext, llm: LLMCallFn, attempt: Attempt) => Promise<AgentResult>;
 
 /** One task on its way through its repairs. */
 interface Mending {
@@ -58,24 +54,7 @@ export class ErrorRepairEngine {
     originalError: string | Failure,
     executeFn: Execute,
   ): Promise<AgentResult> {
-    const { signal, agentHonoursSignal } = this.options;
-    const rewording = new Rewording(context.goal);
-    let given = context;
-    const carryOut = async (attempt: Attempt): Promise<AgentResult> => {
-      const llm = modelFor(attempt, callLLM);
-      if (attempt.strategy === 're-prompt' && attempt.failure?.category === 'context-limit') given = pruned(given);
-      const goal = await rewording.goalFor(attempt, llm);
-      attempt.deadline.signal.throwIfAborted();
-      return executeFn(goal === given.goal ? given : { ...given, goal }, llm, attempt);
-    };
-    return this.mend(taskId, typed(originalError), (attempt) =>
-      (agentHonoursSignal ? carryOut(attempt) : abortable(carryOut(attempt), attempt.deadline.signal)).catch(
-        (error: unknown) => {
-          signal?.throwIfAborted();
-          return { success: false, summary: 'The attempt threw.', error: messageOf(error) };
-        },
-      ),
-    );
+    return this.mend(taskId, typed(originalError), attemptsOf(context, callLLM, executeFn, this.options.signal));
   }
 
   /** The loop behind `repair`. Whatever `tryAgain` throws ends it. */
@@ -101,13 +80,18 @@ export class ErrorRepairEngine {
       if (!this.budget.hasBudget(taskId, maxRepairs)) return this.exhausted(task, number);
 
       this.budget.consume(taskId);
-      const started = Date.now();
+      const started = performance.now();
       if (delayMs) await sleep(delayMs, signal);
       const attempt = this.begin(task, strategy, number);
       const result = await tryAgain(attempt).finally(() => attempt.deadline.dispose());
       const error = result.success ? undefined : (result.error ?? result.summary);
       const outcome = result.success ? { success: true, result } : { success: false, error };
-      this.record(taskId, { strategy, attemptNumber: number, durationMs: Date.now() - started, ...outcome });
+      this.record(taskId, {
+        strategy,
+        attemptNumber: number,
+        durationMs: Math.round(performance.now() - started),
+        ...outcome,
+      });
       if (result.success) return result;
       task.previous = { strategy, failure: task.failure };
       task.failure = typed(result.failure ?? error);
@@ -165,23 +149,6 @@ export function formatRepairSummary(
 ): string {
   const outcome = finalResult.success ? 'repair succeeded' : 'repair failed';
   return `${taskId} (${category}): ${outcome}. ${finalResult.summary} [${budget.getSummary(taskId)}]`;
-}
-
-function modelFor({ model, temperature, deadline }: Attempt, callLLM: LLMCallFn): LLMCallFn {
-  return (prompt, options = {}) =>
-    callLLM(prompt, {
-      ...options,
-      ...(model !== undefined && { model }),
-      ...(temperature !== undefined && { temperature }),
-      signal: options.signal ? AbortSignal.any([options.signal, deadline.signal]) : deadline.signal,
-    });
-}
-
-/** A bare string is all that a caller's own agent can report, so here alone a failure is read from its text. */
-function typed(error: string | Failure | undefined): Failure {
-  if (error && typeof error === 'object') return error;
-  const [message, category] = [error ?? '', classifyError(error)];
-  return { category, message, ...(category === 'provider-error' && diagnoseFailure({ body: message })) };
 }
 
 function delayBefore(attemptNumber: number, { retryAfterMs }: Failure): number {

@@ -12,7 +12,7 @@ export interface ErrorRepairOptions {
   verbose?: boolean;
   /** Tried in order by `switch-model`. */
   fallbackModels?: string[];
-  /** Aborts an attempt. The default is 30 seconds. */
+  /** Aborts an attempt's signal. The next starts only once it has ended. The default is 30 seconds. */
   repairTimeoutMs?: number;
   /** Named in the log. */
   currentProvider?: string;
@@ -22,8 +22,6 @@ export interface ErrorRepairOptions {
   signal?: AbortSignal;
   /** A budget to share with other engines. */
   budget?: RepairBudget;
-  /** The agent stops by itself when its attempt times out, so wait for its account of why. */
-  agentHonoursSignal?: boolean;
   onAttempt?: (attempt: RepairAttempt, taskId: string) => void;
 }
 

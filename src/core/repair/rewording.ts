@@ -1,6 +1,6 @@
-import type { AgentContext } from '../base/agent';
 import { describeFailure, type Failure } from '../base/failure';
 import { clipMiddle } from '../base/text';
+import { statedTokens } from '../diagnosis/details';
 import type { Attempt } from './options';
 
 const EVIDENCE_CHARS = 8000;
@@ -22,7 +22,7 @@ export class Rewording {
     } else if (failure.category !== 'context-limit') {
       this.latest = `${this.goal}\n\n${repairNote(failure)}`;
     } else if (strategy === 're-prompt') {
-      this.goal = clipMiddle(this.goal, Math.max(SHORTEST_GOAL_CHARS, this.goal.length / 2));
+      this.goal = clipMiddle(this.goal, Math.max(SHORTEST_GOAL_CHARS, this.goal.length * shareThatFits(failure)));
       this.latest = this.goal;
     }
     return this.latest;
@@ -33,10 +33,10 @@ export function repairNote(failure: Failure): string {
   return `${account(failure)}\n\nPut that right.`;
 }
 
-/** A context with the newer half of its history. */
-export function pruned(context: AgentContext): AgentContext {
-  const newerHalf = <T>(items: T[] = []): T[] => items.slice(Math.ceil(items.length / 2));
-  return { ...context, artifacts: newerHalf(context.artifacts), conversations: newerHalf(context.conversations) };
+/** Half, or less if the refusal says by how much the request was too long. */
+function shareThatFits(failure: Failure): number {
+  const { limit, used } = statedTokens(describeFailure(failure));
+  return limit && used ? Math.min(0.5, (0.8 * limit) / used) : 0.5;
 }
 
 function withAdvice(goal: string, failure: Failure, advice: string): string {

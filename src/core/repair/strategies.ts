@@ -51,6 +51,12 @@ export function strategyFor(
     if (!isUnchanged || next !== previous.strategy || next === 'switch-model') return next;
     return next === 're-prompt' ? 'alternative-approach' : climb(LADDERS['failed-check'], 2, hasFallback);
   }
+  // A run's own calls have been pruned already. Any other overflow is pruned first, however late in the repairs it comes.
+  if (failure.category === 'context-limit' && failure.source !== 'provider') {
+    return previous?.failure?.category === 'context-limit'
+      ? selectStrategy(failure.category, attemptNumber, options)
+      : 're-prompt';
+  }
   if (DEAD_ENDS.includes(failure.kind)) return climb(LADDERS['dead-end'], attemptNumber, hasFallback);
   if (failure.category === 'process-error' && isUnchanged) return 'skip-step';
   return selectStrategy(failure.category, attemptNumber, options);

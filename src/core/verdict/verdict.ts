@@ -5,7 +5,10 @@ export function verdictOf(level: Level, lists: Partial<Verdict> = {}): Verdict {
 }
 
 /** The verdict with `change` made to each of its lists. */
-export function mapLists<Item>(verdict: Verdict, change: (items: Named[], list: VerdictList) => Item[]): Verdict<Item> {
+export function mapLists<From, Item>(
+  verdict: Verdict<From>,
+  change: (items: From[], list: VerdictList) => Item[],
+): Verdict<Item> {
   const lists = VERDICT_LISTS.map((list) => [list, change(verdict[list], list)]);
   return { level: verdict.level, ...Object.fromEntries(lists) } as Verdict<Item>;
 }

@@ -31,7 +31,9 @@ export function gateRows(darn: Uses<'secrets' | 'subscriptions' | 'redraw' | 'do
       keyless(gate.provider, settings) ? withoutKey(gate) : gate,
     );
     const providers = gates.map((gate) => providerRow(darn, gate, models));
-    return [...verdictRows(darn, readinessOf(models, gates)), spendingRow(), ...providers];
+    const verdict = verdictRows(darn, readinessOf(models, gates));
+    // The view is low, and the providers must stay in sight.
+    return verdict.length > 1 ? [...verdict, ...providers, spendingRow()] : [...verdict, spendingRow(), ...providers];
   };
 }
 
@@ -67,8 +69,8 @@ function verdictRows({ documents }: Uses<'documents'>, { model, waiting, stopped
   const nextTry = retryAt ? `at ${clockTime(retryAt)}` : 'by the next run';
   return [
     { ...row, label: `Using ${model}`, description: 'a fallback', icon: WARNING },
-    { ...row, key: '\0why', label: `${first.name}: ${reasonOf(first)}`, icon: ['info'] },
-    { ...row, key: '\0when', label: `Tried again ${nextTry}`, icon: ['history'] },
+    { ...row, key: '\0why', label: `Why: ${reasonOf(first)}`, description: first.name, icon: ['info'] },
+    { ...row, key: '\0when', label: `Tried again ${nextTry}`, description: first.name, icon: ['history'] },
   ];
 }
 

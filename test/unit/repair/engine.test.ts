@@ -134,6 +134,35 @@ describe('the repair engine', () => {
     assert.match(goals[1], /^Start[^]*end$/);
   });
 
+  it('prunes by as much as a refusal says, also when the overflow follows other failures', async () => {
+    const tooLong = 'The maximum context length is 1000 tokens, but the messages resulted in 10000 tokens.';
+    const given = { ...context, goal: 'x'.repeat(40_000) };
+    for (const before of [[], [badJson]]) {
+      const { goals, result } = await repair(badJson, [...before, tooLong], { fallbackModels: ['b'] }, given);
+      assert.ok(result.success && goals.at(-1).length <= 4000, `${goals.at(-1).length}`);
+    }
+    const typed = await repair({ category: 'context-limit', kind: 'context-limit', message: tooLong }, [], {}, given);
+    assert.ok(typed.goals[0].length <= 4000);
+  });
+
+  it('never runs two attempts at once, and keeps a success that comes late', async () => {
+    const outcome = async (...takes: [ms: number, success: boolean][]) => {
+      const log = [];
+      const engine = new ErrorRepairEngine({ repairTimeoutMs: 60_000 });
+      const { success } = await engine.repair('task', context, null, badJson, async () => {
+        const [ms, success] = takes.shift();
+        log.push('start');
+        await new Promise((resolve) => ms < Infinity && setTimeout(resolve, ms));
+        log.push('end');
+        return { success, summary: 'Late.' };
+      });
+      return [success, log.join(' ')];
+    };
+    assert.deepEqual(await outcome([90_000, true]), [true, 'start end']);
+    assert.deepEqual(await outcome([90_000, false], [0, true]), [true, 'start end start end']);
+    assert.deepEqual(await outcome([Infinity, true], [0, true]), [false, 'start']);
+  });
+
   it('stops at the budget, and does nothing when off', async () => {
     const spent = await repair(outage, [outage, outage, outage], { maxRepairs: 2 });
     assert.deepEqual([spent.calls.length, spent.result.success], [2, false]);

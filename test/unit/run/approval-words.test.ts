@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { describeApproval } from '../../../src/core/run/record/describe-approval';
+import { Approvals } from '../../../src/core/run/unit/approvals';
 import { formFor } from '../../../src/mcp/approval';
 import { command, play, writer } from '../../support/play';
 
@@ -57,6 +58,17 @@ describe("an approval's words", () => {
     const { of } = await play({ ...scene, mode: 'prompt', approve });
     assert.ok(asked[0].startsWith(`Command: ${text}\n`) && asked[0].endsWith('Inputs: target=staging'), asked[0]);
     assert.doesNotMatch(JSON.stringify(of('approval-asked')), /s3cr3t/);
+  });
+
+  it('ask anew about each objection, after Approve for This Run', async () => {
+    let asked = 0;
+    const log = { signal: new AbortController().signal, state: { job: { inputs: {} } }, emit() {} };
+    const approvals = new Approvals(log as never, async () => (asked++, { decision: 'approve-for-run' }));
+    for (const name of ['adds', 'adds', 'subtracts']) {
+      const failure = { message: 'A test was weakened.', results: [{ name }] };
+      await approvals.ask({ step: 'job', unit: '' }, request({ kind: 'overrule', failure }));
+    }
+    assert.equal(asked, 2);
   });
 
   it('advise allowing a program, and never a variable alone', async () => {

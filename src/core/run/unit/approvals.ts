@@ -1,6 +1,7 @@
 import { type ApprovalAnswer, type ApprovalRequest, isApproved } from '../../base/approval';
 import { redactDeep } from '../../base/redact';
 import { abortable } from '../../base/time';
+import { nameOf } from '../../base/verdict';
 import type { UnitId } from '../record/events';
 import type { RunLog } from '../record/log';
 import type { Host } from '../request/host';
@@ -56,8 +57,9 @@ export class Approvals {
   }
 }
 
-/** What Approve for This Run covers: all repairs, all plans or all deletions, but only that command or that file. */
-function scopeOf({ kind, text, path }: ApprovalRequest): string {
+/** What Approve for This Run covers: all repairs, plans or deletions, but only that command, file or objection. */
+function scopeOf({ kind, text, path, taskId, failure }: ApprovalRequest): string {
   if (kind === 'command') return `${kind} ${text}`;
+  if (kind === 'overrule') return [kind, taskId, failure?.message, failure?.results?.map(nameOf)].join(' ');
   return kind === 'protected-edit' ? `${kind} ${path}` : kind;
 }
