@@ -146,6 +146,18 @@ describe('giving up', () => {
     });
   }
 
+  it('is not what an answer has done that rewrites a file and then echoes the words', async () => {
+    const primary = ['a.js\n```js\nexports.a = 2;\n```\n\nGIVE UP: It was a typo.'];
+    const steps = [{ ...writer, prompt: 'Mend a.js.' }];
+    const run = await play({
+      files: { 'a.js': 'exports.a = 1;\n' },
+      steps,
+      primary,
+      settings: ways['in whole-file mode'][1],
+    });
+    assert.deepEqual([run.result.status, run.files()['a.js']], ['succeeded', 'exports.a = 2;\n']);
+  });
+
   it('is what a goal that changes nothing has done', async () => {
     const run = await play({
       ...goalRequest('Do it.'),

@@ -47,9 +47,10 @@ export async function rewriteFiles(assignment: Assignment, said = ''): Promise<s
   const ask = async (): Promise<Map<string, string>> => {
     // A file that was pruned on its way to the model would come back with its middle missing.
     const reply = await answer(system, request(task, shown, isRepair || isFailing), assignment, false);
-    assertNotGivenUp(reply);
     const answered = rewritesIn(reply, shown);
     if (answered.size > 0) return answered;
+    // A small model may echo the words for giving up after a good change, and then the check decides.
+    assertNotGivenUp(reply);
     const fault = repeatsFunctions(reply, shown) ? 'left the code exactly as it was' : 'held no file';
     throw badAnswer(`The answer ${fault}.`, 'Write the path, then the whole file in a code block.');
   };
