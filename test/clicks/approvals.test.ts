@@ -42,7 +42,6 @@ describe('the approval modal', () => {
     await window.statusItem('work stopped').waitFor();
     for (const fact of ['Using spare/coder', 'Why: the quota is spent', 'Tried again by the next run'])
       assert.ok(await window.isLegible(window.row('Gate', fact), fact), fact);
-    if (process.env.SHOT) await window.page.screenshot({ path: `${process.env.SHOT}gate.png` });
     assert.equal(requests.work.length, 1);
 
     await window.inlineAction(window.row('Gate', /^work/), 'Retry Now');
@@ -69,7 +68,6 @@ describe('the approval modal', () => {
     const step = { id: 'job', agent: 'writer', prompt: 'Run it.' };
     const { window, modal, ended, read } = await asked([{ tools: [['run_command', { command }]] }], step);
     assert.deepEqual(modal.buttons.toSorted(), ['Deny', 'Show Details', 'Skip Step']);
-    if (process.env.SHOT) await window.page.screenshot({ path: `${process.env.SHOT}long.png` });
     await modal.click('Show Details');
     await window.page.locator('.view-line', { hasText: /ran\.txt/ }).waitFor();
     await sleep(1000);
@@ -195,7 +193,6 @@ describe('the approval modal', () => {
       'Folder: example',
     ];
     assert.match(modal.detail, new RegExp(wanted.join('[^]*')));
-    if (process.env.SHOT) await window.page.screenshot({ path: `${process.env.SHOT}modal.png` });
     await modal.click('Show Details');
     const added = window.page.locator('.view-line', { hasText: /^\+\s+sum\s\+=\sitem\.price\s\*\squantity/ });
     // The first class of token is uncoloured text.

@@ -60,7 +60,9 @@ describe('lessons, and text that is not to be trusted', () => {
     await onLesson('Disable Lesson');
     await window.row('Lessons', /Round last.*disabled/).waitFor();
     await window.command('Darn: Search Lessons');
-    await window.pickRow('Round last').filter({ hasText: 'disabled' }).click();
+    await window.page
+      .locator('.quick-input-list .monaco-list-row:visible', { hasText: /Round last.*disabled/ })
+      .click();
 
     await window.command('Darn: Clear Lessons');
     await (await window.modal()).click('Clear');
@@ -125,7 +127,6 @@ describe('lessons, and text that is not to be trusted', () => {
     await modal.click('Delete');
     await window.row('Lessons', /Round last.*withdrawn/).waitFor();
     assert.equal(read('.darn/lessons.yaml'), 'lessons:\n');
-    if (process.env.SHOT) await window.page.screenshot({ path: `${process.env.SHOT}lessons.png` });
     await window.inlineAction(window.row('Lessons', 'Round last'), 'Restore Lesson');
     await until(() => store.getLessons(root)[0]?.description === 'Round in cents.');
   });
