@@ -16,6 +16,8 @@ export const distilLessons: typeof distilling.distilLessons = (options = {}) =>
 export * from './core/base/errors';
 export type { ApprovalAnswer, ApprovalRequest } from './core/base/approval';
 export type { Diagnosis, ErrorCategory, Failure, FaultKind, RepairMode, RepairStrategy } from './core/base/failure';
+export type { Result } from './core/base/results';
+export type { Level, Verdict } from './core/base/verdict';
 export type { ModelOptions, ProviderSettings, Settings } from './core/base/settings';
 export type { AgentContext, AgentResult, LLMCallFn, LLMCallOptions, TaskStep } from './core/base/agent';
 

@@ -1,6 +1,6 @@
 import { loadSettings } from '../core/base/config';
 import { reachedCaps } from '../core/providers/ledger';
-import { changedFiles, troublesOf } from '../core/report/account';
+import { changedFiles, troublesOf, verdictLines } from '../core/report/account';
 import { printable } from '../core/report/printable';
 import { failureGroups } from '../core/run/record/causes';
 import type { RunError } from '../core/run/record/events';
@@ -26,7 +26,7 @@ export function closingOf(state: RunState): { answers: Line[]; remarks: Line[] }
   ]);
 
   const batch = batchLines(state, SHOWN_GROUPS);
-  const remarks: Line[] = batch.length > 0 ? [...batch, ''] : [];
+  const remarks: Line[] = [...(batch.length > 0 ? [...batch, ''] : []), ...verdictLines(state)];
   const failed = troublesOf(state).find(({ status }) => status === 'failed');
   const evidence = failed?.incidents.at(-1)?.failure.detail;
   if (failed && evidence && failureGroups(state).reduce((sum, { units }) => sum + units.length, 0) < 2) {

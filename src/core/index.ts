@@ -43,7 +43,13 @@ export { describeGroup, exampleOf, failureGroups } from './run/record/causes';
 export { describeForecast, forecastOf } from './run/record/forecast';
 export { funnelOf } from './run/record/tallies';
 export { batchAccountOf, describeModel } from './report/sweeps';
-export { describeEvent, describeTestEdits, describeTotals } from './run/record/describe';
+export {
+  describeEvent,
+  describeLevels,
+  describeStatus,
+  describeTestEdits,
+  describeTotals,
+} from './run/record/describe';
 export { readTranscript } from './run/record/conversations';
 export { describeApproval } from './run/record/describe-approval';
 export { labelOf, type RunError, type RunEvent, type UnitId } from './run/record/events';
@@ -67,7 +73,10 @@ export {
   type UnitState,
   type WorkStatus,
 } from './run/record/state';
-export { changedFiles, unchangedUnits } from './report/account';
+export { type Attention, attentionByFile, hasVerdict, inReadingOrder, verdictIn } from './run/record/verdicts';
+export { type Named, nameOf, type Verdict, VERDICT_LISTS, type VerdictList } from './base/verdict';
+export { describeLevel, LEVEL_WORDS, LIST_WORDS } from './verdict/words';
+export { changedFiles, describeChange, unchangedUnits, verdictLines } from './report/account';
 export { markdownReport } from './report/markdown';
 export { printable } from './report/printable';
 export {

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { describeTotals, isSurfaceError, oneLine, type RunState } from '../core';
+import { describeStatus, describeTotals, isSurfaceError, oneLine, type RunState } from '../core';
 import type { Uses } from './services';
 import { folderLabel } from './folders';
 import { clockTime, dotted, asPlainText } from './screen-text';
@@ -106,7 +106,11 @@ export async function pickRun(
   if (runs.length <= 1) return runs[0];
   const choices = runs.map((run) => ({
     label: run.name,
-    description: dotted(folderLabel(run.workspace), run.undone ? 'undone' : run.status, clockTime(run.startedAt)),
+    description: dotted(
+      folderLabel(run.workspace),
+      run.undone ? 'undone' : describeStatus(run),
+      clockTime(run.startedAt),
+    ),
     detail: describeTotals(run),
     value: run,
   }));

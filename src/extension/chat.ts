@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import {
   asSurfaceError,
   clipMiddle,
+  describeStatus,
   describeTotals,
   fixTestsRequest,
   goalRequest,
@@ -61,7 +62,7 @@ export async function answerChat(
     );
     if (!run) return {};
     if (!token.isCancellationRequested) {
-      stream.markdown(`**Run ${run.status}:** ${describeTotals(run)}.`);
+      stream.markdown(`**Run ${describeStatus(run)}:** ${describeTotals(run)}.`);
       const outcome = run.error ? whatWentWrong(run) : [...run.steps.values()].map(outputOf).findLast(Boolean);
       for (const text of [outcome, testEditsOf(run)]) if (text) quote(text);
       for (const button of Object.values(buttonsFor(run))) if (button) stream.button(button);

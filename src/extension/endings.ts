@@ -2,6 +2,7 @@ import type * as vscode from 'vscode';
 import {
   describeForecast,
   describeGroup,
+  describeStatus,
   describeTestEdits,
   failureGroups,
   forecastOf,
@@ -42,7 +43,7 @@ export function announceEnding(run: RunState, resumeLater: (at: number) => void)
       : 'changed no file';
     const spent = run.usage.calls > 0 ? ` (${formatUsage(run.usage)})` : '';
     const text = [
-      `${titleOf(run)} ${status} and ${outcome}${spent}.`,
+      `${titleOf(run)} ${describeStatus(run)} and ${outcome}${spent}.`,
       noChangeOf(run),
       passedOverOf(run),
       testEditsOf(run),

@@ -143,6 +143,7 @@ const COMMANDS = [
     'reviewChanges',
     'keepFile',
     'keepAllFiles',
+    'keepProvenFiles',
     'revertFile',
     'reapplyChanges',
     'undoRun',

@@ -2,6 +2,7 @@ import { relative } from 'node:path';
 import { isSurfaceError } from '../../core/base/errors';
 import { formatCost, type Usage } from '../../core/providers/ledger';
 import { folderWithRuns, listRuns, readRun } from '../../core/run/record/history';
+import { describeLevels } from '../../core/run/record/describe';
 import { progressOf } from '../../core/run/record/state';
 import { oneLine } from '../../core/base/text';
 import type { Outcome } from '../outcome';
@@ -11,6 +12,8 @@ interface RunRow {
   runId: string;
   name: string;
   status: string;
+  /** As in `proven`, or `3 checked, 1 not checked`. */
+  levels?: string;
   undone?: boolean;
   startedAt?: number;
   units?: ReturnType<typeof progressOf>;
@@ -22,9 +25,11 @@ export function runs(limit: number): Outcome {
   const rows = listRuns(around)
     .slice(0, limit)
     .map(({ workspace, runId }) => ({ ...rowOf(workspace, runId), folder: relative(around, workspace) || undefined }));
-  const cells = rows.map(({ runId, name, status, undone, units, usage, folder }) => [
+  const cells = rows.map(({ runId, name, status, levels, undone, units, usage, folder }) => [
     runId,
-    undone ? paint('dim', 'undone') : paintStatus(status),
+    undone
+      ? paint('dim', 'undone')
+      : paintStatus(status, status === 'succeeded' && levels ? `${status} (${levels})` : status),
     units ? `${units.done}/${units.total}` : '',
     usage ? formatCost(usage.costUsd) : '',
     oneLine(name) + (folder ? ` (in ${folder})` : ''),
@@ -40,7 +45,16 @@ function rowOf(workspace: string, runId: string): RunRow {
   try {
     const state = readRun(workspace, runId);
     const { name, status, undone, startedAt, usage } = state;
-    return { runId, name, status, undone, startedAt, units: progressOf(state), usage };
+    return {
+      runId,
+      name,
+      status,
+      levels: describeLevels([...state.steps.values()]) || undefined,
+      undone,
+      startedAt,
+      units: progressOf(state),
+      usage,
+    };
   } catch (error) {
     if (!isSurfaceError(error)) throw error;
     return { runId, name: error.message, status: 'unreadable' };

@@ -1,14 +1,22 @@
 import { formatUsage } from '../../core/providers/ledger';
-import { changedFiles, type Incident, type Trouble, troublesOf, unchangedUnits } from '../../core/report/account';
+import {
+  changedFiles,
+  type Incident,
+  type Trouble,
+  troublesOf,
+  unchangedUnits,
+  verdictLines,
+} from '../../core/report/account';
 import { printable } from '../../core/report/printable';
 import { transcriptsOf } from '../../core/run/record/conversations';
-import { describeTestEdits, describeTotals } from '../../core/run/record/describe';
+import { describeStatus, describeTestEdits, describeTotals } from '../../core/run/record/describe';
 import { labelOf } from '../../core/run/record/events';
 import { readRun, runFolder, workspaceAround } from '../../core/run/record/history';
 import { blobsIn } from '../../core/run/record/journal';
 import { resultOf } from '../../core/run/record/result';
 import { isResumable, outputOf, type RunState, standing, testEditsIn } from '../../core/run/record/state';
 import { clipMiddle, oneLine } from '../../core/base/text';
+import { LEVEL_WORDS } from '../../core/verdict/words';
 import { type FileChange, netChanges } from '../../core/workspace/checkout/changes';
 import { diffOf } from '../../core/workspace/checkout/diff';
 import { batchLines } from '../batch-lines';
@@ -42,10 +50,13 @@ export async function show(terminal: Terminal, runId: string | undefined, flags:
   const passedOver = steps.flatMap((step) => step.passedOver);
   const lines = [
     ...overview(state),
+    ...section('Checks', verdictLines(state, items), (line) => [indent(line)]),
     ...batchLines(state, items),
     ...section('Failures and repairs', failures, (trouble) => troubleLines(trouble, chars)),
     ...section('Output', answered, (step) => [`  ${step.step.id}`, quoted(outputOf(step), chars, '    │ ')]),
-    ...section('Changed files', files, ({ path, change }) => [`  ${change}  ${path}`]),
+    ...section('Changed files', files, ({ path, change, attention }) => [
+      `  ${change}  ${path}${attention ? ` (${LEVEL_WORDS[attention]})` : ''}`,
+    ]),
     ...section('No change', unchangedUnits(state), ({ label, reason }) => [`  ${label}: ${oneLine(reason, chars)}`]),
     ...section('Tests', [describeTestEdits(testEditsIn(steps))].filter(Boolean), (text) => [indent(text)]),
     ...section('Passed over', passedOver, ({ path, reason }) => [`  ${path} (${reason})`]),
@@ -83,7 +94,7 @@ function overview(state: RunState): Line[] {
     reason ?? (usage.calls > 0 ? formatUsage(usage) : ''),
   ]);
   return [
-    [paint('bold', name), ': ', paintStatus(status), undone ? ', then undone' : ''],
+    [paint('bold', name), ': ', paintStatus(status, describeStatus(state)), undone ? ', then undone' : ''],
     `Run ${runId}, started ${new Date(startedAt).toLocaleString()} in ${job.mode} mode${job.branch ? `, on the branch ${job.branch.name}` : ''}`,
     describeTotals(state),
     ...(error ? [[paint('red', error.message), paint('dim', ` [${error.code}]`)]] : []),

@@ -1,6 +1,8 @@
 import type { Failure, RepairStrategy } from '../base/failure';
 import { labelOf } from '../run/record/events';
 import { type RunState, standing, type UnitState, type WorkStatus } from '../run/record/state';
+import { type Attention, attentionByFile, hasVerdict, inReadingOrder, verdictIn } from '../run/record/verdicts';
+import { describeLevel, LEVEL_WORDS, listLines } from '../verdict/words';
 import { kindOfChange, netChanges } from '../workspace/checkout/changes';
 
 /** What went wrong in a unit, and what was done about it. */
@@ -23,6 +25,8 @@ export interface Incident {
 export interface ChangedFile {
   path: string;
   change: 'created' | 'changed' | 'deleted';
+  /** What the checks say of the work that changed it. */
+  attention?: Attention;
 }
 
 /** The units that met a failure: those that failed first, then those that got over it. */
@@ -61,7 +65,25 @@ export function unchangedUnits({ steps }: RunState): { label: string; reason: st
   );
 }
 
-/** The net effect of the writes that still stand. */
-export function changedFiles({ changes }: RunState): ChangedFile[] {
-  return netChanges(standing(changes)).map((file) => ({ path: file.path, change: kindOfChange(file) }));
+/** The net effect of the writes that still stand. The files that most need reading come first. */
+export function changedFiles(run: RunState): ChangedFile[] {
+  const attentions = attentionByFile(run);
+  return inReadingOrder(netChanges(standing(run.changes)), attentions).map((file) => ({
+    path: file.path,
+    change: kindOfChange(file),
+    attention: attentions.get(file.path),
+  }));
+}
+
+/** As in `changed, not checked`. */
+export function describeChange({ change, attention }: ChangedFile): string {
+  return attention ? `${change}, ${LEVEL_WORDS[attention]}` : change;
+}
+
+/** The level and its reason if the run has succeeded, and then the tests and findings by name. */
+export function verdictLines(run: RunState, most?: number): string[] {
+  const steps = [...run.steps.values()];
+  const verdict = verdictIn(steps);
+  const level = run.status === 'succeeded' && hasVerdict(steps) ? [`Verdict: ${describeLevel(verdict)}`] : [];
+  return [...level, ...listLines(verdict, most)];
 }

@@ -1,6 +1,7 @@
 import { describeFailure } from '../base/failure';
 import type { RunState, StepState, UnitState } from '../run/record/state';
 import { clipMiddle } from '../base/text';
+import { describeLevel, listLines } from '../verdict/words';
 import { type Incident, incidentsOf } from './account';
 import { printable } from './printable';
 
@@ -39,7 +40,13 @@ function casesOf(step: StepState): Case[] {
 
 function unitCase({ step }: StepState, unit: UnitState): Case {
   const { name, status, failure, reason } = unit;
-  const told = [...incidentsOf(unit).map(incidentText), ...(unit.unchanged ? [`No change: ${unit.output}`] : [])];
+  const { verdict: judged } = unit;
+  const said = judged ? [...(status === 'done' ? [describeLevel(judged)] : []), ...listLines(judged)] : [];
+  const told = [
+    ...said,
+    ...incidentsOf(unit).map(incidentText),
+    ...(unit.unchanged ? [`No change: ${unit.output}`] : []),
+  ];
   const history = escape(clipMiddle(told.join('\n\n'), MAX_EVIDENCE));
   const attributes = { classname: step.id, name: name || step.id, ...(name && { file: name }), time: seconds(unit) };
   if (status === 'done') return { xml: element('testcase', attributes, history && element('system-out', {}, history)) };

@@ -1,39 +1,53 @@
 import { formatUsage } from '../providers/ledger';
 import { describeGroup, exampleOf } from '../run/record/causes';
-import { describeTestEdits, describeTotals } from '../run/record/describe';
+import { describeStatus, describeTestEdits, describeTotals } from '../run/record/describe';
 import { describeForecast, forecastOf } from '../run/record/forecast';
 import type { FailureGroup, RunSummary } from '../run/record/totals';
 import { outputOf, type RunState, type StepState, testEditsIn } from '../run/record/state';
 import { clipMiddle, fenced, oneLine } from '../base/text';
 import { formatDuration } from '../base/time';
-import { changedFiles, type Incident, type Trouble, troublesOf, unchangedUnits } from './account';
+import {
+  changedFiles,
+  describeChange,
+  type Incident,
+  type Trouble,
+  troublesOf,
+  unchangedUnits,
+  verdictLines,
+} from './account';
 import { printable } from './printable';
 import { batchAccountOf, describeModel, drawFunnel, drawSweeps } from './sweeps';
 
 // Whatever a user, a model or a command wrote goes in a code span or block, where it can neither link nor mention.
 
 /** The characters that each part may take. Together they fit the 65,536 of a pull request's description. */
-const ROOM = { steps: 6000, groups: 7000, troubles: 14_000, files: 6000, answers: 9000, remarks: 2000 };
+const ROOM = { steps: 6000, groups: 7000, troubles: 12_000, files: 6000, answers: 9000, remarks: 2000 };
 const SHOWN_INCIDENTS = 6;
 const SHOWN_UNITS = 10;
 
 /** A run as a page for a pull request. */
 export function markdownReport(state: RunState): string {
-  const { name, status, runId, error, undone, lessons, notices } = state;
+  const { name, runId, error, undone, lessons, notices } = state;
   const { branch, shards = [] } = state.job;
   const steps = [...state.steps.values()];
   const bullet = (text: string): string => `- ${code(text)}`;
   const passedOver = steps.flatMap((step) => step.passedOver);
   const answered = steps.filter((step) => 'agent' in step.step && !step.step.forEach && outputOf(step));
   const parts = [
-    `# ${code(name)}: ${status}${undone ? ', then undone' : ''}`,
+    `# ${code(name)}: ${describeStatus(state)}${undone ? ', then undone' : ''}`,
     `Darn run ${code(runId)}: ${describeTotals(state)}.${branch ? ` The work is on the branch ${code(branch.name)}.` : ''}`,
     error && block(`${error.message} [${error.code}]\n${error.hint}`, 2000),
+    section('Verdict', verdictLines(state), bullet, ROOM.remarks),
     section('Steps', [STEP_COLUMNS, ...steps.map(stepRow)], (row) => row, ROOM.steps),
     section('Shards', shards, shardLine, ROOM.remarks),
     ...batchSections(state),
     section('Failures and repairs', troublesOf(state), trouble, ROOM.troubles, '\n\n'),
-    section('Changed files', changedFiles(state), ({ path, change }) => `- ${code(path)}: ${change}`, ROOM.files),
+    section(
+      'Changed files',
+      changedFiles(state),
+      (file) => `- ${code(file.path)}: ${describeChange(file)}`,
+      ROOM.files,
+    ),
     section(
       'Answers',
       answered,

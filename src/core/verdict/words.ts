@@ -2,12 +2,12 @@
 import type { Failure } from '../base/failure';
 import type { Result } from '../base/results';
 import { clipMiddle, listed } from '../base/text';
-import { type CheckRun, type Level, type Named, nameOf, type Verdict, VERDICT_LISTS } from '../base/verdict';
+import { type CheckRun, type Named, nameOf, type Verdict, VERDICT_LISTS } from '../base/verdict';
 import { excerptOf } from './excerpt';
 import type { Judgement } from './judge';
 import { familyOf } from './outcomes';
 
-export const LEVEL_WORDS: Record<Level, string> = { proven: 'proven', checked: 'checked', unchecked: 'not checked' };
+export const LEVEL_WORDS = { proven: 'proven', checked: 'checked', unchecked: 'not checked', doubted: 'doubted' };
 
 export const LIST_WORDS = {
   broken: 'Broken',
@@ -27,15 +27,16 @@ export function describeLevel(verdict: Verdict): string {
 }
 
 /** Why work that passed has its level, in a sentence. */
-export function reasonOf({ level, fixed, flaky, doubts }: Verdict<unknown>): string {
+export function reasonOf({ level, fixed, flaky, weakened, doubts }: Verdict<unknown>): string {
   if (level === 'unchecked') return 'No check ran on it, or none that has tests.';
   if (level === 'proven')
     return fixed.length === 1
       ? '1 test or finding failed before and passes now.'
       : `${fixed.length} tests or findings failed before and pass now.`;
+  if (weakened.length > 0) return 'The checks pass, but a weakened test was accepted.';
   if (doubts.length > 0) return 'The checks pass, but the change raises a doubt.';
   if (flaky.length > 0) return 'The checks pass, but a test was flaky.';
-  return 'The checks pass, but none of them failed before.';
+  return fixed.length > 0 ? 'The checks pass, but do not prove all of the work.' : 'The checks pass, and show no more.';
 }
 
 /** A line for each list that holds anything, as in `Fixed: test/sum.test.js › adds`. */

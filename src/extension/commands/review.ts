@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { listed, oneLine, plural, type RunState } from '../../core';
+import { attentionByFile, inReadingOrder, listed, oneLine, plural, type RunState } from '../../core';
 import { confirm, pickRun } from '../asking';
 import { assertTrusted, folderLabel } from '../folders';
 import { paragraphs } from '../screen-text';
@@ -21,7 +21,7 @@ export async function reviewChanges(darn: Uses<'history'>, target?: Target): Pro
   const subject = target instanceof vscode.Uri ? undefined : target;
   const run = await pickRun(darn, subject, 'review', ({ changes }) => changes.length > 0);
   if (!run) return;
-  const files = filesToReview(subject?.unit?.changes ?? run.changes);
+  const files = inReadingOrder(filesToReview(subject?.unit?.changes ?? run.changes), attentionByFile(run));
   const stands = files.filter(({ reverted }) => !reverted);
   if (files.length === 0) return notify('Information', 'Its files ended as they began.');
   await openDiffs(run, stands.length > 0 ? stands : files);
@@ -37,6 +37,18 @@ export async function keepAllFiles(darn: Uses<'redraw' | 'history' | 'kept'>, su
   const waits = (run: RunState): boolean => filesInFolder(run).some((file) => !darn.kept.has(run, file));
   const run = await pickRun(darn, subject, 'keep', (run) => run.status !== 'running' && waits(run));
   if (run) await darn.kept.add(run, standingFiles(run.changes));
+  darn.redraw.soon();
+}
+
+/** Leaves for review only the files that the checks do not prove. */
+export async function keepProvenFiles(darn: Uses<'redraw' | 'history' | 'kept'>, subject?: Subject): Promise<void> {
+  const run = await pickRun(darn, subject, 'keep', ({ status }) => status !== 'running');
+  if (!run) return;
+  const attentions = attentionByFile(run);
+  await darn.kept.add(
+    run,
+    filesInFolder(run).filter(({ path }) => attentions.get(path) === 'proven'),
+  );
   darn.redraw.soon();
 }
 

@@ -1,7 +1,9 @@
 import {
   changedFiles,
   describeApproval,
+  describeChange,
   describeForecast,
+  describeStatus,
   describeTestEdits,
   forecastOf,
   formatDuration,
@@ -24,6 +26,7 @@ import { andMore, icon, type Part, part, present, section, shownOf } from './par
 import { drawUnits, type Texts } from './attempts';
 import { drawTimeline } from './timeline';
 import { chooseUnits, metFailure, type Viewing } from './units';
+import { drawVerdict } from './verdict';
 
 export interface Page {
   parts: Part[];
@@ -43,13 +46,14 @@ export function drawReport(run: RunState, viewing: Viewing, now: number): Page {
   const parts = present([
     header(run, end),
     banners(run),
+    drawVerdict(run, viewing),
     section('Steps', drawGraph(run, viewing), viewing.step !== undefined && filterNote(viewing.step)),
     drawBatches(run, viewing),
     shown.length > 0 && section('Timeline', drawTimeline(run, shown, end), hidden > 0 && moreNote(hidden)),
     troubled.length > 0 && section('Failures and repairs', drawUnits(run, troubled, texts)),
     others.length > 0 && section('Conversations', drawUnits(run, others, texts)),
     list(viewing, 'Lessons given', [...run.lessons.values()], (title) => [title]),
-    list(viewing, 'Changed files', changedFiles(run), ({ path, change }) => [path, change]),
+    list(viewing, 'Changed files', changedFiles(run), (file) => [file.path, describeChange(file)]),
     list(viewing, 'No change', unchangedUnits(run), ({ label, reason }) => [label, oneLine(reason, 200)]),
     list(viewing, 'Passed over', passedOver, ({ path, reason }) => [path, reason]),
     list(viewing, 'Notices', run.notices, (notice) => [inEditorWords(notice)]),
@@ -68,7 +72,12 @@ function header(run: RunState, end: number): Part {
     formatDuration(activeBetween(run, run.startedAt, end)),
     run.usage.calls > 0 && formatUsage(run.usage),
   );
-  const status = part(`strong.status.${run.status}`, { role: 'status' }, run.status, run.undone && ', then undone');
+  const status = part(
+    `strong.status.${run.status}`,
+    { role: 'status' },
+    describeStatus(run),
+    run.undone && ', then undone',
+  );
   const started = new Date(run.startedAt).toLocaleString(undefined, { dateStyle: 'medium', timeStyle: 'short' });
   return part(
     'header',

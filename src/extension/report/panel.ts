@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import * as vscode from 'vscode';
-import { clipMiddle, markdownReport, oneLine, printable, type RunState, standing } from '../../core';
+import { clipMiddle, markdownReport, type Named, oneLine, printable, type RunState, standing } from '../../core';
 import type { Uses } from '../services';
 import { folderLabel } from '../folders';
+import { openNamed } from '../open-named';
 import { dotted } from '../screen-text';
 import { drawReport, type Page } from './page';
 import { UNITS_AT_A_TIME, type Viewing } from './units';
@@ -36,7 +37,7 @@ const MAX_TEXT = 200_000;
 /** What media/report/report.js sends. */
 type Request =
   | { action: 'draw' | 'export' | 'more' }
-  | { action: 'filter' | 'read' | 'opened' | 'closed' | 'extend' | 'retry'; key: string };
+  | { action: 'filter' | 'read' | 'opened' | 'closed' | 'extend' | 'retry' | 'open'; key: string };
 
 class LiveReport {
   private readonly viewing: Viewing = { limit: UNITS_AT_A_TIME, opened: new Set() };
@@ -74,6 +75,8 @@ class LiveReport {
         const { workspace, runId } = this.run;
         return vscode.commands.executeCommand('darn.retryWithHint', { run: { workspace, runId }, step, cause });
       }
+      case 'open':
+        return openNamed(this.run.workspace, JSON.parse(request.key) as Named);
       case 'opened':
         return viewing.opened.add(request.key);
       case 'closed':

@@ -1,6 +1,15 @@
 import { basename, dirname } from 'node:path';
 import * as vscode from 'vscode';
-import { kindOfChange, plural, type RecordedChange, type RunState } from '../../core';
+import {
+  type Attention,
+  attentionByFile,
+  inReadingOrder,
+  kindOfChange,
+  LEVEL_WORDS,
+  plural,
+  type RecordedChange,
+  type RunState,
+} from '../../core';
 import { dotted } from '../screen-text';
 import { openDiff } from '../review/diffs';
 import { filesToReview } from '../review/files';
@@ -10,10 +19,14 @@ import type { Row } from './tree';
 
 /** A run's Changes row, if it wrote any file. It counts the files that stand changed apart from those that were put back. */
 export function changesRows(darn: Uses<'kept'>, run: RunState): Row[] {
-  const files = filesToReview(run.changes);
+  const attentions = attentionByFile(run);
+  const files = inReadingOrder(filesToReview(run.changes), attentions);
   if (files.length === 0) return [];
   const stands = files.filter(({ reverted }) => !reverted);
   const [kept, reverted] = [stands.filter((file) => darn.kept.has(run, file)).length, files.length - stands.length];
+  const unreviewed =
+    run.status !== 'running' && !run.job.branch ? stands.filter((file) => !darn.kept.has(run, file)) : [];
+  const proven = unreviewed.filter(({ path }) => attentions.get(path) === 'proven').length;
   const isShort = files.length <= 10;
   const isOpen = run.status !== 'running' && stands.length > 0;
   return [
@@ -28,15 +41,20 @@ export function changesRows(darn: Uses<'kept'>, run: RunState): Row[] {
         reverted && `${reverted} put back`,
       ),
       icon: ['diff-multiple'],
-      kind: dotted('changes', isOpen && 'undoable', isOpen && !run.job.branch && kept < stands.length && 'unreviewed'),
+      kind: dotted(
+        'changes',
+        isOpen && 'undoable',
+        unreviewed.length > 0 && 'unreviewed',
+        proven > 0 && proven < unreviewed.length && 'partly-proven',
+      ),
       run,
       expanded: isShort,
-      children: () => paged(files, (file) => fileRow(darn, run, file)),
+      children: () => paged(files, (file) => fileRow(darn, run, file, attentions.get(file.path))),
     },
   ];
 }
 
-function fileRow({ kept }: Uses<'kept'>, run: RunState, file: RecordedChange): Row {
+function fileRow({ kept }: Uses<'kept'>, run: RunState, file: RecordedChange, attention?: Attention): Row {
   const { path, reverted } = file;
   const isKept = kept.has(run, file);
   const state = reverted ? 'put back' : isKept ? 'kept' : kindOfChange(file);
@@ -48,7 +66,11 @@ function fileRow({ kept }: Uses<'kept'>, run: RunState, file: RecordedChange): R
   return {
     key: path,
     label: basename(path),
-    description: dotted(state, dirname(path) !== '.' && dirname(path)),
+    description: dotted(
+      state,
+      !reverted && attention && LEVEL_WORDS[attention],
+      dirname(path) !== '.' && dirname(path),
+    ),
     tooltip: `${path} (${state})`,
     icon: reverted ? ['discard'] : isKept ? ['check', 'testing.iconPassed'] : [vscode.ThemeIcon.File.id],
     kind: dotted('file', run.status !== 'running' && !run.job.branch && actions),

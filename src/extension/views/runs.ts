@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import {
   clipMiddle,
+  describeStatus,
   describeTotals,
   formatUsage,
   isResumable,
@@ -10,6 +11,7 @@ import {
   progressOf,
   type RunState,
   testEditsIn,
+  verdictLines,
 } from '../../core';
 import { testEditsOf } from '../endings';
 import { folderLabel, folderName } from '../folders';
@@ -27,6 +29,7 @@ import { funnelRows, restRows } from './batches';
 import { paged } from './pages';
 import { ICONS, lessonsGiven, spending, stepRow } from './steps';
 import type { Row } from './tree';
+import { verdictRows } from './verdicts';
 
 type Darn = Uses<'documents' | 'history' | 'kept' | 'runner'>;
 
@@ -75,7 +78,7 @@ function runRow(darn: Darn, ref: RunRef, isNewest: boolean): Row {
   }
   const { total, done, failed, unchanged } = progressOf(run);
   const planned = darn.runner.planned.get(key);
-  const status = run.undone ? 'undone' : planned ? `resumes at ${clockTime(planned.at)}` : run.status;
+  const status = run.undone ? 'undone' : planned ? `resumes at ${clockTime(planned.at)}` : describeStatus(run);
   const isOver = run.status !== 'running';
   const folder = folderLabel(run.workspace);
   const started = `Started ${clockTime(run.startedAt)} in ${folderName(run.workspace)}, in ${run.job.mode} mode`;
@@ -97,6 +100,7 @@ function runRow(darn: Darn, ref: RunRef, isNewest: boolean): Row {
     tooltip: paragraphs(
       `${run.name}\n${started}\n${isOver ? describeTotals(run) : formatUsage(run.usage)}`,
       whatWentWrong(run),
+      verdictLines(run, 3).join('\n'),
     ),
     icon: run.undone ? ['discard'] : ICONS[run.status],
     kind: dotted(
@@ -144,6 +148,7 @@ function partsOf(darn: Darn, run: RunState): Row[] {
   return [
     ...restRows(darn, run),
     ...rows,
+    ...verdictRows(run),
     ...funnelRows(run),
     ...changesRows(darn, run),
     ...lessonsGiven([...run.lessons]),

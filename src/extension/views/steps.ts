@@ -1,12 +1,14 @@
 import {
   type AttemptState,
   describeFailure,
+  describeLevel,
   formatDuration,
   formatSpend,
   formatUsage,
   isResumable,
   labelOf,
   leadOf,
+  LEVEL_WORDS,
   type Mend,
   netChanges,
   oneLine,
@@ -111,6 +113,7 @@ function unitRow(darn: Uses<'documents'>, run: RunState, step: string, unit: Uni
   const repairs = attempts.filter(({ strategy }) => strategy).length;
   const news =
     status === 'running' ? (unit.activity ?? 'working') : inEditorWords(failure ? leadOf(failure) : (reason ?? ''));
+  const verdict = status === 'done' && !unit.unchanged ? unit.verdict : undefined;
   const noChange = unit.unchanged && ['no change', output?.trim()].filter(Boolean).join(': ');
   const details = paragraphs(failure && describeFailure(failure), reason && inEditorWords(reason), output);
   const showDetails = details ? (): Promise<void> => darn.documents.show(label, details, run.runId) : undefined;
@@ -124,9 +127,16 @@ function unitRow(darn: Uses<'documents'>, run: RunState, step: string, unit: Uni
   return {
     key: name,
     label: name,
-    description: dotted(oneLine(noChange || news), repairs && plural(repairs, 'repair'), spending(unit, run)) || status,
+    description:
+      dotted(
+        verdict && LEVEL_WORDS[verdict.level],
+        oneLine(noChange || news),
+        repairs && plural(repairs, 'repair'),
+        spending(unit, run),
+      ) || status,
     tooltip: paragraphs(
       `${label}: ${status}`,
+      verdict && `Verdict: ${describeLevel(verdict)}`,
       status !== 'running' && oneLine(noChange || news, 500),
       draft.length > 0 && `Click to see its changes to ${plural(draft.length, 'file')} so far.`,
       failure && reason && inEditorWords(reason),

@@ -222,6 +222,14 @@ describe('a sweep with a suite', () => {
   });
 });
 
+describe('a sweep of no items', () => {
+  it('says so, with what its command printed', async () => {
+    const run = await play({ steps: [{ ...writer, forEach: { run: 'no-such-finder | sort' } }] });
+    assert.equal(describeStatus(run.state()), 'succeeded (nothing to do)');
+    assert.match(run.state().notices.join(), /no-such-finder.*not found.*had nothing to do: its list is empty/);
+  });
+});
+
 describe('repair', () => {
   it('goes back to the best tree after two attempts that were worse, and says what they tried', async () => {
     const tests = {

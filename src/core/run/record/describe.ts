@@ -2,7 +2,7 @@ import { oneLine, plural } from '../../base/text';
 import { formatDuration } from '../../base/time';
 import { formatUsage } from '../../providers/ledger';
 import type { Level } from '../../base/verdict';
-import { describeLevel, LEVEL_WORDS, listLines } from '../../verdict/words';
+import { LEVEL_WORDS, listLines } from '../../verdict/words';
 import { kindOfChange } from '../../workspace/checkout/changes';
 import { describeApproval } from './describe-approval';
 import { describeActivity, labelOf, type RunEvent, type UnitOutcome, type WorkDone } from './events';
@@ -69,20 +69,19 @@ export function describeEvent(event: RunEvent, run: RunState): string | undefine
 
 function outcomeLines(outcome: UnitOutcome): string[] {
   const { status, verdict, commit, unchanged, output = '', reason, failure } = outcome;
-  const lists = verdict ? listLines(verdict) : [];
+  const lists = verdict && status === 'failed' ? listLines({ ...verdict, fixed: [], known: [] }) : [];
   if (status === 'skipped') return [];
   if (status === 'failed')
     return [`failed. ${failure?.source === 'gave-up' ? leadOf(failure) : (reason ?? failure?.message)}`, ...lists];
-  if (unchanged) return [`no change. ${oneLine(output, 200)}`, ...lists];
-  // In a sweep, a line for each file that merely passed would bury the rest.
-  const level = verdict && (verdict.level === 'proven' || lists.length > 0) && describeLevel(verdict);
-  const lines = [commit && `committed ${commit.slice(0, 10)}`, level, ...lists, describeTestEdits(outcome)];
+  if (unchanged) return [`no change. ${oneLine(output, 200)}`];
+  const lines = [commit && `committed ${commit.slice(0, 10)}`, describeTestEdits(outcome)];
   return lines.filter((line): line is string => Boolean(line));
 }
 
 /** As in `succeeded (proven)`, or `succeeded (3 proven, 1 not checked)`. */
 export function describeStatus(run: RunState): string {
-  const levels = run.status === 'succeeded' || run.status === 'paused' ? describeLevels([...run.steps.values()]) : '';
+  const levels = run.status === 'succeeded' ? describeLevels([...run.steps.values()]) : '';
+  if (run.status === 'succeeded' && progressOf(run).total === 0) return 'succeeded (nothing to do)';
   return levels ? `${run.status} (${levels})` : run.status;
 }
 

@@ -13,8 +13,16 @@ import { valuesOf } from './values';
 /** These say with exit code 1 that nothing matched, which is how a migration ends. */
 const ENDS_IN_A_SEARCH = /(?:^|\|)\s*(?:git\s+grep|[ef]?grep|rg|ag|ack|findstr)\s(?:[^|;&'"\n]|'[^']*'|"[^"]*")*$/;
 
-/** Finds a step's units: the files of its globs, or the lines of its list. */
+/** Finds a step's units: the files of its globs, or the lines of its list. A list of none is told to the user. */
 export async function listUnits(run: Run, step: RunStep): Promise<Listing> {
+  const listing = await findUnits(run, step);
+  const { shard } = run.log.state.job;
+  const why = shard ? `shard ${shard.index} of ${shard.count} got none of its list` : 'its list is empty';
+  if (listing.units.length === 0) run.log.notice(`Step "${step.id}" had nothing to do: ${why}.`);
+  return listing;
+}
+
+async function findUnits(run: Run, step: RunStep): Promise<Listing> {
   const { state, blobs } = run.log;
   const source = state.job.files ? undefined : listSourceOf(step);
   const lines = state.job.items?.[step.id] ?? (source && (await linesOf(run, step, source)));
@@ -50,8 +58,10 @@ async function outputOf(run: Run, step: RunStep, template: string): Promise<Buff
     const result = await shell.run(command, deadline.signal, { keepsStdout: true });
     const foundNothing = result.exitCode === 1 && !result.output.trim() && ENDS_IN_A_SEARCH.test(template.trim());
     const failure = foundNothing ? undefined : shell.failureOf(result, deadline.signal);
+    // A pipe or an `|| true` may hide why a list is empty.
+    const said = failure?.detail ?? (result.stdout?.toString().trim() ? '' : shell.shown(result.output));
+    if (said) log.notice(`The command that makes the list of step "${step.id}" printed:\n${said}`);
     if (!failure && result.stdout) return unquoted(result.stdout);
-    if (failure?.detail) log.notice(`The command that makes the list of step "${step.id}" printed:\n${failure.detail}`);
     const message = `The list of step "${step.id}" could not be made. ${failure?.message ?? 'It is over 256 MiB.'}`;
     const hint = 'Try the command by itself. If it is a linter that fails because it has findings, add `|| true`.';
     throw new SurfaceError(isProgramMissing(result) ? 'dependency_missing' : 'run_failed', message, { hint });
