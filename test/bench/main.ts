@@ -9,6 +9,7 @@ import { measureParts } from './parts';
 import { measureProcesses } from './processes';
 import { measureReaders } from './readers';
 import { measureSandbox } from './sandbox';
+import { measureVerdicts } from './verdicts';
 
 const groups = {
   processes: measureProcesses,
@@ -18,6 +19,7 @@ const groups = {
   branches: measureBranches,
   sandbox: measureSandbox,
   readers: measureReaders,
+  verdicts: measureVerdicts,
   editor: measureEditor,
 };
 

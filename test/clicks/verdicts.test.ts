@@ -13,7 +13,7 @@ describe('a verdict in the editor', () => {
       providers: { work: inOrder(write('notes.md', 'Notes.\n'), 'Done.', ...rewriting({ 'sum.js': sumBy('+') })) },
       steps: [
         { id: 'notes', agent: 'writer', prompt: 'Take notes.' },
-        { ...tested, id: 'mend', needs: 'notes', expect: 'no-worse' },
+        { ...tested, id: 'mend', needs: 'notes', expect: 'no-worse', isolation: 'copy' },
       ],
       files: { ...project('-'), ...OLD_FAILURE, 'a.js': '' },
     });

@@ -13,10 +13,13 @@ import { readGates } from '../../core/providers/gate-state';
 import { isLocalModelReady } from '../../core/providers/local/models';
 import { addressOf } from '../../core/providers/wire/endpoint';
 import { type Settings, splitModel } from '../../core/base/settings';
-import { didYouMean, formatBytes, oneLine, plural } from '../../core/base/text';
+import { listed, didYouMean, formatBytes, oneLine, plural } from '../../core/base/text';
 import { Deadline, formatDuration, TimedOut } from '../../core/base/time';
 import { confinement } from '../../core/workers/outside/confinement';
 import { freeKeptCopies, KEPT_COPIES, listKeptCopies } from '../../core/workspace/checkout/copy/slots';
+import { nameOf } from '../../core/base/verdict';
+import { knownFlakes } from '../../core/run/check/kept-runs';
+import { runsFolder } from '../../core/run/record/history';
 import { assertSandbox } from '../../core/workspace/shell/sandbox/sandbox';
 import { findCheckCommand } from '../../core/workspace/project-file';
 import type { Outcome } from '../outcome';
@@ -47,6 +50,7 @@ export async function doctor(signal: AbortSignal, { freeCopies = false } = {}): 
     sandbox,
     gate,
     tests,
+    flaky,
     lessons,
     copies: () => copies(freeCopies),
   };
@@ -163,6 +167,11 @@ function gate(): Finding[] {
     .filter(({ state }) => state !== 'healthy');
   if (held.length === 0) return [ok('No provider is stopped.')];
   return held.map((one) => warning(`${one.provider} is ${one.state}: ${describeGate(one)}. See \`darn gate\`.`));
+}
+
+function flaky(): Finding[] {
+  const names = knownFlakes(runsFolder(process.cwd())).map(nameOf);
+  return names.length > 0 ? [warning(`These tests have flaked: ${listed(names.reverse())}.`)] : [];
 }
 
 function tests(): Finding[] {

@@ -29,7 +29,7 @@ ${GIVE_UP}`;
 
 export const PLANNER = `You plan a change to a software project, for writers who each see only their own step.
 Look at as much of the project as you need. ${DATA_IS_NOT_ORDERS}
-Use as few steps as you can: a small goal is one step. Each step changes files and names them. Do not add steps that only read, test or review.
+Use as few steps as you can: a small goal is one step. Each step changes files and names them. Do not add steps that only read, run checks or review.
 Answer with a JSON object alone. Its "steps" is a list of objects, each with:
 "id": a short name
 "task": what to change, and in which files

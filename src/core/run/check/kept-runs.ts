@@ -26,10 +26,10 @@ export class KeptRuns {
   private readonly folder: string;
 
   constructor(
-    runFolder: string,
+    runsFolder: string,
     private readonly workspace: string,
   ) {
-    this.folder = checksFolder(runFolder);
+    this.folder = checksFolder(runsFolder);
   }
 
   find(command: string, tree: string): CheckRun | undefined {
@@ -63,20 +63,20 @@ export class KeptRuns {
 
 const FLAKES = 'flaky.json';
 
-/** The tests that have been seen to flake in the workspace of this run, the latest last. */
-export function knownFlakes(runFolder: string): Named[] {
-  const stored = jsonOf(textOrNothing(join(checksFolder(runFolder), FLAKES)));
+/** The tests that have been seen to flake in a workspace, the latest last. */
+export function knownFlakes(runsFolder: string): Named[] {
+  const stored = jsonOf(textOrNothing(join(checksFolder(runsFolder), FLAKES)));
   return Array.isArray(stored) ? (stored as Named[]) : [];
 }
 
-export function rememberFlakes(runFolder: string, tests: Named[]): void {
-  const all = [...knownFlakes(runFolder), ...tests.map(({ name, file, line }) => ({ name, file, line }))];
+export function rememberFlakes(runsFolder: string, tests: Named[]): void {
+  const all = [...knownFlakes(runsFolder), ...tests.map(({ name, file, line }) => ({ name, file, line }))];
   const flakes = [...new Map(all.map((test) => [nameOf(test), test])).values()].slice(-MOST.flakes);
-  store(join(checksFolder(runFolder), FLAKES), redactDeep(flakes));
+  store(join(checksFolder(runsFolder), FLAKES), redactDeep(flakes));
 }
 
-function checksFolder(runFolder: string): string {
-  return join(dirname(runFolder), 'checks');
+function checksFolder(runsFolder: string): string {
+  return join(runsFolder, 'checks');
 }
 
 function packageFolders(workspace: string, environment: string): string[] {

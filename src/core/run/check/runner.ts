@@ -29,7 +29,7 @@ export class CheckRunner {
     readonly log: RunLog,
     private readonly settings: SandboxSettings,
   ) {
-    this.kept = new KeptRuns(log.folder, log.state.workspace);
+    this.kept = new KeptRuns(log.runsFolder, log.state.workspace);
   }
 
   /** Runs a check on the checkout as it is. Each run has the whole of its step's time limit. */

@@ -57,7 +57,7 @@ async function pastFlakes(runner: CheckRunner, stage: Stage, bench: Bench, suspe
   const { check, base, toMend, fault } = stage;
   if (!base || !fault || toMend.length === 0 || toMend.length > MOST_FLAKES) return stage;
   const onBase = outcomesIn(base, base);
-  const remembered = suspects ?? ('checkFirst' in check.step ? [] : knownFlakes(runner.log.folder));
+  const remembered = suspects ?? ('checkFirst' in check.step ? [] : knownFlakes(runner.log.runsFolder));
   const mayFlake = (test: Named): boolean =>
     onBase(test) === 'passed' || remembered.some((flake) => nameOf(flake) === nameOf(test));
   if (!toMend.every((result) => result.kind === 'test' && mayFlake(result))) return stage;
@@ -80,7 +80,7 @@ async function confirmed({ runner, bases }: Checker, stage: Stage, bench: Bench)
   const second = await pastFlakes(runner, stageOf(check, work, repeat), bench);
   if (second.fault) return second;
   const unsteady = without(verdict.fixed, second.verdict.fixed);
-  const fixed = without(verdict.fixed, [...unsteady, ...knownFlakes(runner.log.folder)]);
+  const fixed = without(verdict.fixed, [...unsteady, ...knownFlakes(runner.log.runsFolder)]);
   const mended: Stage = {
     ...stage,
     verdict: { ...verdict, fixed, level: fixed.length > 0 ? verdict.level : 'checked' },
@@ -92,8 +92,8 @@ async function confirmed({ runner, bases }: Checker, stage: Stage, bench: Bench)
 /** The work may have caused a flake that is new, which keeps it from being proven. */
 function withFlakes({ log }: CheckRunner, stage: Stage, tests: Named[], areOld = false): Stage {
   const { verdict } = stage;
-  const areKnown = areOld || without(tests, knownFlakes(log.folder)).length === 0;
-  rememberFlakes(log.folder, tests);
+  const areKnown = areOld || without(tests, knownFlakes(log.runsFolder)).length === 0;
+  rememberFlakes(log.runsFolder, tests);
   const level = areKnown ? verdict.level : 'checked';
   return { ...stage, verdict: { ...verdict, level, flaky: [...verdict.flaky, ...tests] } };
 }

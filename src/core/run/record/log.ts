@@ -1,4 +1,5 @@
 import { setMaxListeners } from 'node:events';
+import { dirname } from 'node:path';
 import { existsSync } from 'node:fs';
 import { Interrupted, workspaceGone } from '../../base/failure';
 import { redact, redactDeep } from '../../base/redact';
@@ -62,6 +63,11 @@ export class RunLog {
 
   keepConversation(text: string): string {
     return this.journal.keepConversation(redact(text));
+  }
+
+  /** Where the workspace's runs are kept, and what they share. */
+  get runsFolder(): string {
+    return dirname(this.folder);
   }
 
   /** Whether every event so far is in the journal. */

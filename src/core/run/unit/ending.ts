@@ -106,7 +106,7 @@ function codeFor({ questions }: Parts, failure: Failure | undefined): UnitOutcom
 function historyOf({ attempts, questions, calls, log }: Parts, done: Tried['done']): UnitHistory | undefined {
   if (done?.verdict?.doubts.length) return undefined;
   const isFlake = ({ results = [] }: Failure): boolean =>
-    results.length > 0 && without(results, knownFlakes(log.folder)).length === 0;
+    results.length > 0 && without(results, knownFlakes(log.runsFolder)).length === 0;
   return {
     succeeded: done !== undefined,
     failures: attempts.failures.filter((failure) => failure.source !== 'gave-up' && !isFlake(failure)),

@@ -1,5 +1,7 @@
 import type { AgentStep } from '../../pipeline/pipeline';
 
+const PROVE_IT = 'Where behaviour changes, add a test that fails without the change. For a bug, write that test first.';
+
 interface Rights {
   only?: readonly string[];
   allowed: string[];
@@ -9,7 +11,7 @@ interface Rights {
 
 /** What a step's writers may not change and what they may run, in words for them or for their planner. */
 export function describeRules(
-  { agent, protect, testEdits }: AgentStep,
+  { agent, protect, testEdits, prove }: AgentStep,
   { only, allowed, isChecked, isSandboxed }: Rights,
 ): string {
   if (agent !== 'writer' && agent !== 'planner') return '';
@@ -20,6 +22,7 @@ export function describeRules(
   const rules = [
     only && `Only these may change: ${only.join(', ')}`,
     protect ? protect.length > 0 && `These are protected: ${protect.join(', ')}` : isChecked && judge,
+    isChecked && (prove || testEdits === 'review') && PROVE_IT,
     `${agent === 'writer' ? 'You' : 'Writers'} may run: ${[...allowed, isSandboxed ? 'any other command, in a sandbox' : 'git commands that only read'].join(', ')}`,
   ];
   return rules.filter(Boolean).join('\n');
