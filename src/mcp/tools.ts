@@ -193,6 +193,7 @@ function followingTools(connection: Connection, workspace: string): void {
     annotations: TAKES_BACK,
     input: { runId, files: z.array(filledText).min(1).optional().describe('Only these. The default is all.') },
     output: reapplyShape,
+    failsWithRun: true,
     answer: ({ runId, files }) => reapplyRun({ workspace, runId, paths: files }),
   });
 }

@@ -9,6 +9,7 @@ import { measureParts } from './parts';
 import { measureProcesses } from './processes';
 import { measureReaders } from './readers';
 import { measureSandbox } from './sandbox';
+import { measureUpgrades } from './upgrades';
 import { measureVerdicts } from './verdicts';
 
 const groups = {
@@ -16,6 +17,7 @@ const groups = {
   parts: measureParts,
   checkouts: measureCheckouts,
   copies: measureKeptCopies,
+  upgrades: measureUpgrades,
   branches: measureBranches,
   sandbox: measureSandbox,
   readers: measureReaders,
@@ -28,7 +30,8 @@ async function main() {
   console.log('| Measure | Result | Target | Met |\n| --- | --- | --- | --- |');
   const names = process.argv.slice(2);
   for (const [name, measure] of Object.entries(groups)) {
-    if (names.length > 0 && !names.includes(name)) continue;
+    // Upgrades need tools and registries that nothing else does.
+    if (names.length > 0 ? !names.includes(name) : name === 'upgrades') continue;
     for await (const row of measure())
       console.log(`| ${row.measure} | ${row.result} | ${row.target} | ${row.isMet ? 'yes' : 'no'} |`);
   }

@@ -7,7 +7,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
 import { makeFolder, readTree, writeFiles } from '../support/folders';
 import { commitAll, git } from '../support/git';
-import { fileOf, inOneTurn, migrate, oldFiles } from '../support/migration';
+import { fileOf, inOneTurn, migrate, migrating, oldFiles } from '../support/migration';
 import { CLI, finished, makeProject, type Project, until } from './project';
 
 const FILES = 8;
@@ -93,6 +93,56 @@ describe('a batch whose commands also write, killed at random', function () {
       assert.deepEqual([readTree(project.cwd), git(project.cwd, 'branch')], [before, '* main']);
     });
   }
+});
+
+describe('a run in place that is killed in its check', () => {
+  async function killed() {
+    const sign = join(makeFolder(), 'checking');
+    const project = await makeProject({
+      steps: [
+        {
+          id: 'job',
+          agent: 'writer',
+          prompt: 'Migrate src/0.txt.',
+          isolation: 'none',
+          check: `if mkdir ${sign}; then sleep 60; fi`,
+        },
+      ],
+      files: {
+        ...oldFiles(1),
+        'docs/a.md': 'a',
+        '.darn/pipelines/look.yaml': 'steps: [{ id: look, run: cat src/0.txt }]',
+      },
+      script: migrating(),
+    });
+    commitAll(project.cwd);
+    const child = project.start('run', 'job');
+    await until(() => existsSync(sign));
+    child.kill('SIGKILL');
+    await once(child, 'close');
+    await sleep(300);
+    return project;
+  }
+
+  before(function () {
+    if (process.platform === 'win32') this.skip();
+  });
+
+  it('leaves, on a resume, what the user has moved since', async () => {
+    const { cwd, darn } = await killed();
+    git(cwd, 'mv', 'docs', 'manual');
+    const { exit, stderr } = await darn('resume');
+    assert.equal(exit, 0, stderr);
+    assert.equal(git(cwd, 'status', '--porcelain'), 'R  docs/a.md -> manual/a.md\n M src/0.txt');
+  });
+
+  it('has its unchecked edit put back by the next run, and brought back on request', async () => {
+    const { darn, json, read } = await killed();
+    const { stdout, stderr } = await darn('run', 'look');
+    assert.match(stdout, /old 0/);
+    await json('reapply', /darn reapply ([\w-]+)/.exec(stderr)[1]);
+    assert.match(read('src/0.txt'), /new 0/);
+  });
 });
 
 describe('two processes in one folder', function () {

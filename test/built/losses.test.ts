@@ -37,9 +37,7 @@ describe("a user's edits among an agent's git commands, failures, kills and undo
       const stage = makeFolder();
       const agent = scriptedAgent(`(await import('node:child_process')).execSync('sh ${stage}/turn'); say('Done.');`);
       const { cwd, start, darn, read } = await makeProject({
-        steps: [
-          { id: 'job', agent: 'writer', prompt: 'Work.', check: `sh ${stage}/check`, maxRepairs: 0, isolation: 'copy' },
-        ],
+        steps: [{ id: 'job', agent: 'writer', prompt: 'Work.', check: `sh ${stage}/check`, maxRepairs: 0 }],
         files: { '.gitignore': '.env\ndata\n', 'notes.md': 'old\n', 'shared.txt': 'head\n.\n.\n.\n' },
         config: onAgents(agent),
       });
@@ -63,7 +61,7 @@ describe("a user's edits among an agent's git commands, failures, kills and undo
       const usersPart = (text) => text.replace(/^head.*/, '');
 
       for (const [n, { commands, duringTurn, duringCheck, end, then }] of rounds.entries()) {
-        const ending = { pass: 'true', fail: 'false', kill: `mkdir ${stage}/waiting && sleep 60; true` }[end];
+        const ending = { pass: 'true', fail: 'false', kill: `if mkdir ${stage}/waiting; then sleep 60; fi` }[end];
         writeFiles(stage, {
           turn: [
             saving(duringTurn, `turn${n}`),

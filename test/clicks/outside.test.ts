@@ -8,9 +8,9 @@ import { openScene } from './scene';
 
 describe('an outside agent in the editor', () => {
   const programs = makeFolder();
-  const editor = useEditor({ env: { PATH: programs + delimiter + process.env.PATH } });
+  const editor = useEditor({ env: { PATH: programs + delimiter + process.env.PATH, GEMINI_API_KEY: 'made-up' } });
 
-  it('is offered from the PATH with no key to give, and has its command approved in the modal', async () => {
+  it('is offered from the PATH with only the key that the user hands it, and has its command approved in the modal', async () => {
     const agent = scriptedAgent(
       "if (prompt.includes('Publish') && (await ask('npm publish'))) put('a.txt', 'ok'); say('Done.')",
     );
@@ -23,6 +23,7 @@ describe('an outside agent in the editor', () => {
     await run();
     await window.prompt('outside agent').waitFor();
     await window.pickByKeys('Add a Model', 'gemini-cli', 'gemini-cli/default');
+    await (await window.modal('Hand GEMINI_API_KEY to gemini-cli?')).click('Hand It Over');
     await window.pickByKeys('gemini --acp', 'gemini-cli/default');
     await window.pickRow('Remove').waitFor();
     assert.equal(await window.pickRow('Set API Key').count(), 0);
@@ -34,7 +35,7 @@ describe('an outside agent in the editor', () => {
     await ended('succeeded');
     assert.equal(read('a.txt'), 'ok');
     assert.deepEqual(JSON.parse(readFileSync(join(editor.home, 'config.json'), 'utf8')).providers, {
-      'gemini-cli': { type: 'acp', command: ['gemini', '--acp'] },
+      'gemini-cli': { type: 'acp', command: ['gemini', '--acp'], keys: ['GEMINI_API_KEY'] },
     });
   });
 });

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
-import { rmSync } from 'node:fs';
+import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { useEditor } from '../support/editor';
 import { until } from '../support/editor-until';
-import { readFiles, writeFiles } from '../support/folders';
+import { makeFolder, readFiles, writeFiles } from '../support/folders';
 import { inOrder } from '../support/scripted-server';
 import { openScene } from './scene';
 import { each, rewrite, write } from './turns';
@@ -40,6 +40,27 @@ describe('review and undo', () => {
     await window.notification('Put back a.txt').getByRole('button', { name: 'Reapply' }).click();
     await window.row('Runs', /^Changes3 files$/).waitFor();
     assert.equal(texts(), 'new new new');
+  });
+
+  it("shows a running unit's work in its copy, and brings failed work back", async () => {
+    const go = join(makeFolder(), 'go');
+    const check = `while [ ! -e ${go} ]; do sleep 0.1; done; false`;
+    const { window, run, ended, read } = await openScene(editor, {
+      providers: { work: inOrder(write('a.txt', 'drafted\n')) },
+      steps: [{ id: 'job', agent: 'writer', prompt: 'Change it.', check, maxRepairs: 0 }],
+      files: { 'a.txt': 'old\n' },
+    });
+    await run();
+    await window.row('Runs', /^jobrunning while/).click();
+    await window.page.locator('.multiDiffEditor').getByText('drafted').waitFor();
+    await window.screenshot('/tmp/folder-shot1.png');
+    assert.equal(read('a.txt'), 'old\n');
+    writeFileSync(go, '');
+    await ended('failed');
+    await window.contextAction(window.row('Runs', /^Job.*failed/), 'Reapply Changes');
+    await window.notification('Reapplied a.txt').waitFor();
+    await window.screenshot('/tmp/folder-shot2.png');
+    assert.equal(read('a.txt'), 'drafted\n');
   });
 
   it('promises only the files that Undo Run puts back, and leaves kept ones unless told', async () => {

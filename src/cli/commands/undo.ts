@@ -27,7 +27,7 @@ export async function undo(runId: string | undefined, files: string[] | undefine
 
 export async function reapply(runId: string | undefined, files: string[] | undefined): Promise<Outcome> {
   const paths = files?.map((file) => resolve(file));
-  const result = await reapplyRun({ workspace: workspaceAround(process.cwd(), runId), runId, paths });
+  const { error, ...result } = await reapplyRun({ workspace: workspaceAround(process.cwd(), runId), runId, paths });
   const { reapplied, skipped, keptIn } = result;
   const lines = [
     ...reapplied.map((path) => [paint('green', 'brought back'), `  ${path}`]),
@@ -37,5 +37,5 @@ export async function reapply(runId: string | undefined, files: string[] | undef
       : `Brought back ${plural(reapplied.length, 'file')} of run ${result.runId}.`,
     ...(keptIn ? [`The replaced versions of the others are in ${keptIn}.`] : []),
   ];
-  return { result, lines };
+  return { result, lines, error };
 }

@@ -13,19 +13,22 @@ export function isRunning(pid: number): boolean {
   }
 }
 
+/** Tells this process from an earlier one with the same id, as each start of a container has. */
+const STARTED = Math.round(performance.timeOrigin).toString(36);
+
 /** Names this process in a file or in a file's name, for `isAlive`. */
 export function processMark(): string {
-  return `${process.pid} ${machineName()}`;
+  return `${process.pid} ${machineName()} ${STARTED}`;
 }
 
 /** Whether the process that left `mark` in `file` still runs. */
 export function isAlive(mark: string, file: string): boolean {
-  const [pid, machine] = mark.split(' ');
+  const [pid, machine, started] = mark.split(' ');
+  // A process id means nothing on another machine, or from before this one started.
+  if (machine !== machineName() && machine !== hostname()) return false;
+  if (Number(pid) === process.pid) return started === STARTED;
   const leftAt = statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
-  // A process id means nothing on another machine, or from before this one started. In a container, each start
-  // hands out the same ids again.
-  const notBefore = Number(pid) === process.pid ? performance.timeOrigin - 1000 : Date.now() - (uptime() + 60) * 1000;
-  return (machine === machineName() || machine === hostname()) && leftAt >= notBefore && isRunning(Number(pid));
+  return leftAt >= Date.now() - (uptime() + 60) * 1000 && isRunning(Number(pid));
 }
 
 /** A Mac's host name changes with the network. */

@@ -138,7 +138,9 @@ const settings = fields(
     isolation: z
       .enum(ISOLATIONS)
       .optional()
-      .describe('Where a writer works. auto: in place, but in a copy if writers overlap. copy: always. none: never.'),
+      .describe(
+        'Where a writer works. auto: in a copy, unless it is alone and has only tools. copy: always. none: never.',
+      ),
     sandbox: z
       .boolean()
       .optional()

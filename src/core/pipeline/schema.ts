@@ -82,7 +82,7 @@ const step = fields(
       .enum(ISOLATIONS)
       .optional()
       .describe(
-        'Where a writer works. auto: in place, but in a copy if writers overlap. copy: always in a copy. none: never.',
+        'Where a writer works. auto: in a copy, unless it is alone and has only tools. copy: always in a copy. none: never.',
       ),
     sandbox: z
       .boolean()

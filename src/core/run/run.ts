@@ -6,7 +6,9 @@ import { ModelPool } from '../providers/model-pool';
 import { RepairBudget } from '../repair/budget';
 import { Checkouts } from '../workspace/checkout/checkouts';
 import { Bases } from './check/bases';
+import { Comparison } from './check/comparison';
 import { CheckRunner } from './check/runner';
+import { Setup } from './check/setup';
 import type { Checker } from './check/stage';
 import { unfinishedIn } from './record/history';
 import type { RunStep } from './record/events';
@@ -66,9 +68,11 @@ export class Run {
       notice: (text) => log.notice(text),
       unfinishedIn,
     });
-    this.checkoutChoice = new CheckoutChoice(this.checkouts, log, settings.isolation);
-    const runner = new CheckRunner(log, settings);
-    this.checker = { runner, bases: new Bases(runner) };
+    this.checkoutChoice = new CheckoutChoice(this.checkouts, log, settings);
+    const setup = new Setup(this);
+    const comparison = new Comparison(this);
+    const runner = new CheckRunner(log, settings, setup);
+    this.checker = { runner, bases: new Bases(runner, comparison), setup, comparison };
     if (host.signal?.aborted) this.cancel();
     host.signal?.addEventListener('abort', this.cancel);
   }

@@ -11,7 +11,7 @@ const NPM = 'npm install --no-audit --no-fund';
 const PYTHON = isWindows ? '.venv\\Scripts\\python.exe' : '.venv/bin/python';
 
 /** For each family of manifests, the files that give away its installer, in order. Go and Cargo install as they build. */
-const FAMILIES: { manifest: RegExp; installers: [sign: string, command: string][] }[] = [
+const FAMILIES: { manifest: RegExp; installers: [sign: string, command: string][]; isShared?: true }[] = [
   {
     manifest:
       /^(?:package\.json|package-lock\.json|npm-shrinkwrap\.json|pnpm-(?:lock|workspace)\.yaml|yarn\.lock|bun\.lockb?)$/,
@@ -34,6 +34,7 @@ const FAMILIES: { manifest: RegExp; installers: [sign: string, command: string][
       ['pdm.lock', 'pdm install'],
       ['Pipfile.lock', 'pipenv install --dev'],
     ],
+    isShared: true,
   },
   { manifest: /^Gemfile(?:\.lock)?$/, installers: [['Gemfile.lock', 'bundle install']] },
   { manifest: /^composer\.(?:json|lock)$/, installers: [['composer.lock', 'composer install']] },
@@ -47,7 +48,7 @@ export function manifestChanges(changes: readonly FileChange[], blobs: Blobs): F
     const text = hasBytes(hash) ? new TextDecoder().decode(blobs.find(hash)) : '';
     return JSON.stringify(Object.entries(fieldsOf(text)).filter(([name]) => ABOUT_PACKAGES.test(name)));
   };
-  return netChanges(changes.filter(({ path }) => familyOf(path))).filter(
+  return netChanges(changes.filter(({ path }) => isManifest(path))).filter(
     ({ path, before, after }) => posix.basename(path) !== 'package.json' || packagesIn(before) !== packagesIn(after),
   );
 }
@@ -56,6 +57,15 @@ export function manifestChanges(changes: readonly FileChange[], blobs: Blobs): F
 export function findSetupCommand(root: string, manifests: string[]): string | undefined {
   const commands = manifests.flatMap((path) => installerFor(root, path) ?? []);
   return [...new Set(commands)].join(' && ') || undefined;
+}
+
+/** Whether the packages for this manifest may lie outside the workspace, where a copy shares them with it. */
+export function installsOutside(root: string, path: string): boolean {
+  return familyOf(path)?.isShared === true && !existsSync(join(root, '.venv'));
+}
+
+export function isManifest(path: string): boolean {
+  return familyOf(path) !== undefined;
 }
 
 function familyOf(path: string): (typeof FAMILIES)[number] | undefined {

@@ -65,17 +65,19 @@ export function putBack(darn: Darn, ref: RunRef, paths?: string[]): Promise<void
       problems,
       button('Reapply', 'darn.reapplyChanges', { run: refOf(run), paths: back }),
     );
+    if (error && problems.length === 0) notify('Warning', wordsOf(error));
   });
 }
 
 /** Takes back the user's revert of some files, or of all. */
 export function reapply(darn: Darn, ref: RunRef, paths?: string[]): Promise<void> {
   return inTurn(async () => {
-    const { reapplied, skipped, keptIn } = await reapplyRun({ ...refOf(ref), paths, isUnsaved });
+    const { reapplied, skipped, keptIn, error } = await reapplyRun({ ...refOf(ref), paths, isUnsaved });
     await darn.history.read(ref);
     const reason = `it has changed since the revert, or is unsaved${keptIn ? `; the other version is in ${keptIn}` : ''}`;
     const problems = skipped.map((path) => ({ path, reason }));
     report(darn, 'Reapplied', reapplied, problems);
+    if (error) notify('Warning', wordsOf(error));
   });
 }
 

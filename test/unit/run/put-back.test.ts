@@ -128,7 +128,11 @@ describe('what a command changes', () => {
       if (number === 2) writeFiles(workspace, { 'a.txt': 'one\n2\n3\n4\nmine\n', 'notes.txt': 'mine\n' });
       return number === 1 ? command('sed -i s/1/one/ a.txt') : 'Done.';
     };
-    const run = await play({ workspace, steps: [{ ...writer, allow: 'sed', check: 'false', maxRepairs: 0 }], primary });
+    const run = await play({
+      workspace,
+      steps: [{ ...writer, allow: 'sed', isolation: 'none', check: 'false', maxRepairs: 0 }],
+      primary,
+    });
     assert.deepEqual(run.files(), { 'a.txt': '1\n2\n3\n4\nmine\n', 'notes.txt': 'mine\n' });
   });
 
@@ -139,6 +143,11 @@ describe('what a command changes', () => {
       { id: 'wait', needs: 'job', run: 'sleep 1.2' },
     ];
     assert.deepEqual((await play({ steps, files: { 'a.txt': 'old\n' } })).files(), { 'a.txt': 'old\n' });
+  });
+
+  it('is stopped when it prints without end', async () => {
+    const run = await play({ steps: [{ run: 'yes', saveAs: 'out.txt' }] });
+    assert.deepEqual([/was stopped/.test(run.result.error.message), run.files(), run.strategies()], [true, {}, []]);
   });
 
   it('stays after a failure if it is only new files, such as a report for a later step, until undo', async () => {

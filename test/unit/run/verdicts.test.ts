@@ -82,7 +82,8 @@ describe('a verdict', () => {
   it('takes the base from an earlier run of the same tree', async () => {
     const first = await play({ files: { ...project('+'), ...OLD_FAILURE }, steps: [noWorse], primary: comments });
     const next = await play({ workspace: first.workspace, steps: [noWorse], primary: mends });
-    assert.deepEqual([runsOf(first), runsOf(next), next.code], [2, 1, undefined]);
+    // A failing base is compared with the workspace once, and work that is only checked each time.
+    assert.deepEqual([runsOf(first), runsOf(next), next.code], [4, 2, undefined]);
   });
 
   it('says "not checked" of work with no check, and of a check that never had tests', async () => {
@@ -109,7 +110,7 @@ describe('a flaky test', () => {
   const name = 'test/clock.test.js › is in time';
 
   it('costs no repair, and keeps the work from proven until it is known', async () => {
-    const files = { ...project('-'), ...flaky(2, 7) };
+    const files = { ...project('-'), ...flaky(3, 8) };
     const first = await play({ files, steps: [tested], primary: mends, isolation: 'copy' });
     assert.deepEqual([first.code, verdictOf(first).flaky, verdictOf(first).level], [undefined, [name], 'checked']);
     writeFiles(first.workspace, { 'sum.js': sumBy('%') });
@@ -193,7 +194,8 @@ describe('what a run owes', () => {
     const primary = ['{"steps":[{"id":"a","task":"Comment."}]}', ...comments, '{"verdict":"approve"}'];
     const files = { ...project('+'), ...OLD_FAILURE, '.darn/project.yaml': 'check: node --test' };
     const run = await play({ ...goalRequest('Comment.'), files, primary });
-    assert.deepEqual([run.code, runsOf(run)], [undefined, 2]);
+    // The base and the work, each in a copy and in the workspace.
+    assert.deepEqual([run.code, runsOf(run)], [undefined, 4]);
   });
 });
 

@@ -12,6 +12,7 @@ import { statOf } from '../../workspace/checkout/versions';
 import { isSuite } from '../../workspace/protect/protection';
 import { reachOf } from '../../workspace/protect/reach';
 import type { Bench, Check } from './check';
+import type { Comparison } from './comparison';
 import { isMissing, MissingProgram } from './missing';
 import type { CheckRunner } from './runner';
 
@@ -19,9 +20,13 @@ import type { CheckRunner } from './runner';
 export class Bases {
   /** In place, the work is never taken out to look under it, so the last look before it has to serve. */
   private readonly latest = new Map<string, CheckRun>();
+  private readonly tried = new Set<string>();
   private readonly repeats = new WeakMap<CheckRun, CheckRun>();
 
-  constructor(private readonly runner: CheckRunner) {}
+  constructor(
+    private readonly runner: CheckRunner,
+    private readonly comparison: Pick<Comparison, 'ofBase'>,
+  ) {}
 
   /** Whether a check's base can matter before the check has been seen to fail. */
   isWanted({ command, expect, step }: Check, { checkout }: Bench): boolean {
@@ -40,6 +45,7 @@ export class Bases {
   /** Takes `run`, of the untouched files, for the base. */
   async accept(run: CheckRun, check: Check, bench: Bench): Promise<void> {
     const { step, expect, namesUnit } = check;
+    await this.compare(run, check, bench);
     const mayInstall = 'agent' in step && step.allow !== undefined && !step.checkFirst && expect === 'pass';
     const failure = (): Failure => failureOf(run, judge(undefined, run, 'pass'));
     if (isMissing(run, check) && !mayInstall) throw new MissingProgram(step.id, failure(), run.missing);
@@ -56,9 +62,18 @@ export class Bases {
 
   async of(check: Check, bench: Bench): Promise<CheckRun | undefined> {
     const back = reversed(bench.checkout.changes);
-    if (back.length === 0 || bench.checkout instanceof Copy)
-      return this.runner.recallOrRun(back, check, bench, 'on the base');
-    return (await this.runner.recall(back, check, bench)) ?? this.latest.get(check.command);
+    if (back.length > 0 && !(bench.checkout instanceof Copy))
+      return (await this.runner.recall(back, check, bench)) ?? this.latest.get(check.command);
+    const base = await this.runner.recallOrRun(back, check, bench, 'on the base');
+    await this.compare(base, check, bench);
+    return base;
+  }
+
+  /** A failure that names nothing has no use for a base, but may be the copy's. That is looked into once for each step. */
+  async tryCopy(check: Check, bench: Bench): Promise<void> {
+    if (!(bench.checkout instanceof Copy) || this.tried.has(check.step.id)) return;
+    this.tried.add(check.step.id);
+    await this.of(check, bench);
   }
 
   /** One failure of a test may be a flake. This gives a second run of the base, where one can be had. */
@@ -69,6 +84,14 @@ export class Bases {
     const repeat = await this.runner.runWith(back, check, bench, 'on the base again');
     this.repeats.set(base, repeat).set(repeat, base);
     return repeat;
+  }
+
+  /** A run in the workspace that agrees with the copy's serves as the second run of the base. */
+  private async compare(base: CheckRun, check: Check, bench: Bench): Promise<void> {
+    const again = (): Promise<CheckRun> =>
+      this.runner.runWith(reversed(bench.checkout.changes), check, bench, 'on the base again');
+    const atHome = await this.comparison.ofBase(base, check, bench, again);
+    if (atHome) this.repeats.set(base, atHome).set(atHome, base);
   }
 
   private assertOnBranch({ command, step }: Check, { checkout }: Bench): void {

@@ -1,12 +1,10 @@
 import { SurfaceError } from '../../base/errors';
 import { describeFailure } from '../../base/failure';
-import type { Result } from '../../base/results';
-import type { CheckRun, Named } from '../../base/verdict';
 import type { Checkouts } from '../../workspace/checkout/checkouts';
 import type { RunStep } from '../record/events';
 import { verdictIn } from '../record/verdicts';
-import type { Bench, Check } from './check';
-import { judgeWork } from './judge-work';
+import type { Bench } from './check';
+import { baseFailing, judgeWork } from './judge-work';
 import { owedAtEnd } from './owed';
 import type { Checker } from './stage';
 
@@ -54,18 +52,4 @@ export async function checkFinalTree({ checker, checkouts, root, withBench }: Ne
       },
     );
   }
-}
-
-/** A base of which nothing is known but what was failing. */
-export function baseFailing({ command }: Check, failing: Named[]): CheckRun {
-  const results = failing.map((named): Result => ({ ...named, kind: 'finding', outcome: 'failed' }));
-  return {
-    command,
-    treeBefore: '',
-    treeAfter: '',
-    exitCode: Number(results.length > 0),
-    output: '',
-    tampered: [],
-    results,
-  };
 }

@@ -1,6 +1,7 @@
 import type { Failure } from '../../base/failure';
 import { oneLine, plural } from '../../base/text';
-import type { CheckRun, Verdict } from '../../base/verdict';
+import type { Result } from '../../base/results';
+import type { CheckRun, Named, Verdict } from '../../base/verdict';
 import { neverRun } from '../../verdict/both-ways';
 import { judge, whyUnreadable } from '../../verdict/judge';
 import { testsOf } from '../../verdict/outcomes';
@@ -167,4 +168,18 @@ function rulingOf(stages: Stage[], failure?: Failure): Ruling {
   ];
   const output = stages.map(({ work }) => `$ ${oneLine(work.command)}\n${work.output}`).join('\n');
   return { verdict: failure ? { ...verdict, level: 'unchecked' } : verdict, failure, standing, output };
+}
+
+/** A base of which nothing is known but what was failing. */
+export function baseFailing({ command }: Check, failing: Named[]): CheckRun {
+  const results = failing.map((named): Result => ({ ...named, kind: 'finding', outcome: 'failed' }));
+  return {
+    command,
+    treeBefore: '',
+    treeAfter: '',
+    exitCode: Number(results.length > 0),
+    output: '',
+    tampered: [],
+    results,
+  };
 }

@@ -7,6 +7,7 @@ import type { CheckRun } from '../../base/verdict';
 import { timeoutOf } from '../../pipeline/pipeline';
 import { failuresOf } from '../../verdict/outcomes';
 import { type FileChange, netEntries, reversed } from '../../workspace/checkout/changes';
+import { Copy } from '../../workspace/checkout/copy/copy';
 import { across, type TreeId } from '../../workspace/checkout/tree-id';
 import { reachOf } from '../../workspace/protect/reach';
 import type { RunLog } from '../record/log';
@@ -14,6 +15,7 @@ import { sandboxOf } from '../unit/sandboxing';
 import type { Bench, Check } from './check';
 import { KeptRuns } from './kept-runs';
 import { observe } from './observe';
+import type { Setup } from './setup';
 
 /** How often a long check says that it is still running. */
 const HEARTBEAT_MS = 15_000;
@@ -24,10 +26,13 @@ export class CheckRunner {
   private readonly underWay = new Map<string, Promise<CheckRun>>();
   /** For each command, the tree on which it last passed in this process. */
   private readonly passedOn = new Map<string, TreeId>();
+  /** The commands that last ran in a copy, and changed no file there. */
+  private readonly lastInCopy = new Set<string>();
 
   constructor(
     readonly log: RunLog,
     private readonly settings: SandboxSettings,
+    private readonly setup: Setup,
   ) {
     this.kept = new KeptRuns(log.runsFolder, log.state.workspace);
   }
@@ -37,6 +42,7 @@ export class CheckRunner {
     const { log } = this;
     const { id, checkout } = bench;
     await checkout.enter(log.signal);
+    await this.setup.inCheckout(check.step, id, checkout);
     const doing = `running ${oneLine(check.command)}${purpose && ` ${purpose}`}`;
     log.emit({ type: 'activity', ...id, text: doing });
     const startedAt = performance.now();
@@ -62,8 +68,15 @@ export class CheckRunner {
       failed: failuresOf(run).length,
       ms: tookMs(),
     });
-    for (const one of new Set([run.treeBefore, run.treeAfter])) this.kept.keep(run, one, !check.namesUnit);
+    if (checkout instanceof Copy && run.treeBefore === run.treeAfter) this.lastInCopy.add(command);
+    else this.lastInCopy.delete(command);
+    this.keep(run, check);
     return run;
+  }
+
+  /** Takes `run` for what the check says of its tree. */
+  keep(run: CheckRun, check: Check): void {
+    for (const one of new Set([run.treeBefore, run.treeAfter])) this.kept.keep(run, one, !check.namesUnit);
   }
 
   /** Runs a check with `changes` made to the checkout, and then takes them back, with all that the check did. */
@@ -97,6 +110,11 @@ export class CheckRunner {
 
   vouch(checks: Check[], tree: TreeId): void {
     for (const check of checks) this.passedOn.set(keyOf(check), tree);
+  }
+
+  /** Whether a check has passed on this tree in a copy, and is safe to run in the workspace. */
+  hasPassedOnlyInCopy(check: Check, tree: TreeId): boolean {
+    return this.lastInCopy.has(check.command) && this.passedOn.get(keyOf(check)) === tree;
   }
 
   /** The checks that have yet to pass on this tree. */

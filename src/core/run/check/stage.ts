@@ -1,14 +1,16 @@
 import { type CheckRun, type Named, nameOf } from '../../base/verdict';
 import { judge, type Judgement } from '../../verdict/judge';
-import { failuresOf, outcomesIn } from '../../verdict/outcomes';
+import { failuresOf, hasPassed, outcomesIn } from '../../verdict/outcomes';
 import { without } from '../../verdict/verdict';
 import { failureOf } from '../../verdict/words';
 import { netChanges, pathsOf } from '../../workspace/checkout/changes';
 import type { Bases } from './bases';
 import type { Bench, Check } from './check';
+import type { Comparison } from './comparison';
 import { knownFlakes, rememberFlakes } from './kept-runs';
 import { blamesAny, isMissing, MissingProgram } from './missing';
 import type { CheckRunner } from './runner';
+import type { Setup } from './setup';
 
 /** More failures than this at once are no accident. */
 const MOST_FLAKES = 10;
@@ -24,6 +26,8 @@ export interface Stage extends Judgement {
 export interface Checker {
   runner: CheckRunner;
   bases: Bases;
+  setup: Setup;
+  comparison: Comparison;
 }
 
 /** Runs one check on the work, and as often again as it takes to tell a flake from a failure or a mend. */
@@ -37,6 +41,7 @@ export async function runStage(checker: Checker, check: Check, bench: Bench, giv
   const work = (isUntouched && base) || (await runner.run(check, bench));
   const tellsMore = failuresOf(work).length > 0 || (!isOwed && work.testsRun !== undefined) || isMissing(work, check);
   if (!base && tellsMore) base = await bases.of(check, bench);
+  if (!base && !hasPassed(work)) await bases.tryCopy(check, bench);
 
   const stage = stageOf(check, work, base);
   const hasWorked = base ? !isMissing(base, check) : (runner.log.state.steps.get(check.step.id)?.done ?? 0) > 0;

@@ -57,6 +57,7 @@ export type EventBody =
       error?: RunError;
       /** It left units for later. */ paused?: true;
     }
+  | ({ type: 'setup-ran' } & SetupRun)
   | { type: 'notice'; text: string }
   | {
       type: 'run-ended';
@@ -156,6 +157,8 @@ export interface RunSpec {
   rights?: Rights;
   /** Stands in for each step's own `setup`. */
   setup?: string;
+  /** The `setup` that the project's own file named when the run began. */
+  projectSetup?: string;
   /** Stands in for each step's own, and for the setting. */
   isolation?: Isolation;
   /** Every step runs in the sandbox, whatever it says itself. */
@@ -176,6 +179,13 @@ export interface RunSpec {
   shard?: { index: number; count: number };
   /** What an earlier run did, when this one follows it up, and the user's hint. */
   background?: string;
+}
+
+/** How dependencies were installed in the workspace, so that an undo can do it the same way. */
+export interface SetupRun {
+  command: string;
+  sandbox?: { network: boolean };
+  hiddenEnv: string[];
 }
 
 export interface BranchSpec {

@@ -11,7 +11,9 @@ import {
 } from '../../workspace/checkout/changes';
 import { writeChanges } from '../../workspace/checkout/in-place';
 import { readVersion, writeVersions } from '../../workspace/checkout/versions';
+import type { RunError } from './events';
 import { eventOf } from './log';
+import { reinstall } from './reinstall';
 import { replacedIn } from './replaced';
 import { notByFile, type UndoOptions, withTurn } from './undo';
 
@@ -22,11 +24,14 @@ export interface ReapplyResult {
   skipped: string[];
   /** The folder that now holds the replaced versions of those. */
   keptIn?: string;
+  /** Present if the dependencies could not be installed again. */
+  error?: RunError;
 }
 
 /** Brings back what an undo of a run replaced. Where nothing was undone, it brings back what the run itself put back. */
 export function reapplyRun(options: UndoOptions = {}): Promise<ReapplyResult> {
-  return withTurn(options, (journal, { runId, workspace, changes, job }, named) => {
+  return withTurn(options, async (journal, state, named) => {
+    const { runId, workspace, changes, job } = state;
     if (job.branch) throw notByFile(runId);
     const isAt = (path: string, version: ReturnType<typeof afterOf>): boolean =>
       isSameVersion(readVersion(workspace, path), version);
@@ -47,6 +52,13 @@ export function reapplyRun(options: UndoOptions = {}): Promise<ReapplyResult> {
       .map((change) => ({ path: change.path, version: afterOf(change) }));
     const keptIn = join(journal.folder, 'replaced');
     writeVersions(keptIn, kept, journal.blobs);
-    return { runId, reapplied: pathsOf(netChanges(fits)), skipped: pathsOf(left), ...(kept.length > 0 && { keptIn }) };
+    const error = await reinstall(state, fits, journal.blobs);
+    return {
+      runId,
+      reapplied: pathsOf(netChanges(fits)),
+      skipped: pathsOf(left),
+      ...(kept.length > 0 && { keptIn }),
+      ...(error && { error }),
+    };
   });
 }

@@ -39,6 +39,7 @@ export function startState({ runId, workspace, job, at }: EventOf<'run-started'>
     changes: [],
     staged: [],
     vanished: [],
+    setups: new Map(),
     isMadeByRun: new Map(),
     approvals: new Map(),
     gates: new Map(),
@@ -79,6 +80,8 @@ export function applyEvent(run: RunState, event: RunEvent): void {
     case 'approval-answered':
       setActivity(run, run.approvals.get(event.id), undefined);
       return void run.approvals.delete(event.id);
+    case 'setup-ran':
+      return void run.setups.set(event.command, event);
     case 'notice':
       return void run.notices.push(event.text);
     case 'run-ended':

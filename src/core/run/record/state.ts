@@ -14,6 +14,7 @@ import type {
   PassedOver,
   RunError,
   RunStep,
+  SetupRun,
   UnitOutcome,
 } from './events';
 
@@ -46,6 +47,8 @@ export interface RunState {
   staged: StagedChange[];
   /** The ignored files that its commands removed, until they are brought back. */
   vanished: (Vanished & UnitId)[];
+  /** By command. */
+  setups: Map<string, SetupRun>;
   /** For each path that it has changed, whether it made it. */
   isMadeByRun: Map<string, boolean>;
   approvals: Map<string, PendingApproval>;

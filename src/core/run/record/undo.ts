@@ -12,6 +12,7 @@ import { type HostOptions, realWorkspace } from '../request/host';
 import type { RunError } from './events';
 import { listRunIds, readRun } from './history';
 import type { Journal } from './journal';
+import { reinstall } from './reinstall';
 import { type RunState, standing } from './state';
 import { withRun } from './take-over';
 import { type BranchUndone, undoBranch } from './undo-branch';
@@ -63,7 +64,9 @@ export function undoRun(options: UndoOptions = {}): Promise<UndoResult> {
       for (const path of pathsOf(staged)) problems.push({ path, cause: 'refused', reason });
     });
     journal.append({ type: 'run-undone', paths: settled, whole: !named && problems.length === 0, at: Date.now() });
-    const error = errorFor(problems);
+    const undone = changes.filter(({ path }) => !skipped.includes(path));
+    const notInstalled = await reinstall(state, undone, journal.blobs);
+    const error = errorFor(problems) ?? notInstalled;
     // No later undo could bring these back, so they are only named.
     problems.push(...ignored.problems.slice(0, MOST_NAMED));
     return {

@@ -8,11 +8,15 @@ import { wasCutShort } from '../../workspace/checkout/watch-record';
 import { listRunIds, runsFolder, unfinishedIn } from '../record/history';
 import { RunLog } from '../record/log';
 import { withRun } from '../record/take-over';
+import type { Run } from '../run';
 import { clearUnfinished } from '../unit/put-back';
-import type { Host } from './host';
 
 /** Puts back the unchecked work that killed runs left in the workspace, so that a new run does not build on it. */
-export async function clearKilledRuns(host: Host, notice: (text: string) => void): Promise<void> {
+export async function clearKilledRuns({
+  host,
+  checker,
+  log: own,
+}: Pick<Run, 'host' | 'checker' | 'log'>): Promise<void> {
   const { workspace } = host;
   for (const runId of listRunIds(workspace).filter((id) => wasCutShort(join(runsFolder(workspace), id)))) {
     await withRun(workspace, runId, async (journal, state) => {
@@ -21,9 +25,9 @@ export async function clearKilledRuns(host: Host, notice: (text: string) => void
       // What the user has committed since is theirs.
       if (!paths.some((path) => uncommitted?.has(path) ?? true)) return;
       const turns = turnsFor(journal.folder);
-      const log = new RunLog(journal, state, (event) => event.type === 'notice' && notice(event.text));
-      await clearUnfinished({ log, host, root: workspace, checkouts: { turns } }).finally(() => turns.close());
-      notice(
+      const log = new RunLog(journal, state, (event) => event.type === 'notice' && own.notice(event.text));
+      await clearUnfinished({ log, host, checker, root: workspace, checkouts: { turns } }).finally(() => turns.close());
+      own.notice(
         `Run ${runId} was killed and left unchecked changes to ${listed(paths)}. They were put back; \`darn reapply ${runId}\` brings them back.`,
       );
     }).catch((error: unknown) => {

@@ -103,6 +103,7 @@ export function prepareSpec(request: RunRequest, { workspace, settings }: Host):
     path: loaded?.path,
     rights,
     setup: request.setup?.trim() || earlier?.job.setup,
+    projectSetup: projectOf(workspace).setup,
     isolation,
     sandbox: request.sandbox || earlier?.job.sandbox || undefined,
     inspected,

@@ -68,7 +68,7 @@ export async function runSpec(spec: RunSpec, options: SweepOptions & HostOptions
     const run = new Run(host, new RunLog(journal, state, host.onEvent), sweep, branch);
     return await carryOut(run, async () => {
       run.log.emit(started);
-      if (!job.branch) await clearKilledRuns(host, (text) => run.log.notice(text));
+      if (!job.branch) await clearKilledRuns(run);
       await pruneRuns(workspace);
     });
   } finally {

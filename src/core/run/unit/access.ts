@@ -24,6 +24,9 @@ export interface AccessOptions {
   protectedFiles?: ProtectedFiles;
   /** The command prefixes that need no approval. */
   allowed: string[];
+  /** Those of them that are the step's own checks, and what must come before one. */
+  checks: string[];
+  beforeCheck: () => Promise<void>;
   questions: Questions;
   isUnsaved?: (absolutePath: string) => boolean;
   newProblems?: (absolutePath: string, signal: AbortSignal) => Promise<string[]>;
@@ -84,9 +87,11 @@ export class Access implements CheckoutAccess {
       const rest = `You may run: ${[...this.allowed, 'git commands that only read'].join(', ')}. For files, use the other tools.`;
       await this.permit({ kind: 'command', text: command }, `${fault} ${rest}`, unlisted);
     }
+    const isOwnCheck = this.options.checks.includes(command.trim());
+    if (isOwnCheck) await this.options.beforeCheck();
     const { exitCode, output, putBack } = await shell.run(command, signal, {
       isCheck: this.allowed.includes(command.trim()),
-      runner: screen(command, []).unlisted === undefined ? 'pipeline' : 'agent',
+      runner: isOwnCheck || screen(command, []).unlisted === undefined ? 'pipeline' : 'agent',
     });
     this.commandsRun++;
     signal.throwIfAborted();

@@ -10,6 +10,12 @@ import type { RunLog } from '../record/log';
 import { Climb } from './climb';
 import { transcribe } from './transcript';
 
+/** Work that was done before, and is made again at no cost. It has an `output` if it was the whole of the unit's. */
+export interface Carried {
+  changes: FileChange[];
+  output?: string;
+}
+
 /** One unit's attempts so far: what each changed, and what its checks said. */
 export class Attempts {
   current!: Attempt;
@@ -23,6 +29,10 @@ export class Attempts {
   given?: Failure;
   /** The writer's last attempt changed no file. One that believes it made a fix would give the same answer again. */
   wasIdle = false;
+  /** The agent's last answer. */
+  answer?: string;
+  /** From a copy that proved to be at fault. */
+  carried?: Carried;
   climb: Climb;
   /** How many of the checkout's changes came before the unit, its first repair and its present attempt. */
   private marks: { unit: number; repair?: number; attempt: number };

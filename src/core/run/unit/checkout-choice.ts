@@ -1,11 +1,15 @@
-import type { Isolation } from '../../base/settings';
+import { type Isolation, type Settings, splitModel } from '../../base/settings';
 import { concurrencyOf } from '../../pipeline/pipeline';
+import { agentEntry } from '../../providers/catalog';
 import { reachOf } from '../../workspace/protect/reach';
 import type { Checkout } from '../../workspace/checkout/checkout';
 import type { Checkouts } from '../../workspace/checkout/checkouts';
 import { Copy } from '../../workspace/checkout/copy/copy';
+import { recallFinding, rememberFinding } from '../check/compared';
+import type { CopyAtFault } from '../check/comparison';
 import type { RunStep, UnitId } from '../record/events';
 import type { RunLog } from '../record/log';
+import { sandboxOf } from './sandboxing';
 import { groupOf, isWriter, peersOf } from './step-groups';
 import { checkTemplates, namesUnit } from './values';
 
@@ -17,7 +21,7 @@ export class CheckoutChoice {
   constructor(
     private readonly checkouts: Checkouts,
     private readonly log: RunLog,
-    private readonly setting: Isolation = 'auto',
+    private readonly settings: Settings,
   ) {}
 
   async open(step: RunStep, id: UnitId): Promise<Checkout> {
@@ -42,6 +46,13 @@ export class CheckoutChoice {
     this.groups.delete(groupOf(step) ?? '');
   }
 
+  /** From now on the step works in place. So does any step with the same check, in later runs too. */
+  avoidCopies(step: RunStep, { check, message }: CopyAtFault): void {
+    for (const some of [step, check.step]) this.obstacles.set(some.id, Promise.resolve(message));
+    this.tellWhy(step, message);
+    rememberFinding(this.log, this.checksOf(check.step), message);
+  }
+
   /** A checkout that is no unit's, for a check of the workspace as it is. */
   forCheck(step: RunStep): Promise<Checkout> {
     return this.choose(step, { step: step.id, unit: '' });
@@ -52,7 +63,8 @@ export class CheckoutChoice {
     const isolation = this.isolationOf(step);
     if (!this.needsOwnTree(step, isolation)) return checkouts.inPlace(id, 'shared');
     const hasCompany = checkouts.turns.hasCompany();
-    const wantsCopy = isolation === 'copy' || (isolation === 'auto' && (hasCompany || this.overlaps(step)));
+    const wantsCopy =
+      isolation === 'copy' || (isolation === 'auto' && (this.runsPrograms(step) || hasCompany || this.overlaps(step)));
     if (wantsCopy && !log.state.job.inspected && !(await this.obstacle(step))) return checkouts.copy(id);
     const checkout = checkouts.inPlace(id, 'alone');
     await checkout.enter(log.signal, () => log.emit({ type: 'activity', ...id, text: 'waiting for its turn' }));
@@ -62,12 +74,12 @@ export class CheckoutChoice {
   private isolationOf(step: RunStep): Isolation | undefined {
     const { job } = this.log.state;
     const asked = job.isolation ?? step.isolation;
-    if (!('run' in step)) return asked ?? this.setting;
+    if (!('run' in step)) return asked ?? this.settings.isolation ?? 'auto';
     // A command's ignored output, such as a build, is of use only in the workspace.
     return step.isolation === 'copy' ? asked : job.branch && step.forEach ? (asked ?? 'auto') : 'none';
   }
 
-  /** An answer that is saved and judged by itself, and a command, can share the workspace with their like. */
+  /** A command, and an answer that nothing else judges, can share the workspace with their like. */
   private needsOwnTree(step: RunStep, isolation: Isolation | undefined): boolean {
     if (step.addedBy !== undefined || isWriter(step)) return true;
     // A commit must hold the changes of one unit alone.
@@ -75,12 +87,29 @@ export class CheckoutChoice {
     const checks = checkTemplates(this.log.state, step.check);
     // A planner checks the base before anyone is paid.
     if (step.agent === 'planner') return checks.length > 0;
-    return (
-      step.agent === 'ask' &&
-      step.saveAs !== undefined &&
-      checks.length > 0 &&
-      (isolation === 'copy' || !checks.every(namesUnit))
-    );
+    if (step.agent !== 'ask' || checks.length === 0) return false;
+    return isolation !== 'none' || (step.saveAs !== undefined && !checks.every(namesUnit));
+  }
+
+  /** Whether anything but Darn's own tools may write while it works. In the workspace, nothing tells that from the user's edits. */
+  private runsPrograms(step: RunStep): boolean {
+    const {
+      settings,
+      log: { state },
+    } = this;
+    if ('run' in step) return false;
+    const hasAgent = (step.models ?? settings.models).some((model) => agentEntry(splitModel(model).provider, settings));
+    const mayRunAny = state.job.mode === 'prompt' || sandboxOf(settings, state, step) !== undefined;
+    return hasAgent || mayRunAny || this.commandsOf(step).length > 0;
+  }
+
+  private commandsOf(step: RunStep): string[] {
+    const own = 'run' in step ? [step.run] : (step.allow ?? []);
+    return [...own, ...this.checksOf(step)];
+  }
+
+  private checksOf(step: RunStep): string[] {
+    return checkTemplates(this.log.state, step.check ?? step.judgedBy);
   }
 
   private overlaps(step: RunStep): boolean {
@@ -100,13 +129,15 @@ export class CheckoutChoice {
 
   private async findObstacle(step: RunStep): Promise<string | undefined> {
     const { state } = this.log;
-    const own = 'run' in step ? [step.run] : (step.allow ?? []);
-    const commands = [...own, ...checkTemplates(state, step.check ?? step.judgedBy)];
-    const why = await this.checkouts.obstacle(
-      commands.length > 0 ? reachOf(state.workspace, commands.join('\n')) : undefined,
-    );
-    if (why)
-      this.log.notice(`Step "${step.id}" works in place, one unit at a time, and not in copies, because ${why}.`);
+    const commands = this.commandsOf(step);
+    const reach = commands.length > 0 ? reachOf(state.workspace, commands.join('\n')) : undefined;
+    const remembered = state.job.branch ? undefined : recallFinding(this.log, this.checksOf(step));
+    const why = remembered ?? (await this.checkouts.obstacle(reach));
+    if (why) this.tellWhy(step, why);
     return why;
+  }
+
+  private tellWhy(step: RunStep, why: string): void {
+    this.log.notice(`Step "${step.id}" works in place, one unit at a time, and not in copies, because ${why}.`);
   }
 }

@@ -3,6 +3,7 @@ import { type Failure, Interrupted } from '../../base/failure';
 import { without } from '../../verdict/verdict';
 import { netEntries } from '../../workspace/checkout/changes';
 import { Copy } from '../../workspace/checkout/copy/copy';
+import { installsOutside } from '../../workspace/setup';
 import { knownFlakes } from '../check/kept-runs';
 import { MissingProgram } from '../check/missing';
 import type { RunStep, UnitId, UnitOutcome } from '../record/events';
@@ -74,6 +75,8 @@ export async function endUnit(
   if (!isDone && unlanded.length > 0) log.emit({ type: 'changes-discarded', ...id, changes: unlanded });
   if (isDone) run.budget.credit();
   else if (outcome.status !== 'failed' || !leavesNewFiles(run, step, id)) await putBack(run, id);
+  const isShared = unlanded.some(({ path }) => installsOutside(run.root, path));
+  if (!isDone && isShared) await run.checker.setup.afterRollback(step, id, unlanded);
   if (outcome.status === 'failed') run.sweep.countFailure();
 
   const commit = isDone ? commits?.take(id) : undefined;

@@ -1,10 +1,12 @@
-import { AttemptFailed, type Failure } from '../../base/failure';
+import { SurfaceError } from '../../base/errors';
+import { AttemptFailed, describeFailure, type Failure } from '../../base/failure';
 import type { Verdict } from '../../base/verdict';
 import { ofAllChecks } from '../../verdict/verdict';
 import { type FileChange, netChanges, pathsOf } from '../../workspace/checkout/changes';
 import { Copy } from '../../workspace/checkout/copy/copy';
 import type { Landed, LandingRequest } from '../../workspace/checkout/landing';
 import { type Check, distinct } from '../check/check';
+import { CopyAtFault } from '../check/comparison';
 import { judgeWork } from '../check/judge-work';
 import type { WorkDone } from '../record/events';
 import { commitMessage } from './commit-message';
@@ -22,7 +24,7 @@ type Parts = Pick<
 
 /** Brings the work of a copy into the workspace, or throws why not. Work in place is there already. On a branch, commits it. */
 export async function land(unit: Parts, done: WorkDone): Promise<WorkDone> {
-  const { task, attempts, access, checkout: copy, checkouts, slots, commits, log } = unit;
+  const { task, attempts, access, checkout: copy, checker, checkouts, slots, commits, log } = unit;
   const { id, step, checks, data } = task;
   const { deadline } = attempts.current;
   if (!completesGroup(log.state, step)) return done;
@@ -38,11 +40,46 @@ export async function land(unit: Parts, done: WorkDone): Promise<WorkDone> {
   const request = { copy, onWritten: commits && commit, ...mergedChecks(unit) };
   const landing = (): Promise<Landed> => checkouts.land(request);
   access.report(isShared ? 'waiting to be checked with others' : 'landing');
+  // No other work may land on new manifests and old packages.
+  const needsSetup = checker.setup.isNeededAfter(step, copy.changes);
+  if (needsSetup) copy.endTurn ??= await deadline.paused(checkouts.turns.take('alone', log.signal));
   const landed = await deadline.paused(
-    isShared ? slots.together(landing, ({ outcome }) => outcome !== 'landed') : landing(),
+    isShared && !needsSetup ? slots.together(landing, ({ outcome }) => outcome !== 'landed') : landing(),
   );
   if (landed.outcome !== 'landed') throw await whyNotLanded(unit, copy, landed, isShared);
   copy.markLanded();
+  const result = withVerdictOf(landed, done, copy, isShared);
+  await deadline.paused(holdInWorkspace(unit, copy, result));
+  return result;
+}
+
+/** Throws if work that has landed does not hold in the workspace. The checks of a sweep are tried there when the run ends. */
+async function holdInWorkspace(unit: Parts, copy: Copy, { verdict }: WorkDone): Promise<void> {
+  const {
+    task: { id, step, checks },
+    checker: { setup, comparison },
+    checkouts,
+    log,
+  } = unit;
+  const failure = await setup.inWorkspace(step, id, copy.changes);
+  if (failure) {
+    log.notice(describeFailure(failure));
+    throw new SurfaceError('run_failed', failure.message, {
+      hint: 'It worked in a copy. Remove the cause, then resume.',
+    });
+  }
+  if (step.forEach || verdict?.level !== 'checked' || netChanges(copy.changes).length === 0) return;
+  copy.endTurn ??= await checkouts.turns.take('alone', log.signal);
+  const differing = await comparison.ofLanded(distinct([...checks, ...checksOwed(unit)]), id, verdict.known);
+  if (differing) throw new CopyAtFault(differing.check);
+}
+
+function withVerdictOf(
+  landed: Extract<Landed, { outcome: 'landed' }>,
+  done: WorkDone,
+  copy: Copy,
+  isShared: boolean,
+): WorkDone {
   if (!landed.verdict) return done;
   const merged = landed.isAlone ? landed.verdict : shareOf(landed.verdict, pathsOf(copy.changes));
   // Work that was judged alone has had its doubts and its proof settled there.

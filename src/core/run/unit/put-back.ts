@@ -15,6 +15,7 @@ export const MAY_HOLD_A_SAVE =
 export type PutBackNeeds = Pick<Run, 'log' | 'root'> & {
   host: Pick<Run['host'], 'isUnsaved'>;
   checkouts: Pick<Run['checkouts'], 'turns'> & Partial<Pick<Run['checkouts'], 'watch'>>;
+  checker: Pick<Run['checker'], 'setup'>;
   /** The changes went with the checkout of a branch that they were made in. */
   areGone?: boolean;
 };
@@ -54,6 +55,8 @@ export async function putBack(run: PutBackNeeds, id: UnitId): Promise<void> {
     paths: settled.filter((path) => !folders.has(path)),
     folders: settled.filter((path) => folders.has(path)),
   });
+  const step = log.state.steps.get(id.step)?.step;
+  if (step && !run.areGone) await run.checker.setup.afterRollback(step, id, changes);
   if (!log.state.job.branch && changes.some(({ byCommand }) => byCommand)) log.notice(MAY_HOLD_A_SAVE);
   for (const { path, reason } of [...problems, ...lost.slice(0, MOST_NAMED)])
     log.notice(`${path} was not put back, because ${reason}.`);

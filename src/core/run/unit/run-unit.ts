@@ -1,10 +1,14 @@
 import { Deadline } from '../../base/time';
 import { timeoutOf } from '../../pipeline/pipeline';
+import { netEntries } from '../../workspace/checkout/changes';
 import type { Checkout } from '../../workspace/checkout/checkout';
+import { CopyAtFault } from '../check/comparison';
 import type { RunStep, UnitId } from '../record/events';
 import type { Run } from '../run';
 import { attempt } from './attempt';
+import type { Carried } from './attempts';
 import { endedBy, type Ending, endingOf, endUnit } from './ending';
+import { putBack } from './put-back';
 import { repair } from './repair';
 import type { Slots } from './slots';
 import { openUnit, type Unit } from './unit';
@@ -21,7 +25,17 @@ export async function runUnit(run: Run, step: RunStep, id: UnitId, slots: Slots)
   try {
     checkout = await checkoutChoice.open(step, id);
     unit = openUnit(run, step, id, checkout, slots);
-    ending = await workOn(unit, run.budget);
+    try {
+      ending = await workOn(unit, run.budget);
+    } catch (error) {
+      if (!(error instanceof CopyAtFault)) throw error;
+      const carried = await leaveCopy(run, unit, error);
+      checkout = unit = undefined;
+      checkout = await checkoutChoice.open(step, id);
+      unit = openUnit(run, step, id, checkout, slots);
+      unit.attempts.carried = carried;
+      ending = await workOn(unit, run.budget);
+    }
   } catch (error) {
     ending = endedBy(error, log);
   }
@@ -41,4 +55,19 @@ async function workOn(unit: Unit, budget: Run['budget']): Promise<Ending> {
   const first = await attempt(unit, { number: 0, deadline }).finally(() => deadline.dispose());
   const last = first.failure ? await repair(unit, first.failure, budget) : first;
   return endingOf(unit, last);
+}
+
+/** Gives up a copy that is at fault. What was done there is not paid for again. */
+async function leaveCopy(
+  run: Run,
+  { task: { id, step }, attempts, checkout }: Unit,
+  fault: CopyAtFault,
+): Promise<Carried | undefined> {
+  const changes = netEntries(checkout.changes);
+  attempts.end();
+  await putBack(run, id);
+  run.checkoutChoice.avoidCopies(step, fault);
+  run.checkoutChoice.close(step, checkout);
+  run.checkoutChoice.closeGroup(step);
+  return changes.length > 0 ? { changes, output: attempts.answer } : undefined;
 }

@@ -7,7 +7,12 @@ import { MAY_HOLD_A_SAVE } from './put-back';
 import { sandboxOf } from './sandboxing';
 
 /** Where a step's commands run: its checks, its agent's commands, and the command that makes its list. */
-export function shellFor(run: Run, step: RunStep, checkout: Checkout, protectedFiles?: ProtectedFiles): GuardedShell {
+export function shellFor(
+  run: Pick<Run, 'log' | 'host' | 'hiddenEnv'>,
+  step: RunStep,
+  checkout: Checkout,
+  protectedFiles?: ProtectedFiles,
+): GuardedShell {
   const { hiddenEnv, log } = run;
   const env = { DARN_RUN: log.state.runId };
   const sandbox = sandboxOf(run.host.settings, log.state, step);

@@ -72,6 +72,8 @@ export function openUnit(run: Run, step: RunStep, id: UnitId, checkout: Checkout
     shell,
     protectedFiles,
     allowed,
+    checks: outline.checks,
+    beforeCheck: () => attempts.current.deadline.paused(checker.setup.inCheckout(step, id, checkout)),
     questions,
     report,
     isUnsaved,

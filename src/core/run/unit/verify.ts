@@ -3,9 +3,8 @@ import { clipMiddle } from '../../base/text';
 import { refusalOf } from '../../verdict/words';
 import { netChanges, pathsOf } from '../../workspace/checkout/changes';
 import { Copy } from '../../workspace/checkout/copy/copy';
-import { baseFailing } from '../check/final-check';
 import { type Check, distinct } from '../check/check';
-import { judgeBeforeWork, judgeWork, type Ruling } from '../check/judge-work';
+import { baseFailing, judgeBeforeWork, judgeWork, type Ruling } from '../check/judge-work';
 import { owedBy } from '../check/owed';
 import { testChangesIn } from '../check/test-changes';
 import type { WorkDone } from '../record/events';
@@ -50,6 +49,7 @@ export async function verify(unit: Unit): Promise<Verified> {
     throw new AttemptFailed({ category: 'process-error', source: 'guard', message });
   }
   const { known } = log.state.job;
+  await attempts.current.deadline.paused(checker.setup.inCheckout(step, task.id, checkout));
   const judged = await attempts.current.deadline.paused(
     judgeWork(checker, checksDue(unit), unit.benchIn(checkout), {
       proves: isWriter(step),

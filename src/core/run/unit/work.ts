@@ -34,8 +34,9 @@ export async function doWork(unit: Unit, goal: string): Promise<WorkDone> {
   if (passed)
     return { output: 'The check passes already, so there was nothing to do.', ...passed, ...tally(unit, step) };
   if (step.agent === 'planner') return doPlan(unit, step, goal);
-  if (step.agent === 'reviewer') return doReview(unit, step, goal);
-  return doAgentWork(unit, step, goal);
+  if (step.agent !== 'reviewer') return doAgentWork(unit, step, goal);
+  reuseWork(unit);
+  return doReview(unit, step, goal);
 }
 
 async function doAgentWork(unit: Unit, step: AgentStep, goal: string): Promise<WorkDone> {
@@ -43,6 +44,7 @@ async function doAgentWork(unit: Unit, step: AgentStep, goal: string): Promise<W
   const { commandsRun } = access;
   const mark = checkout.changes.length;
   const output = reuseWork(unit) ?? (await answerOf(unit, step, goal));
+  attempts.answer = output;
   await save(unit, output);
   attempts.wasIdle = step.agent === 'writer' && netEntries(checkout.changes.slice(mark)).length === 0;
   // The same files would fail the same way.
@@ -68,14 +70,14 @@ async function doCommand(unit: Unit): Promise<WorkDone> {
   await deadline.paused(checkout.enter(deadline.signal, () => access.report('waiting for its turn')));
   access.report(`running ${oneLine(command)}`);
   const result = await shell.run(command, deadline.signal, { keepsStdout });
+  if (result.isEndless) {
+    const message = `The output of step "${step.id}" is over ${MAX_STDOUT_BYTES / 2 ** 20} MiB, so the command was stopped.`;
+    throw new SurfaceError('validation_error', message, { hint: 'Have the command write it to a file.' });
+  }
   const failure = shell.failureOf(result, deadline.signal);
   const hasWorked = attempts.failures.length > 0 || (log.state.steps.get(step.id)?.done ?? 0) > 0;
   if (failure && isProgramMissing(result) && !hasWorked) throw new MissingProgram(step.id, failure);
   if (failure) throw new AttemptFailed(failure);
-  if (keepsStdout && !result.stdout) {
-    const message = `The output of step "${step.id}" is over ${MAX_STDOUT_BYTES / 2 ** 20} MiB, which is too much to pass on.`;
-    throw new SurfaceError('validation_error', message, { hint: 'Have the command write it to a file.' });
-  }
   if (result.stdout) await save(unit, result.stdout);
   const data = isPassedOn && result.stdout ? log.blobs.put(result.stdout) : undefined;
   return { output: result.output, data, ...(await verify(unit)) };
@@ -106,14 +108,14 @@ function assertPlanChangedFiles(
   throw new AttemptFailed({ category: 'process-error', source: 'gave-up', message, detail: said });
 }
 
-/** Makes again, free, the changes of a step that was put back only because its plan was cut short. Gives its output. */
+/** Makes again, free, changes that were put back only because a plan was cut short or a copy was at fault. Gives its output. */
 function reuseWork({
   task,
   attempts,
   checkout,
   log,
 }: Pick<Unit, 'task' | 'attempts' | 'checkout' | 'log'>): string | undefined {
-  const kept = unitOf(log.state, task.id)?.withdrawn;
+  const kept = attempts.carried ?? unitOf(log.state, task.id)?.withdrawn;
   if (!kept || attempts.current.number > 0) return undefined;
   const changes = netEntries(kept.changes);
   if (!changes.every((change) => isSameVersion(readVersion(checkout.root, change.path), beforeOf(change))))

@@ -11,6 +11,8 @@ export interface Checkout {
   author: Author;
   /** All that has changed in it, in order. The bytes of both sides are in the run's blobs. */
   readonly changes: readonly FileChange[];
+  /** Names the manifests that `setup` last ran for here. Absent while its packages are as it found them. */
+  installed?: string;
   /** What it holds now. */
   treeId(): Promise<TreeId>;
   /** Waits until it may be written to. */

@@ -6,7 +6,7 @@ import { Copy } from './copy/copy';
 import { obstacleToCommands } from './copy/obstacle';
 import { CopyPool } from './copy/pool';
 import { TOO_LARGE } from './copy/surroundings';
-import { InPlace, type Workspace } from './in-place';
+import { InPlace, Unwatched, type Workspace } from './in-place';
 import { type Landed, type LandingRequest, Landings } from './landing';
 import { restoreChanges } from './restore';
 import { type TurnKind, Turns } from './turns';
@@ -39,6 +39,10 @@ export class Checkouts {
 
   inPlace(author: Author, kind: TurnKind): InPlace {
     return new InPlace(this.original, author, kind);
+  }
+
+  unwatched(author: Author): Unwatched {
+    return new Unwatched(this.original, author, 'shared');
   }
 
   /** The workspace as it is, but for what another run has half done in it. */

@@ -25,7 +25,7 @@ export class InPlace implements Checkout {
   private endTurn?: () => void;
 
   constructor(
-    private readonly original: Workspace,
+    protected readonly original: Workspace,
     public author: Author,
     private readonly kind: TurnKind,
   ) {
@@ -62,6 +62,23 @@ export class InPlace implements Checkout {
   close(): void {
     this.endTurn?.();
     this.endTurn = undefined;
+  }
+}
+
+/** The workspace itself, for a command that is known to change no watched file. What changes meanwhile is the user's. */
+export class Unwatched extends InPlace {
+  override enter(): Promise<void> {
+    return Promise.resolve();
+  }
+
+  override async watch<T>(
+    _command: string,
+    _alsoWatch: Iterable<string>,
+    work: (setting: CommandSetting) => Promise<T>,
+  ): Promise<{ result: T; changes: FileChange[] }> {
+    const { watch, env } = this.original;
+    const result = await work({ cwd: this.root, env: env?.() }).finally(() => watch.commandsRun++);
+    return { result, changes: [] };
   }
 }
 

@@ -207,6 +207,7 @@ export class Landings {
       const written = stage.changes.length;
       const said = await last.request.judge(checks, stage);
       if (said.failure) return said;
+      stage.markLanded();
       for (const change of netEntries(stage.changes.slice(written))) {
         const owner = merged.findLast(({ changes }) => changes.some(({ path }) => path === change.path)) ?? last;
         const after = this.asInWorkspace(afterOf(change), stage);

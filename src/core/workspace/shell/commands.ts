@@ -36,9 +36,12 @@ export interface CommandResult {
   /** Both outputs up to `keepsBytes`, and whether there was more. */
   whole?: string;
   isCut?: boolean;
+  /** It printed more than can be kept, or than any command should, and was stopped. */
+  isEndless?: boolean;
 }
 
 export const MAX_STDOUT_BYTES = 256 * 2 ** 20;
+const MAX_OUTPUT_BYTES = 2 * 2 ** 30;
 
 /** Runs `command` in the platform's shell, with no input. Its processes end with it. */
 export async function runCommand(command: string, options: CommandOptions): Promise<CommandResult> {
@@ -61,16 +64,23 @@ export async function runCommand(command: string, options: CommandOptions): Prom
     child.once('exit', (code, killer) => resolve(code ?? 128 + constants.signals[killer ?? 'SIGKILL'])),
   );
 
-  const exitCode = await abortable(exited, signal).catch(() => -1);
-  if (child.pid) await endTree(child.pid, exitCode === -1);
+  const flooded = new Promise<'flooded'>((resolve) => {
+    const look = (): void => void ((stdout.isCut || output.total > MAX_OUTPUT_BYTES) && resolve('flooded'));
+    for (const stream of [child.stdout, child.stderr]) stream?.on('data', look);
+  });
+
+  const end = await abortable(Promise.race([exited, flooded]), signal).catch(() => -1);
+  const exitCode = end === 'flooded' ? 128 + constants.signals.SIGKILL : end;
+  if (child.pid) await endTree(child.pid, end === -1 || end === 'flooded');
   await drained(closed);
   for (const stream of child.stdio) stream?.destroy();
-  const text = output.text();
+  const text = output.text() + (end === 'flooded' ? '\nIt printed too much, and was stopped.' : '');
   const isMissing =
     isWindows && exitCode === 1 && (await lacksProgram(command, text, options.cwd, environment(options)));
   return {
     exitCode: isMissing ? NOT_FOUND_EXIT : exitCode,
     output: text,
+    ...((end === 'flooded' || stdout.isCut) && { isEndless: true }),
     ...(keepsStdout && !stdout.isCut && { stdout: stdout.bytes() }),
     ...(keepsBytes > 0 && { whole: both.bytes().toString(), isCut: both.isCut }),
   };

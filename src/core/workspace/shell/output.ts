@@ -7,7 +7,7 @@ const TAIL_BYTES = 48_000;
 /** The start and the end of a command's output, in the same memory however much it prints. */
 export class BoundedOutput {
   private readonly kept = Buffer.alloc(HEAD_BYTES + TAIL_BYTES);
-  private total = 0;
+  total = 0;
 
   add(chunk: Buffer): void {
     for (let from = 0; from < chunk.length;) {

@@ -47,6 +47,14 @@ export class Copy implements Checkout {
     return Promise.resolve(across(this.tree.baseId, netEntries([...this.leftOut, ...this.changes])));
   }
 
+  get installed(): string | undefined {
+    return this.tree.installed;
+  }
+
+  set installed(manifests: string | undefined) {
+    this.tree.installed = manifests;
+  }
+
   markLanded(): void {
     this.hasLanded = true;
     this.tree.markLanded();

@@ -79,7 +79,7 @@ export class CopyTree {
 
   /** What its commands have built came of work that is now the workspace's, so it may stay. */
   markLanded(): void {
-    if (!this.installed && !this.runners.has('agent')) this.runners.clear();
+    if (this.installed === undefined && !this.runners.has('agent')) this.runners.clear();
   }
 
   write(targets: readonly Target[], source: ByteSource): void {

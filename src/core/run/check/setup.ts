@@ -1,0 +1,99 @@
+import { isApproved } from '../../base/approval';
+import { AttemptFailed, type Failure, Interrupted } from '../../base/failure';
+import { oneLine } from '../../base/text';
+import { Deadline } from '../../base/time';
+import { timeoutOf } from '../../pipeline/pipeline';
+import { type FileChange, pathsOf } from '../../workspace/checkout/changes';
+import type { Checkout } from '../../workspace/checkout/checkout';
+import { Copy } from '../../workspace/checkout/copy/copy';
+import { findSetupCommand, isManifest, manifestChanges } from '../../workspace/setup';
+import { labelOf, type RunStep, type UnitId } from '../record/events';
+import type { Run } from '../run';
+import { sandboxOf } from '../unit/sandboxing';
+import { shellFor } from '../unit/shell';
+import { rootOf } from '../unit/step-groups';
+
+type Needs = Pick<Run, 'log' | 'host' | 'root' | 'hiddenEnv' | 'approvals' | 'checkouts'>;
+
+/** Keeps installed packages in step with the manifests that a run changes. */
+export class Setup {
+  private readonly answers = new Map<string, Promise<boolean>>();
+
+  constructor(private readonly run: Needs) {}
+
+  /** Before a check: installs what the checkout's manifests now ask for, unless that is there. */
+  async inCheckout(step: RunStep, id: UnitId, checkout: Checkout): Promise<void> {
+    const manifests = (): string =>
+      manifestChanges(checkout.changes, this.run.log.blobs)
+        .map(({ path, after }) => `${after} ${path}`)
+        .join('\n');
+    if (manifests() === (checkout.installed ?? '')) return;
+    checkout.installed = 'in part';
+    const failure = await this.install(step, id, checkout, checkout.changes);
+    if (failure) throw new AttemptFailed(failure);
+    checkout.installed = manifests();
+  }
+
+  isNeededAfter(step: RunStep, changes: readonly FileChange[]): boolean {
+    return manifestChanges(changes, this.run.log.blobs).length > 0 && this.commandFor(step, changes) !== undefined;
+  }
+
+  /** Once `changes` have landed or been put back. Says how it failed, if it did. */
+  async inWorkspace(step: RunStep, id: UnitId, changes: readonly FileChange[]): Promise<Failure | undefined> {
+    return this.isNeededAfter(step, changes)
+      ? this.install(step, id, this.run.checkouts.unwatched(id), changes)
+      : undefined;
+  }
+
+  /** As `inWorkspace`, where nothing is left to fail. The user is told instead. */
+  async afterRollback(step: RunStep, id: UnitId, changes: readonly FileChange[]): Promise<void> {
+    const hasFailed = await this.inWorkspace(step, id, changes).catch((error: unknown) => {
+      if (!(error instanceof Interrupted)) throw error;
+      return true;
+    });
+    if (hasFailed)
+      this.run.log.notice(
+        `Your installed packages may not match your files. Run \`${this.commandFor(step, changes)}\`.`,
+      );
+  }
+
+  private commandFor(step: RunStep, changes: readonly FileChange[]): string | undefined {
+    const { job, steps } = this.run.log.state;
+    const named = job.setup ?? step.setup ?? steps.get(rootOf(step))?.step.setup ?? job.projectSetup;
+    return named ?? findSetupCommand(this.run.root, pathsOf(changes).filter(isManifest));
+  }
+
+  private async install(
+    step: RunStep,
+    id: UnitId,
+    checkout: Checkout,
+    changes: readonly FileChange[],
+  ): Promise<Failure | undefined> {
+    const { log, host, hiddenEnv } = this.run;
+    const command = this.commandFor(step, changes);
+    if (command === undefined) return undefined;
+    await this.assertAllowed(id, command);
+    log.emit({ type: 'activity', ...id, text: `running ${oneLine(command)}` });
+    const sandbox = sandboxOf(host.settings, log.state, step);
+    if (!(checkout instanceof Copy)) log.emit({ type: 'setup-ran', command, sandbox, hiddenEnv });
+    const shell = shellFor(this.run, step, checkout);
+    const deadline = new Deadline(timeoutOf(step), log.signal);
+    const result = await shell.run(command, deadline.signal).finally(() => deadline.dispose());
+    const failure = shell.failureOf(result, deadline.signal);
+    const message = `The dependencies could not be installed with \`${oneLine(command)}\`. ${failure?.message}`;
+    return failure && { ...failure, message, source: 'run' in step ? 'command' : 'check' };
+  }
+
+  /** In mode `prompt` the user is asked once for each command. */
+  private async assertAllowed(id: UnitId, command: string): Promise<void> {
+    const { log, approvals } = this.run;
+    if (log.state.job.mode !== 'prompt') return;
+    const answer =
+      this.answers.get(command) ??
+      approvals.ask(id, { kind: 'command', text: command, taskId: labelOf(id) }).then(isApproved);
+    this.answers.set(command, answer);
+    if (await answer) return;
+    const message = `The work changes the dependencies, and \`${oneLine(command)}\` was not approved.`;
+    throw new Interrupted('approval_required', message, { hint: 'Resume the run to be asked again.' });
+  }
+}
