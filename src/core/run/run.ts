@@ -70,8 +70,8 @@ export class Run {
     });
     this.checkoutChoice = new CheckoutChoice(this.checkouts, log, settings);
     const setup = new Setup(this);
-    const comparison = new Comparison(this);
     const runner = new CheckRunner(log, settings, setup);
+    const comparison = new Comparison(this, runner);
     this.checker = { runner, bases: new Bases(runner, comparison), setup, comparison };
     if (host.signal?.aborted) this.cancel();
     host.signal?.addEventListener('abort', this.cancel);

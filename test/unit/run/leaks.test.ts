@@ -6,7 +6,7 @@ import { markdownReport } from '../../../src/core/report/markdown';
 import { runFolder } from '../../../src/core/run/record/history';
 import { readFiles, writeFiles } from '../../support/folders';
 import { makeRepository } from '../../support/git';
-import { edit, play, read, write, writer } from '../../support/play';
+import { command, edit, play, read, write, writer } from '../../support/play';
 import { onAgents, scriptedAgent } from '../../support/scripted-agent';
 
 const noise = (seed, length) => createHash('sha512').update(`${seed}`).digest('base64').slice(0, length);
@@ -60,6 +60,12 @@ describe('secrets', () => {
     const primary = [read(`${MARK}.txt`), edit(`${MARK}.txt`, 'old', 'new'), write(`${MARK}.json`, ''), 'Done.'];
     const run = await play({ files, steps: [writer], primary });
     assert.deepEqual(run.files(), { [Object.keys(files)[0]]: 'new' });
+  });
+
+  it('are not shown by an allowed command that names their file', async () => {
+    const files = { 'secrets.yaml': 'mail: otter' };
+    const run = await play({ files, steps: [{ ...writer, allow: 'cat' }], primary: [command('cat ./secrets.yaml')] });
+    assert.deepEqual(run.requests[1].raw.match(/otter|is a secret file/g), ['is a secret file']);
   });
 
   it('stay out of a review, which sees untracked files', async () => {

@@ -1,17 +1,16 @@
 // A copy must not change the answer. Projects depend on where they are in more ways than a list can hold, so Darn compares.
 import { SurfaceError } from '../../base/errors';
-import type { Failure } from '../../base/failure';
 import { oneLine } from '../../base/text';
-import { type CheckRun, type Named, nameOf } from '../../base/verdict';
+import { type CheckRun, nameOf } from '../../base/verdict';
 import { failuresOf, hasPassed } from '../../verdict/outcomes';
+import type { Checkouts } from '../../workspace/checkout/checkouts';
 import { Copy } from '../../workspace/checkout/copy/copy';
 import type { TreeId } from '../../workspace/checkout/tree-id';
 import type { RunStep, UnitId } from '../record/events';
-import type { Run } from '../run';
-import { shellFor } from '../unit/shell';
+import { shellFor, type ShellNeeds } from '../unit/shell';
 import type { Bench, Check } from './check';
 import { recallFinding, rememberFinding } from './compared';
-import { baseFailing, judgeWork } from './judge-work';
+import type { CheckRunner } from './runner';
 
 /** A check answers otherwise in a copy than in the workspace, so its step must work in place. */
 export class CopyAtFault extends SurfaceError {
@@ -22,13 +21,18 @@ export class CopyAtFault extends SurfaceError {
   }
 }
 
-type Needs = Pick<Run, 'log' | 'host' | 'hiddenEnv' | 'checkouts' | 'checker'>;
+interface Needs extends ShellNeeds {
+  checkouts: Pick<Checkouts, 'unwatched' | 'watch'>;
+}
 
 /** Runs in the workspace those checks that changed no file in a copy. A branch has no folder of the user's to compare with. */
 export class Comparison {
   private readonly bases = new Map<string, Promise<CheckRun | undefined>>();
 
-  constructor(private readonly run: Needs) {}
+  constructor(
+    private readonly run: Needs,
+    private readonly runner: CheckRunner,
+  ) {}
 
   /** The first time that the base fails in a copy, throws if the workspace differs. Else gives a second run of it, if one was made. */
   async ofBase(
@@ -48,20 +52,13 @@ export class Comparison {
     return comparing;
   }
 
-  /** Work that is only `checked` may never have been loaded. Says how the checks fail in the workspace, if they do. */
-  async ofLanded(checks: Check[], id: UnitId, known: Named[]): Promise<{ check: Check; failure: Failure } | undefined> {
-    const { checker, log } = this.run;
-    const tree = await this.treeNow();
-    for (const check of log.state.job.branch ? [] : checks) {
-      if (!checker.runner.hasPassedOnlyInCopy(check, tree)) continue;
-      const judge = async (): Promise<Failure | undefined> =>
-        (await judgeWork(checker, [check], this.benchFor(check.step, id), { baseFor: () => baseFailing(check, known) }))
-          .failure;
-      // One failure may be a flake, and one of files that the user has changed meanwhile says nothing.
-      const failure = (await judge()) && (await judge());
-      if (failure && (await this.treeNow()) === tree) return { check, failure };
-    }
-    return undefined;
+  benchFor(step: RunStep, id: UnitId): Bench {
+    const checkout = this.run.checkouts.unwatched(id);
+    return { id, checkout, shell: shellFor(this.run, step, checkout) };
+  }
+
+  async treeNow(): Promise<TreeId> {
+    return (await this.run.checkouts.watch.refresh()).id;
   }
 
   private async compare(
@@ -71,9 +68,8 @@ export class Comparison {
     again: () => Promise<CheckRun>,
   ): Promise<CheckRun | undefined> {
     const isAtBase = async (): Promise<boolean> => (await this.treeNow()).toString(16) === base.treeBefore;
-    const atHome = (): Promise<CheckRun> =>
-      this.run.checker.runner.run(check, this.benchFor(check.step, id), 'in your folder');
-    const { log, checker } = this.run;
+    const atHome = (): Promise<CheckRun> => this.runner.run(check, this.benchFor(check.step, id), 'in your folder');
+    const { log } = this.run;
     const failures = ['alike', check.command, ...signsOf(base), ...(failuresOf(base).length > 0 ? [] : wordsOf(base))];
     if (recallFinding(log, failures) || !(await isAtBase())) return undefined;
     const first = await atHome();
@@ -86,17 +82,8 @@ export class Comparison {
     const inCopy = [base, await again()];
     const isSteady = differ(inCopy, [first]) && differ(inCopy, [first, await atHome()]);
     if (isSteady && (await isAtBase())) throw new CopyAtFault(check);
-    checker.runner.keep(base, check);
+    this.runner.keep(base, check);
     return inCopy[1];
-  }
-
-  private benchFor(step: RunStep, id: UnitId): Bench {
-    const checkout = this.run.checkouts.unwatched(id);
-    return { id, checkout, shell: shellFor(this.run, step, checkout) };
-  }
-
-  private async treeNow(): Promise<TreeId> {
-    return (await this.run.checkouts.watch.refresh()).id;
   }
 }
 

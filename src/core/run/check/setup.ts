@@ -5,15 +5,20 @@ import { Deadline } from '../../base/time';
 import { timeoutOf } from '../../pipeline/pipeline';
 import { type FileChange, pathsOf } from '../../workspace/checkout/changes';
 import type { Checkout } from '../../workspace/checkout/checkout';
+import type { Checkouts } from '../../workspace/checkout/checkouts';
 import { Copy } from '../../workspace/checkout/copy/copy';
 import { findSetupCommand, isManifest, manifestChanges } from '../../workspace/setup';
 import { labelOf, type RunStep, type UnitId } from '../record/events';
-import type { Run } from '../run';
+import type { Approvals } from '../unit/approvals';
 import { sandboxOf } from '../unit/sandboxing';
-import { shellFor } from '../unit/shell';
+import { shellFor, type ShellNeeds } from '../unit/shell';
 import { rootOf } from '../unit/step-groups';
 
-type Needs = Pick<Run, 'log' | 'host' | 'root' | 'hiddenEnv' | 'approvals' | 'checkouts'>;
+interface Needs extends ShellNeeds {
+  root: string;
+  approvals: Approvals;
+  checkouts: Pick<Checkouts, 'unwatched'>;
+}
 
 /** Keeps installed packages in step with the manifests that a run changes. */
 export class Setup {

@@ -7,6 +7,7 @@ import type { ProtectedFiles } from '../../workspace/protect/protected-files';
 import type { Blobs } from '../../workspace/checkout/blobs';
 import type { FileChange } from '../../workspace/checkout/changes';
 import type { Checkout } from '../../workspace/checkout/checkout';
+import { refuseSecretArguments } from '../../workspace/files/guard';
 import { Refusal } from '../../workspace/files/refusal';
 import { UnitFiles } from '../../workspace/files/unit-files';
 import { screen } from '../../workspace/shell/allow';
@@ -87,6 +88,7 @@ export class Access implements CheckoutAccess {
       const rest = `You may run: ${[...this.allowed, 'git commands that only read'].join(', ')}. For files, use the other tools.`;
       await this.permit({ kind: 'command', text: command }, `${fault} ${rest}`, unlisted);
     }
+    if (!this.allowed.includes(command.trim())) refuseSecretArguments(this.root, command);
     const isOwnCheck = this.options.checks.includes(command.trim());
     if (isOwnCheck) await this.options.beforeCheck();
     const { exitCode, output, putBack } = await shell.run(command, signal, {

@@ -1,3 +1,4 @@
+import { isDiskFull } from '../../base/platform';
 import { type Isolation, type Settings, splitModel } from '../../base/settings';
 import { concurrencyOf } from '../../pipeline/pipeline';
 import { agentEntry } from '../../providers/catalog';
@@ -48,8 +49,7 @@ export class CheckoutChoice {
 
   /** From now on the step works in place. So does any step with the same check, in later runs too. */
   avoidCopies(step: RunStep, { check, message }: CopyAtFault): void {
-    for (const some of [step, check.step]) this.obstacles.set(some.id, Promise.resolve(message));
-    this.tellWhy(step, message);
+    for (const some of [step, check.step]) this.keepInPlace(some, message);
     rememberFinding(this.log, this.checksOf(check.step), message);
   }
 
@@ -65,10 +65,25 @@ export class CheckoutChoice {
     const hasCompany = checkouts.turns.hasCompany();
     const wantsCopy =
       isolation === 'copy' || (isolation === 'auto' && (this.runsPrograms(step) || hasCompany || this.overlaps(step)));
-    if (wantsCopy && !log.state.job.inspected && !(await this.obstacle(step))) return checkouts.copy(id);
+    const copy = wantsCopy && !log.state.job.inspected && (await this.copyFor(step, id));
+    if (copy) return copy;
     const checkout = checkouts.inPlace(id, 'alone');
     await checkout.enter(log.signal, () => log.emit({ type: 'activity', ...id, text: 'waiting for its turn' }));
     return checkout;
+  }
+
+  /** Nothing if no copy can serve the step. */
+  private async copyFor(step: RunStep, id: UnitId): Promise<Copy | undefined> {
+    if (await this.obstacle(step)) return undefined;
+    return this.checkouts.copy(id).catch((error: unknown) => {
+      if (!isDiskFull(error)) throw error;
+      return void this.keepInPlace(step, 'the disk has no room for a copy');
+    });
+  }
+
+  private keepInPlace(step: RunStep, why: string): void {
+    this.obstacles.set(step.id, Promise.resolve(why));
+    this.log.notice(`Step "${step.id}" works in place, one unit at a time, and not in copies, because ${why}.`);
   }
 
   private isolationOf(step: RunStep): Isolation | undefined {
@@ -133,11 +148,7 @@ export class CheckoutChoice {
     const reach = commands.length > 0 ? reachOf(state.workspace, commands.join('\n')) : undefined;
     const remembered = state.job.branch ? undefined : recallFinding(this.log, this.checksOf(step));
     const why = remembered ?? (await this.checkouts.obstacle(reach));
-    if (why) this.tellWhy(step, why);
+    if (why) this.keepInPlace(step, why);
     return why;
-  }
-
-  private tellWhy(step: RunStep, why: string): void {
-    this.log.notice(`Step "${step.id}" works in place, one unit at a time, and not in copies, because ${why}.`);
   }
 }

@@ -7,6 +7,7 @@ import { Copy } from '../../workspace/checkout/copy/copy';
 import type { Landed, LandingRequest } from '../../workspace/checkout/landing';
 import { type Check, distinct } from '../check/check';
 import { CopyAtFault } from '../check/comparison';
+import { failingInWorkspace } from '../check/in-workspace';
 import { judgeWork } from '../check/judge-work';
 import type { WorkDone } from '../record/events';
 import { commitMessage } from './commit-message';
@@ -57,11 +58,11 @@ export async function land(unit: Parts, done: WorkDone): Promise<WorkDone> {
 async function holdInWorkspace(unit: Parts, copy: Copy, { verdict }: WorkDone): Promise<void> {
   const {
     task: { id, step, checks },
-    checker: { setup, comparison },
+    checker,
     checkouts,
     log,
   } = unit;
-  const failure = await setup.inWorkspace(step, id, copy.changes);
+  const failure = await checker.setup.inWorkspace(step, id, copy.changes);
   if (failure) {
     log.notice(describeFailure(failure));
     throw new SurfaceError('run_failed', failure.message, {
@@ -70,7 +71,7 @@ async function holdInWorkspace(unit: Parts, copy: Copy, { verdict }: WorkDone): 
   }
   if (step.forEach || verdict?.level !== 'checked' || netChanges(copy.changes).length === 0) return;
   copy.endTurn ??= await checkouts.turns.take('alone', log.signal);
-  const differing = await comparison.ofLanded(distinct([...checks, ...checksOwed(unit)]), id, verdict.known);
+  const differing = await failingInWorkspace(checker, distinct([...checks, ...checksOwed(unit)]), id, verdict.known);
   if (differing) throw new CopyAtFault(differing.check);
 }
 

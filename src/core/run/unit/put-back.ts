@@ -6,11 +6,10 @@ import { restoreVanished } from '../../workspace/checkout/vanished';
 import { labelOf, type RunStep, type UnitId } from '../record/events';
 import { type RecordedChange, standing, unitOf, type UnitState, vanishedOf } from '../record/state';
 import type { Run } from '../run';
+import { MAY_HOLD_A_SAVE } from './shell';
 import { groupOf, isWriter, membersOf } from './step-groups';
 
 const MOST_NAMED = 20;
-export const MAY_HOLD_A_SAVE =
-  'What changed in your folder while a command ran there was put back. If some of it was yours, `darn reapply` or Reapply Changes brings it back.';
 
 export type PutBackNeeds = Pick<Run, 'log' | 'root'> & {
   host: Pick<Run['host'], 'isUnsaved'>;

@@ -4,6 +4,7 @@ import { describeFailure, Interrupted } from '../../base/failure';
 import { concurrencyOf } from '../../pipeline/pipeline';
 import { CopyAtFault } from '../check/comparison';
 import { checkFinalTree } from '../check/final-check';
+import { failingInWorkspace } from '../check/in-workspace';
 import { owedAtEnd, stepsOwed } from '../check/owed';
 import type { RunError, RunStep } from '../record/events';
 import type { Run } from '../run';
@@ -60,7 +61,7 @@ async function checkSweepsInWorkspace({ log, root, checker, checkoutChoice }: Ru
   );
   if (!checks[0]) return;
   const { known } = verdictIn([...log.state.steps.values()]);
-  const differing = await checker.comparison.ofLanded(checks, { step: checks[0].step.id, unit: '' }, known);
+  const differing = await failingInWorkspace(checker, checks, { step: checks[0].step.id, unit: '' }, known);
   if (!differing) return;
   const fault = new CopyAtFault(differing.check);
   checkoutChoice.avoidCopies(differing.check.step, fault);

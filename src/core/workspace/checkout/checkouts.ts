@@ -48,7 +48,11 @@ export class Checkouts {
   /** The workspace as it is, but for what another run has half done in it. */
   async copy(author: Author): Promise<Copy> {
     const copy = new Copy(this.original, this.pool, author);
-    await copy.reset([], PATIENCE);
+    await copy.reset([], PATIENCE).catch(async (error: unknown) => {
+      // Half a copy is of no use, and may be what has filled the disk.
+      await copy.tree.empty();
+      throw error;
+    });
     const other = this.turns.holder();
     if (!other) return copy;
     const { blobs, changes } = this.options.unfinishedIn(other);

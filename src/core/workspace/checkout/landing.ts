@@ -1,7 +1,6 @@
 import { join } from 'node:path';
 import type { Failure } from '../../base/failure';
 import type { Verdict } from '../../base/verdict';
-import { isBinary } from '../files/disk';
 import {
   afterOf,
   beforeOf,
@@ -13,9 +12,10 @@ import {
   UNKEPT,
   type Version,
 } from './changes';
-import { type Checkout, relocated } from './checkout';
+import type { Checkout } from './checkout';
 import { Copy } from './copy/copy';
 import type { CopyPool } from './copy/pool';
+import { repointing } from './copy/repoint';
 import { type Workspace, writeToWorkspace } from './in-place';
 import { mergeVersions } from './merge';
 import { restoreChanges } from './restore';
@@ -177,8 +177,8 @@ export class Landings {
   /** A generator may have written the copy's own path into a file. */
   private asInWorkspace(version: Version | undefined, copy: Copy): Version | undefined {
     const bytes = hasBytes(version?.hash) ? this.original.blobs.get(version.hash) : undefined;
-    if (!bytes?.includes(copy.root) || isBinary(bytes)) return version;
-    return { ...version, hash: this.original.blobs.put(relocated(bytes.toString(), copy.root, copy.workspace)) };
+    const own = bytes && repointing(copy.root, copy.workspace).bytes(bytes);
+    return own && own !== bytes ? { ...version, hash: this.original.blobs.put(own) } : version;
   }
 
   private refusalOf(changes: FileChange[]): Landed | undefined {

@@ -1,8 +1,10 @@
 import { existsSync, realpathSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import { isWindows } from '../../base/platform';
 import { hasRedaction, redact, REDACTION_MARK } from '../../base/redact';
 import { isSecretPath } from '../../base/secret-files';
+import { statOf } from '../checkout/versions';
 import { entriesOf, type ResolvedPath } from './disk';
 import { below, followLinks } from './links';
 import { Refusal, refusingBadPath } from './refusal';
@@ -32,6 +34,14 @@ export function resolveInside(root: string, path: string): ResolvedPath {
     }
   }
   return { absolute, relative: inside };
+}
+
+/** An allowed program such as `cat` would show what the tools may not. */
+export function refuseSecretArguments(root: string, command: string): void {
+  const isSecretFile = (word: string): boolean =>
+    isSecretPath(word) && statOf(resolve(root, word.replace(/^~/, homedir())))?.isFile() === true;
+  const named = command.split(/[\s"'=<>;&|()]+/).find(isSecretFile);
+  if (named) throw new Refusal('denied', `${named} is a secret file, which is off limits. Do the task without it.`);
 }
 
 export function isReservedName(name: string): boolean {

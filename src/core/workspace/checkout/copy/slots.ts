@@ -2,7 +2,7 @@
 import { existsSync, mkdirSync, realpathSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
-import { isSurfaceError, SurfaceError } from '../../../base/errors';
+import { isSurfaceError } from '../../../base/errors';
 import { claim } from '../../../base/owner';
 import { homePath } from '../../../base/paths';
 import { jsonOrNothing } from '../../files/disk';
@@ -28,7 +28,9 @@ export class Slot {
 
   /** The first free slot for copies of `original` that have this `use`. */
   static take(original: string, use: string): Slot {
-    const copies = ownFolder(copiesFolders().find((folder) => suits(folder, original)) ?? homePath('copies'));
+    const copies = realpathSync.native(
+      copiesFolders().find((folder) => suits(folder, original) && makeOwn(folder)) ?? homeOfLastResort(),
+    );
     for (let number = 1; ; number++) {
       const folder = join(copies, `${hashOf(`${original}\0${use}`).slice(0, 10)}-${number}`);
       mkdirSync(folder, { recursive: true });
@@ -99,8 +101,11 @@ export async function freeKeptCopies(room = 0): Promise<number> {
 
 /** Where copies may be, in order of choice. `/tmp` is often in memory. */
 export function copiesFolders(): string[] {
-  const temporary = tmpdir() === '/tmp' && existsSync('/var/tmp') ? '/var/tmp' : tmpdir();
-  return [homePath('copies'), join(temporary, `darn-copies-${hashOf(homePath()).slice(0, 12)}`)];
+  const temporary = tmpdir() === '/tmp' ? ['/var/tmp', '/tmp'] : [tmpdir()];
+  return [
+    homePath('copies'),
+    ...temporary.map((folder) => join(folder, `darn-copies-${hashOf(homePath()).slice(0, 12)}`)),
+  ];
 }
 
 /** Servers and test runners pass over a path with a hidden folder in it, such as `~/.darn`. */
@@ -109,12 +114,18 @@ function suits(folder: string, original: string): boolean {
 }
 
 /** Copies hold the user's secret files, and others can make names in a temporary folder. */
-function ownFolder(folder: string): string {
-  mkdirSync(folder, { recursive: true, mode: 0o700 });
-  if (isOwn(folder)) return realpathSync.native(folder);
-  throw new SurfaceError('path_not_allowed', `Darn keeps copies in ${folder}, which belongs to another user.`, {
-    hint: 'Have it removed, or set TMPDIR to a folder of your own.',
-  });
+function makeOwn(folder: string): boolean {
+  try {
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    return isOwn(folder);
+  } catch {
+    return false;
+  }
+}
+
+function homeOfLastResort(): string {
+  mkdirSync(homePath('copies'), { recursive: true, mode: 0o700 });
+  return homePath('copies');
 }
 
 function isOwn(folder: string): boolean {

@@ -124,6 +124,10 @@ export class CopyTree {
     return { result, changes: [...changes, ...mends] };
   }
 
+  empty(): Promise<void> {
+    return removeTree(this.slot.top);
+  }
+
   /** Notes what it holds, so that the next run need read only what has changed, and lets it go. */
   async keep(): Promise<void> {
     let bytes = this.mirror.bytes;
