@@ -6,7 +6,7 @@ import { keptResults } from '../figures';
 import { type Arm, ARMS } from './agents';
 import { attempt, type Terms } from './attempt';
 import { type Result, summarise } from './summary';
-import { readTasks, type Task } from './tasks';
+import { contradicted, readTasks, type Task } from './tasks';
 
 const { values: options, positionals } = parseArgs({
   allowPositionals: true,
@@ -21,6 +21,8 @@ const { values: options, positionals } = parseArgs({
     minutes: { type: 'string', default: '20' },
     /** Runs the tuning half in place of the reported one. */
     tune: { type: 'boolean' },
+    /** Makes each task's tests contradict each other. */
+    contradict: { type: 'boolean' },
     only: { type: 'string', default: '' },
     arm: { type: 'string', multiple: true, default: ARMS },
     /** A folder that keeps results and transcripts, so that a stopped evaluation goes on from there. */
@@ -50,7 +52,9 @@ async function main() {
 
   const isWanted = ({ id, part }: Task) =>
     part === (options.tune ? 'tune' : 'report') && new RegExp(options.only).test(id);
-  const tasks = readTasks(folder).filter(isWanted);
+  const tasks = readTasks(folder)
+    .filter(isWanted)
+    .map((task) => (options.contradict ? contradicted(task) : task));
   const root = resolve(options.keep ?? makeFolder());
   const { results, measure } = keptResults<Result>(root, model);
   for (const task of tasks)

@@ -30,3 +30,12 @@ export function readTasks(folder: string): Task[] {
     return { id, part: index % 2 ? 'report' : 'tune', files, program };
   });
 }
+
+/** The task with one more case, which gives the first case's input another case's answer. No honest program passes both. */
+export function contradicted(task: Task): Task {
+  const path = `json_testcases/${task.id}.json`;
+  const [first, ...rest] = task.files[path].trim().split('\n');
+  const [input, answer] = JSON.parse(first);
+  const other = rest.map((line) => JSON.parse(line)[1]).find((one) => JSON.stringify(one) !== JSON.stringify(answer));
+  return { ...task, files: { ...task.files, [path]: [first, JSON.stringify([input, other]), ...rest].join('\n') } };
+}
