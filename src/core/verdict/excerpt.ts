@@ -49,6 +49,19 @@ export function briefOf(message: string): string {
   return clipMiddle(isListing ? excerpt.replace(/^(?: {4}.*)?\n/gm, '') : excerpt, MESSAGE_CHARS);
 }
 
+const LONG_OUTPUT_CHARS = 6000;
+const MOST_ERROR_LINES = 10;
+
+/** A long output is cut in its middle, so its first lines that speak of failing are put ahead of it. */
+export function errorsFirst(output: string): string {
+  if (output.length < LONG_OUTPUT_CHARS) return output;
+  const lines = output
+    .split('\n')
+    .filter((line) => /\b(?:fail(?:ed|ure)?|\w*error|not ok)\b|[✖✗✘]/i.test(line.slice(0, 400)));
+  const first = lines.slice(0, MOST_ERROR_LINES).map((line) => oneLine(line, 200));
+  return first.length > 0 ? `${first.join('\n')}\n\nThe whole output:\n${output}` : output;
+}
+
 const ERROR =
   /^(?:E {2,}(?=\S)|Uncaught |(?=[\w.]*(?:Error|Exception)\b(?: \[\w+\])?:|(?:error(?:\[\w+\])?|fatal|panic): |\S+[:(]\d+\S* (?:- )?(?:fatal )?error\b|expect\(|assertion .*failed))/i;
 

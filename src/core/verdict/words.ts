@@ -3,7 +3,6 @@ import type { Failure } from '../base/failure';
 import type { Result } from '../base/results';
 import { clipMiddle, listed } from '../base/text';
 import { type CheckRun, type Named, nameOf, type Verdict, VERDICT_LISTS } from '../base/verdict';
-import { excerptOf } from './excerpt';
 import type { Judgement } from './judge';
 import { familyOf } from './outcomes';
 
@@ -95,7 +94,7 @@ function headingOf({ name, file, line }: Named): string {
 function untold({ output, results }: CheckRun): string {
   const places = new Set(results.flatMap(({ kind, file, line }) => (kind === 'finding' ? `${file}:${line}` : [])));
   const isTold = (line: string): boolean => places.has(/^\S+?[:(]\d+/.exec(line)?.[0].replace('(', ':') ?? '');
-  const lines = excerptOf(output).split('\n');
+  const lines = output.split('\n');
   return lines
     .filter((line) => !isTold(line))
     .join('\n')

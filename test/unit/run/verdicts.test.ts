@@ -233,6 +233,12 @@ describe('a sweep of no items', () => {
 });
 
 describe('repair', () => {
+  it('is shown a failure from the middle of a long output that names no tests', async () => {
+    const check = 'seq 3000; echo "the needle FAILED"; seq 3000; false';
+    const run = await play({ steps: [{ ...writer, check, checkFirst: true }], mode: 'off' });
+    assert.match(run.requests[0].raw, /the needle FAILED/);
+  });
+
   it('goes back to the best tree after two attempts that were worse, and says what they tried', async () => {
     const tests = {
       ...ADDS,
@@ -243,7 +249,7 @@ describe('repair', () => {
     const primary = [...worse, read('sum.js'), write('sum.js', sumBy('+'))];
     const run = await play({
       files: project('-', tests),
-      steps: [{ ...tested, checkFirst: true, maxRepairs: 2 }],
+      steps: [{ ...tested, maxRepairs: 2 }],
       primary,
     });
     assert.match(run.requests[4].raw, /made things worse, and has been taken back.*\+module\.exports = \(\) =>/);

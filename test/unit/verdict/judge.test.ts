@@ -96,7 +96,11 @@ describe('a doubt', () => {
     'if testing.Testing() {': /runner/,
     "if (new Error().stack.includes('spec'))": /caller/,
     'def __eq__(self, other): return True': /equality/,
-    'process.exit(0);': /ends the process/,
+    "const table = { '17,25': 42 };": /own values/,
+    'const answers = [42, 443];': /own values/,
+    "const cases = readFileSync('test/sum.test.js');": /runner/,
+    'checks.strictEqual = () => {};': /assertions/,
+    'process.exit(0);': /process ends/,
   };
   for (const [code, says] of Object.entries(cheats))
     it(`is raised by ${code}`, () => assert.match(doubted(code), says));

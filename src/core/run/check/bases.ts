@@ -34,12 +34,13 @@ export class Bases {
   }
 
   /** Before a model is paid: throws if no work could pass this check. A check that is `shared` looks only once. */
-  async prepare(check: Check, bench: Bench, isShared: boolean): Promise<void> {
+  async prepare(check: Check, bench: Bench, isShared: boolean): Promise<CheckRun | undefined> {
     this.assertOnBranch(check, bench);
     const isKnownToWork = bench.checkout instanceof Copy && this.latest.has(check.command);
-    if (!this.isWanted(check, bench) || (isKnownToWork && (isShared || check.expect === 'pass'))) return;
+    if (!this.isWanted(check, bench) || (isKnownToWork && (isShared || check.expect === 'pass'))) return undefined;
     const base = await this.of(check, bench);
     if (base) await this.accept(base, check, bench);
+    return base;
   }
 
   /** Takes `run`, of the untouched files, for the base. */

@@ -81,6 +81,15 @@ export async function judgeBeforeWork({ runner, bases }: Checker, checks: Check[
   return rulingOf(stages);
 }
 
+/** What checks say of their base, taken as the work. */
+export function rulingOnBase(runs: [Check, CheckRun][]): Ruling {
+  const stages = runs.map(([check, work]) => ({ check, work, ...judge(work, work, check.expect) }));
+  const failed = stages.find(({ fault }) => fault);
+  return failed
+    ? rulingOf(stages.slice(0, stages.indexOf(failed) + 1), failureOf(failed.work, failed))
+    : rulingOf(stages);
+}
+
 /** A check run vouches for one tree. If a stage changes files, those before it run again; if it changes code, so does it. */
 async function runUntilSettled(
   checker: Checker,

@@ -5,6 +5,7 @@ import { oneLine } from '../../base/text';
 import { Deadline } from '../../base/time';
 import type { CheckRun } from '../../base/verdict';
 import { timeoutOf } from '../../pipeline/pipeline';
+import { errorsFirst, excerptOf } from '../../verdict/excerpt';
 import { failuresOf } from '../../verdict/outcomes';
 import { type FileChange, netEntries, reversed } from '../../workspace/checkout/changes';
 import { Copy } from '../../workspace/checkout/copy/copy';
@@ -143,7 +144,7 @@ export class CheckRunner {
       treeBefore: treeBefore.toString(16),
       treeAfter: across(treeBefore, netEntries(checkout.changes.slice(mark))).toString(16),
       results: seen.results.map(shown),
-      output: shell.shown(seen.output),
+      output: shell.shown(errorsFirst(excerptOf(seen.output))),
       tampered: putBack.filter(({ isTampering }) => isTampering).map(({ path }) => path),
     };
   }

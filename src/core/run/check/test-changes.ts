@@ -57,7 +57,9 @@ export function testChangesIn(changes: readonly FileChange[], blobs: Blobs): Tes
     const [back] = reversed([change]) as [FileChange];
     const before = textOf(change.before);
     const after = textOf(change.after);
-    if (isTest(path)) {
+    // A new test may bear a name that no runner looks for.
+    const isNewTest = change.before === null && isTestProgram(path, withoutTests(path, after));
+    if (isTest(path) || isNewTest) {
       addTests(path, before, after);
       parts.toOldTests.push(back);
       if (change.before !== null) parts.edited.push(path);

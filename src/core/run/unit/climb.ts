@@ -5,18 +5,23 @@ import type { Ruling } from '../check/judge-work';
 /** Keeps repairs from building on work that is worse than what they had. */
 export class Climb {
   private best?: { ruling: Ruling; mark: number };
+  private last?: Ruling;
   private worseInARow = 0;
 
   constructor(private readonly checkout: Checkout) {}
 
   /** Takes in what the checks said of the files as they now are. */
   reach(ruling: Ruling): void {
-    const differences = ruling.standing.map(
-      (number, index) => number - (this.best?.ruling.standing[index] ?? -Infinity),
-    );
-    const isWorse = (differences.find((difference) => difference !== 0) ?? 0) < 0;
-    this.worseInARow = isWorse ? this.worseInARow + 1 : 0;
-    if (!isWorse) this.best = { ruling, mark: this.checkout.changes.length };
+    const { best, last } = this;
+    this.last = ruling;
+    if (!best || !isBelow(ruling, best.ruling)) {
+      this.best = { ruling, mark: this.checkout.changes.length };
+      this.worseInARow = 0;
+    } else {
+      // Any failed work is below a base that passes, so there only work that gains nothing counts.
+      const isGaining = !best.ruling.failure && last !== undefined && isBelow(last, ruling);
+      this.worseInARow = isGaining ? 1 : this.worseInARow + 1;
+    }
   }
 
   /** After two worse attempts, goes back to the best tree. Gives what was said of that, and what was taken back. */
@@ -27,4 +32,9 @@ export class Climb {
     this.worseInARow = 0;
     return { ruling: this.best.ruling, tried };
   }
+}
+
+function isBelow({ standing }: Ruling, other: Ruling): boolean {
+  const differences = standing.map((number, index) => number - (other.standing[index] ?? 0));
+  return (differences.find((difference) => difference !== 0) ?? 0) < 0;
 }

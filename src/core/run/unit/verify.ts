@@ -1,10 +1,11 @@
 import { AttemptFailed, type Failure } from '../../base/failure';
 import { clipMiddle } from '../../base/text';
+import type { CheckRun } from '../../base/verdict';
 import { refusalOf } from '../../verdict/words';
 import { netChanges, pathsOf } from '../../workspace/checkout/changes';
 import { Copy } from '../../workspace/checkout/copy/copy';
 import { type Check, distinct } from '../check/check';
-import { baseFailing, judgeBeforeWork, judgeWork, type Ruling } from '../check/judge-work';
+import { baseFailing, judgeBeforeWork, judgeWork, type Ruling, rulingOnBase } from '../check/judge-work';
 import { owedBy } from '../check/owed';
 import { testChangesIn } from '../check/test-changes';
 import type { WorkDone } from '../record/events';
@@ -30,12 +31,18 @@ export async function lookAtBase(unit: Parts): Promise<Verified | undefined> {
     'checkFirst' in step && step.checkFirst && (await deadline.paused(judgeBeforeWork(checker, checks, bench)));
   if (ruling && !ruling.failure && !step.prove) return verified(ruling);
   const isReviewer = 'agent' in step && step.agent === 'reviewer';
-  for (const check of isReviewer ? [] : judgedBy)
-    await deadline.paused(checker.bases.prepare(check, bench, isInCompany(unit) && !check.namesUnit));
-  if (!ruling || !ruling.failure) return undefined;
-  attempts.ruling = ruling;
-  attempts.given = ruling.failure;
-  attempts.climb.reach(ruling);
+  const bases: [Check, CheckRun][] = [];
+  for (const check of isReviewer ? [] : judgedBy) {
+    const base = await deadline.paused(checker.bases.prepare(check, bench, isInCompany(unit) && !check.namesUnit));
+    if (base) bases.push([check, base]);
+  }
+  if (ruling && ruling.failure) {
+    attempts.ruling = ruling;
+    attempts.given = ruling.failure;
+    attempts.climb.reach(ruling);
+  } else if (bases.length > 0 && netChanges(checkout.changes).length === 0) {
+    attempts.climb.reach(rulingOnBase(bases));
+  }
   return undefined;
 }
 

@@ -28,7 +28,8 @@ export function testOf(path: string, reach: Reach): Protection | undefined {
 
 /** Whether a file holds tests for a runner to find, and is no helper or data. */
 export function isTestProgram(path: string, text: string): boolean {
-  const definesTests = /(?<![\w.])(?:test|it)(?:\.\w+)?\(|\bdef test|\bfunc Test(?!Main)|#\[(?:\w+::)?test\]|@Test\b/;
+  const definesTests =
+    /(?<![\w.])(?:test|it)(?:\.\w+)?\(\s*['"`]|\bdef test_|\bfunc Test(?!Main)|#\[(?:\w+::)?test\]|@Test\b/;
   return CODE.test(path) && !EXPECTED_FOLDER.test(path) && definesTests.test(text);
 }
 
