@@ -107,6 +107,17 @@ describe('the other commands', () => {
     assert.match(stderr, /damaged/);
   });
 
+  it('gate retry probes a model that was stopped alone', async () => {
+    const { json, darn, server } = await makeProject({ script: inOrder(faults.quota, 'Hello.', 'OK') });
+    const [{ provider }] = (await json('gate')).result.gates;
+    await darn('run', 'job', '--model', `${provider}/big`, '--model', `${provider}/small`);
+    const [gate] = (await json('gate', 'retry')).result.gates;
+    assert.deepEqual(
+      [server.requests.map(({ body }) => body.model), gate.stoppedModels],
+      [['big', 'small', 'big'], undefined],
+    );
+  });
+
   it('gate shows a stopped provider, probes it, and resets it', async () => {
     const { json, darn } = await makeProject({ script: inOrder(faults.quota, faults.quota, 'OK', faults.badKey) });
     const stateAfter = async (...args: string[]) => {
