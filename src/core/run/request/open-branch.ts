@@ -4,9 +4,8 @@ import { listSourceOf } from '../../pipeline/pipeline';
 import { reachOf } from '../../workspace/protect/reach';
 import { gitSaid, Repository } from '../../workspace/checkout/branch/repository';
 import { BranchTree, othersIn } from '../../workspace/checkout/branch/tree';
-import type { Listing } from '../../workspace/checkout/copy/listing';
 import { obstacleToCommands } from '../../workspace/checkout/copy/obstacle';
-import { listForCopy, TOO_LARGE } from '../../workspace/checkout/copy/surroundings';
+import { isTooLarge, listForCopy, type Needed, TOO_LARGE } from '../../workspace/checkout/copy/replica';
 import { fieldsOf } from '../../workspace/checkout/git';
 import { below } from '../../workspace/files/links';
 import type { BranchSpec, RunSpec } from '../record/events';
@@ -74,7 +73,7 @@ async function tipToWorkFrom(
 }
 
 /** The ignored files that the run's commands may need. Throws if they might judge the user's code, not the branch's. */
-async function filesForCommands(repository: Repository, workspace: string, job: RunSpec): Promise<Listing> {
+async function filesForCommands(repository: Repository, workspace: string, job: RunSpec): Promise<Needed> {
   const commands = job.pipeline.steps.flatMap((step) => {
     const list = listSourceOf(step);
     const own = 'run' in step ? [step.run] : (step.allow ?? []);
@@ -89,7 +88,7 @@ async function filesForCommands(repository: Repository, workspace: string, job: 
   const files = new Set([...reach.files].map((path) => posix.join(below(top, workspace) ?? '', path)));
   const why =
     (commands.length > 0 && obstacleToCommands(top, fieldsOf(tracked), { ...reach, files })) ||
-    (others.isCut && TOO_LARGE);
+    (isTooLarge(others) && TOO_LARGE);
   if (!why) return others;
   throw new SurfaceError('validation_error', `The run cannot work on a branch, because ${why}.`, {
     hint: 'Switch to a new branch yourself, and run it there in place.',

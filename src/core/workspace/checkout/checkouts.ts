@@ -5,7 +5,7 @@ import { type Author, type FileChange, pathsOf, reversed } from './changes';
 import { Copy } from './copy/copy';
 import { obstacleToCommands } from './copy/obstacle';
 import { CopyPool } from './copy/pool';
-import { TOO_LARGE } from './copy/surroundings';
+import { isTooLarge, TOO_LARGE } from './copy/replica';
 import { InPlace, Unwatched, type Workspace } from './in-place';
 import { type Landed, type LandingRequest, Landings } from './landing';
 import { restoreChanges } from './restore';
@@ -68,7 +68,7 @@ export class Checkouts {
     const { root, entries } = snapshot;
     return (
       (reach && obstacleToCommands(root, [...entries.keys()], reach)) ??
-      ((await this.pool.surroundings.list()).isCut ? TOO_LARGE : undefined)
+      (isTooLarge(await this.pool.surroundings.list()) ? TOO_LARGE : undefined)
     );
   }
 

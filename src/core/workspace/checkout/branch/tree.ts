@@ -4,8 +4,7 @@ import { below } from '../../files/links';
 import { onDisk } from '../../files/names';
 import { hashOf } from '../blobs';
 import { environmentFor } from '../copy/environment';
-import type { Listing } from '../copy/listing';
-import { type Copied, Mirror } from '../copy/mirror';
+import { type Needed, Replica } from '../copy/replica';
 import { repointing } from '../copy/repoint';
 import { CopyRepository } from '../copy/repository';
 import { freeKeptCopies, KEPT_COPIES, Slot } from '../copy/slots';
@@ -45,7 +44,7 @@ export class BranchTree {
   }
 
   /** `others` are the files that commands need beside the commit's own. */
-  async checkOut(others: Listing): Promise<void> {
+  async checkOut(others: Needed): Promise<void> {
     const { slot, repository } = this;
     for (const stale of [this.recordFolder, `${this.index}.lock`]) rmSync(stale, { recursive: true, force: true });
     mkdirSync(this.top, { recursive: true });
@@ -58,15 +57,10 @@ export class BranchTree {
     this.submodules = submodulesAmong(index);
     const tracked = new Set(index.filter((row) => !row.startsWith(SUBMODULE)).map(pathIn));
     for (const path of tracked) tracked.add(posix.dirname(path));
-    const mirror = new Mirror(
-      repository.top,
-      this.top,
-      slot.load<Copied>('copied'),
-      repointing(repository.top, this.top),
-    );
+    const replica = new Replica(repository.top, slot, repointing(repository.top, this.top));
     const ownRoots = [...pathsIn(await this.git(IGNORED)), ...this.submodules];
-    await mirror.renew(others, { ownRoots, isWatched: (path) => tracked.has(path) });
-    slot.save('copied', mirror);
+    await replica.renew(others, true, { ownRoots, isWatched: (path) => tracked.has(path) });
+    await replica.keep(true);
   }
 
   /** The submodule that holds a path of the workspace. No commit of the branch can hold a change there. */

@@ -33,12 +33,13 @@ export interface RenewOptions {
   ownRoots?: string[];
   /** Such a path is somebody else's to keep up. */
   isWatched?: (path: string) => boolean;
+  /** So is such a folder, with all that it holds. */
+  leaves?: (path: string) => boolean;
 }
 
 /** Keeps real copies of listed files in another folder. Only what differs on either side is copied again. */
 export class Mirror {
-  /** What the copy held after the last renewal, its own build folders aside. */
-  bytes = 0;
+  /** The copy's own, which are left as they are. */
   buildFolders: string[] = [];
   private readonly copied: Map<string, Copied[0][1]>;
 
@@ -51,21 +52,22 @@ export class Mirror {
     this.copied = new Map(copied);
   }
 
-  has(path: string): boolean {
-    return this.copied.has(path);
-  }
-
   toJSON(): Copied {
     return [...this.copied];
   }
 
-  async renew(source: Listing, { ownRoots = [], isWatched = () => false }: RenewOptions = {}): Promise<void> {
+  async renew(
+    source: Listing,
+    { ownRoots = [], isWatched = () => false, leaves = () => false }: RenewOptions = {},
+  ): Promise<void> {
     const paths = [...source.entries.keys(), ...this.copied.keys()];
     const isOutermost = (path: string): boolean =>
       !source.entries.has(dirname(path)) && !this.copied.has(dirname(path));
     const roots = [...new Set([...ownRoots, ...paths.filter(isOutermost)])].filter((path) => !linkAbove(this.to, path));
-    const skips = (absolute: string, stats: Stats): boolean =>
-      stats.isDirectory() && !source.entries.has(absolute.slice(this.to.length + 1)) && isBuildFolder(absolute, stats);
+    const skips = (absolute: string, stats: Stats): boolean => {
+      const path = absolute.slice(this.to.length + 1);
+      return leaves(path) || (!source.entries.has(path) && isBuildFolder(absolute, stats));
+    };
     const own = await listBelow(this.to, roots, { skips });
     for (const [path, entry] of own.entries) {
       if (isWatched(path) || this.isCurrent(path, source.entries.get(path), entry)) continue;
@@ -77,8 +79,7 @@ export class Mirror {
       [...source.entries].filter(([path]) => !own.entries.has(path) && !isWatched(path)),
       isOutermost,
     );
-    this.bytes = source.bytes;
-    this.buildFolders = own.skipped;
+    this.buildFolders = own.skipped.filter((path) => !leaves(path));
   }
 
   private isCurrent(path: string, original: Listed | undefined, own: Listed): boolean {

@@ -1,24 +1,21 @@
 // What a copy needs beside the watched files: those that are ignored, and the rest of a larger repository.
 import { homedir } from 'node:os';
-import { basename, posix } from 'node:path';
+import { posix } from 'node:path';
 import { below } from '../../files/links';
 import { namesIn } from '../../files/names';
 import { inheritedRules, repositoryOf } from '../../search/ignore-rules';
 import type { WorkspaceWatch } from '../watch';
-import { isCache, isInstalled, listBelow, type Listing } from './listing';
+import { listForCopy, type Needed } from './replica';
 
-const MOST = { files: 500_000, bytes: 4 * 2 ** 30 };
-export const TOO_LARGE = 'the ignored files that each copy would need are more than 4 GiB or 500,000 files';
 /** The files are listed again after this many times as long as that took. */
 const PATIENCE = 30;
-const HISTORIES = new Set(['.git', '.hg', '.svn']);
 
 export class Surroundings {
   /** The folder that is copied. */
   readonly top: string;
   /** The way from there to the workspace. */
   readonly prefix: string;
-  private last?: { listing: Promise<Listing>; commandsRun: number; staleAt: number };
+  private last?: { listing: Promise<Needed>; commandsRun: number; staleAt: number };
 
   constructor(
     root: string,
@@ -29,7 +26,7 @@ export class Surroundings {
   }
 
   /** By paths from the top. A command in the workspace may have installed or built something. */
-  list(): Promise<Listing> {
+  list(): Promise<Needed> {
     const { commandsRun } = this.watch;
     if (this.last?.commandsRun === commandsRun && performance.now() < this.last.staleAt) return this.last.listing;
     const startedAt = performance.now();
@@ -52,15 +49,6 @@ export class Surroundings {
     });
     return [...beside, ...ignored.map((path) => posix.join(this.prefix, path))];
   }
-}
-
-/** Packages behind a link are copied too, or a command in the copy would write through it. */
-export function listForCopy(top: string, roots: string[]): Promise<Listing> {
-  return listBelow(top, roots, {
-    skips: (absolute, stats) => HISTORIES.has(basename(absolute)) || isCache(absolute, stats),
-    follows: (absolute) => isInstalled(absolute) || basename(absolute) === 'vendor',
-    most: MOST,
-  });
 }
 
 /** The top of the workspace's repository. One that ignores the workspace, or holds a whole home, is no part of the project. */

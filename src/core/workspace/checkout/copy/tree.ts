@@ -10,11 +10,12 @@ import type { Runner } from '../checkout';
 import type { Workspace } from '../in-place';
 import { type Entry, Snapshot } from '../snapshot';
 import type { TreeId } from '../tree-id';
-import { linkAbove, removeTree, sizeOf, statOf, type Target, writeVersions } from '../versions';
+import { linkAbove, removeTree, statOf, type Target, writeVersions } from '../versions';
 import { keepBytes } from '../watch-record';
 import { environmentFor, mendPython } from './environment';
 import { isAmongPackages } from './listing';
-import { type Adapter, type Copied, Mirror } from './mirror';
+import type { Adapter } from './mirror';
+import { Replica } from './replica';
 import { isLauncher, repointing } from './repoint';
 import { CopyRepository } from './repository';
 import type { Slot } from './slots';
@@ -35,12 +36,10 @@ export class CopyTree {
   /** Paths that may differ from the workspace's for another reason. */
   private readonly dirty = new Set<string>();
   private readonly snapshot: Snapshot;
-  private readonly mirror: Mirror;
+  private readonly replica: Replica;
   private readonly adapter: Adapter;
   private readonly repository: CopyRepository;
-  /** The stamp of the listing that the unwatched files were last made to match. */
-  private mirrored?: number;
-  /** Who has run a command here since. */
+  /** Who has run a command here since the unwatched files were renewed. */
   private readonly runners = new Set<Runner>();
   /** Whether the snapshot knows the present ignore rules, and what they hide. */
   private isScanned = false;
@@ -54,7 +53,7 @@ export class CopyTree {
     this.root = join(slot.top, prefix);
     this.snapshot = new Snapshot(this.root, (bytes) => original.watch.keep(bytes));
     this.adapter = repointing(top, slot.top);
-    this.mirror = new Mirror(top, slot.top, slot.load<Copied>('copied'), this.adapter);
+    this.replica = new Replica(top, slot, this.adapter);
     this.repository = new CopyRepository(top, slot.top);
   }
 
@@ -125,20 +124,18 @@ export class CopyTree {
   }
 
   empty(): Promise<void> {
+    this.runners.add('agent');
     return removeTree(this.slot.top);
   }
 
   /** Notes what it holds, so that the next run need read only what has changed, and lets it go. */
   async keep(): Promise<void> {
-    let bytes = this.mirror.bytes;
+    let bytes = 0;
     try {
       const files = [...this.snapshot.entries].filter(([, entry]) => !isFolder(entry));
       for (const [, { size }] of files) bytes += size;
-      const made = this.unwatchedRoots().filter((path) => !this.mirror.has(path));
-      for (const path of new Set([...made, ...this.mirror.buildFolders]))
-        bytes += await sizeOf(join(this.slot.top, path));
+      bytes += await this.replica.keep(this.runners.size > 0, this.unwatchedRoots());
       this.slot.save('watched', files);
-      this.slot.save('copied', this.mirror);
     } finally {
       this.slot.release(bytes);
     }
@@ -161,15 +158,17 @@ export class CopyTree {
   }
 
   private async renewUnwatched(): Promise<void> {
-    const listing = await this.surroundings.list();
-    if (listing.stamp === this.mirrored && this.runners.size === 0) return;
-    const { prefix } = this.surroundings;
+    const needed = await this.surroundings.list();
     const base = await this.original.watch.refresh(Infinity);
-    const watched = new Set<string>();
-    for (const path of [...base.entries.keys(), ...this.dirty]) watched.add(posix.join(prefix, path));
-    for (const path of watched) watched.add(posix.dirname(path));
-    await this.mirror.renew(listing, { ownRoots: this.unwatchedRoots(), isWatched: (path) => watched.has(path) });
-    this.mirrored = listing.stamp;
+    const { prefix } = this.surroundings;
+    const written = new Set(this.dirty);
+    for (const path of written) written.add(posix.dirname(path));
+    const isWatched = (fromTop: string): boolean => {
+      const path = prefix === '.' ? fromTop : fromTop.slice(prefix.length + 1);
+      return (prefix === '.' || fromTop.startsWith(`${prefix}/`)) && (base.entries.has(path) || written.has(path));
+    };
+    const options = { ownRoots: this.unwatchedRoots(), isWatched };
+    if (!(await this.replica.renew(needed, this.runners.size > 0, options))) return;
     this.runners.clear();
     this.installed = undefined;
     this.isScanned = false;
