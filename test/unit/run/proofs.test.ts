@@ -87,7 +87,7 @@ describe('a new test', () => {
 describe('tests inside a Rust file', function () {
   this.timeout(120_000);
   const lib = (operator, expected, more = '') =>
-    `pub fn sum(a: i32, b: i32) -> i32 {\n    a ${operator} b\n}\n\n#[cfg(test)]\nmod tests {\n    #[test]\n    fn adds() {\n        assert_eq!(super::sum(2, 2), ${expected});\n    }\n${more}}\n`;
+    `pub fn sum(a: i32, b: i32) -> i32 {\n    a ${operator} b\n}\n\n#[cfg(test)]\nmod tests {\n${more}    #[test]\n    fn adds() {\n        assert_eq!(super::sum(2, 2), ${expected});\n    }\n}\n`;
   const crate = (text) => ({
     'Cargo.toml': '[package]\nname = "sums"\nversion = "0.1.0"\nedition = "2021"\n[lib]\ndoctest = false\n',
     '.gitignore': 'target\nCargo.lock\n',
@@ -100,6 +100,12 @@ describe('tests inside a Rust file', function () {
   it('are kept from the writer, and are called weakened where tests may change', async () => {
     assert.equal((await work(cargo, lib('-', 4), lib('-', 0))).code, 'run_failed');
     const { result } = await work({ ...cargo, testEdits: 'review' }, lib('-', 4), lib('-', 0));
+    assert.match(result.steps[0].verdict.weakened.join(), /tests::adds$/);
+  });
+
+  it('cannot be disarmed by what is added beside them', async () => {
+    const shadow = '    macro_rules! assert_eq { ($a:expr, $b:expr) => {}; }\n';
+    const { result } = await work(cargo, lib('-', 4), lib('-', 4, shadow));
     assert.match(result.steps[0].verdict.weakened.join(), /tests::adds$/);
   });
 

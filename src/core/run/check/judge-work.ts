@@ -8,7 +8,7 @@ import { testsOf } from '../../verdict/outcomes';
 import { ofAllChecks, without } from '../../verdict/verdict';
 import { failureOf, refusalOf } from '../../verdict/words';
 import { type FileChange, netChanges, pathsOf } from '../../workspace/checkout/changes';
-import { CODE, isSuite, isTest } from '../../workspace/protect/protection';
+import { CODE, isSuite } from '../../workspace/protect/protection';
 import { reachOf } from '../../workspace/protect/reach';
 import type { Bench, Check } from './check';
 import { isInChangedFile, proveByNewTests, type Replayed, replayOldTests } from './proof';
@@ -129,7 +129,7 @@ async function withTestChanges(
   const { check, work, verdict } = stage;
   const runsTests = (): boolean => work.testsRun !== undefined || isSuite(reachOf(bench.checkout.root, check.command));
   if (tests.touched.size === 0 || !runsTests()) return stage;
-  const isReplayed = proves && tests.edited.some((path) => reviewsTests || !isTest(path));
+  const isReplayed = proves && (tests.touchesInline || (reviewsTests && tests.edited.length > 0));
   const weakened = verdict.weakened.filter((test) => tests.edited.length === 0 || !isInChangedFile(test, tests));
   const replayed = isReplayed
     ? await replayOldTests(runner, stage, bench, tests)

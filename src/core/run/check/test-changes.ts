@@ -20,6 +20,8 @@ export interface TestChanges {
   added: string[];
   /** Every file in which tests were changed or added. */
   touched: Set<string>;
+  /** It changes or adds to the tests in a source file. An added item can change what the others mean. */
+  touchesInline: boolean;
   /** The lines that it adds to tests. */
   addedText: string;
   code: CodeChange[];
@@ -37,6 +39,7 @@ export function testChangesIn(changes: readonly FileChange[], blobs: Blobs): Tes
     edited: [],
     added: [],
     touched: new Set(),
+    touchesInline: false,
     addedText: '',
     code: [],
     toOldTests: [],
@@ -74,6 +77,7 @@ export function testChangesIn(changes: readonly FileChange[], blobs: Blobs): Tes
     parts.toOldCode.push(isGrafted ? { ...back, after: blobs.put(withTestsOf(path, before, after)) } : back);
     if (oldTests === newTests) continue;
     addTests(path, oldTests, newTests);
+    parts.touchesInline ||= oldTests !== '';
     if (losesInlineTests(path, before, after)) parts.edited.push(path);
     if (isGrafted) parts.toOldTests.push({ ...back, after: blobs.put(withTestsOf(path, after, before)) });
   }

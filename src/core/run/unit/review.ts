@@ -66,7 +66,8 @@ async function briefing({ checkout, log }: Pick<Unit, 'checkout' | 'log'>, check
     accounts && `What the writers say, and how their checks went:\n${fenced(accounts)}`,
     checked && `The check passes:\n${fenced(clipMiddle(checked, ACCOUNT_CHARS.each))}`,
     ...listLines(verdictIn([...state.steps.values()]), 20),
-    tests && `${tests} Approve only if the task calls for that, and no test was weakened.`,
+    tests &&
+      `${tests} Approve only if the task calls for that. A test may be weakened only if the task removes its feature, or says that it is wrong.`,
   ];
   return parts.filter(Boolean).join('\n\n');
 }

@@ -49,11 +49,17 @@ export function withoutTests(path: string, text: string): string {
   );
 }
 
-/** Whether a test that was in a source file is gone or changed. More may be added, also at the end of a module. */
+/** Whether a test that was in a source file is gone or changed. More may be added. */
 export function losesInlineTests(path: string, before = '', after = ''): boolean {
-  const squeezed = (text: string): string => text.replace(/[\s,]/g, '');
-  const kept = squeezed(inlineTestsOf(path, after).join(''));
-  return inlineTestsOf(path, before).some((test) => !kept.includes(squeezed(test).replace(/\}$/, '')));
+  const kept = new Set(inlineTestsOf(path, after).flatMap(itemsOf));
+  return inlineTestsOf(path, before).some((region) => itemsOf(region).some((item) => !kept.has(item)));
+}
+
+/** The functions and imports of a test module, without what a formatter may change. */
+function itemsOf(region: string): string[] {
+  const body = /^[^{]*\bmod \w+ \{\r?\n([^]*)\}\s*$/.exec(region)?.[1];
+  const items = body?.split(/(?<=^(?: {4}|\t)(?:\}|\S.*[;}])\r?\n)/m) ?? [region];
+  return items.map((item) => item.replace(/[\s,]/g, '')).filter(Boolean);
 }
 
 function regionsOf(path: string, text: string): Region[] {
