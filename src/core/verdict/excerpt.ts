@@ -28,9 +28,12 @@ const LIBRARY_FRAMES = [
 /** pytest ends by saying each failure again. */
 const REPEATS = /^=+ short test summary info =+\n(?:(?:FAILED | {2}).*\n)+/m;
 
+/** With `CI` set, it also follows its account of a difference with both values, an item a line. */
+const FULL_DIFF = /^E *\nE +Full diff:.*(?:\nE.*)*/gm;
+
 /** Output without the bookkeeping of runners. A small model reads slowly, and is easily distracted. */
 export function excerptOf(output: string): string {
-  const once = /^E /m.test(output) ? output.replace(REPEATS, '') : output;
+  const once = /^E /m.test(output) ? output.replace(REPEATS, '').replace(FULL_DIFF, '') : output;
   return LIBRARY_FRAMES.reduce((rest, frames) => rest.replace(frames, ''), once)
     .split(/\r?\n/)
     .filter((line) => line.length > 500 || !BOOKKEEPING.some((pattern) => pattern.test(line)))

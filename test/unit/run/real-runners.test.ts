@@ -48,7 +48,7 @@ describe('Fix failing tests, with the real test runner', function () {
     const files = { ...projects.Python, 'test_add.py': 'def test_list():\n    assert [1, 2] == [1, 3]\n' };
     const run = await play({ pipeline: 'fix-failing-tests', files, mode: 'off', primary: ['No idea.'] });
     const { raw } = run.requests[0];
-    assert.equal(raw.split('At index 1 diff').length - 1, 1);
+    assert.deepEqual([raw.split('At index 1 diff').length - 1, raw.includes('Full diff')], [1, false]);
     assert.match(raw, /test_add\.py:\d+: test_list/);
   });
 });
