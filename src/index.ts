@@ -6,9 +6,12 @@ import { withOwnErrors } from './core/base/callbacks';
 import * as distilling from './core/run/request/distil-lessons';
 import * as merging from './core/run/request/merge';
 import * as starting from './core/run/request/start';
+import * as verifying from './core/run/verify/verify';
 
 export const runPipeline: typeof starting.runPipeline = async (options) => starting.runPipeline(withOwnErrors(options));
 export const resumeRun: typeof starting.resumeRun = (options = {}) => starting.resumeRun(withOwnErrors(options));
+export const verifyChanges: typeof verifying.verifyChanges = (options = {}) =>
+  verifying.verifyChanges(withOwnErrors(options));
 export const mergeShards: typeof merging.mergeShards = async (options) => merging.mergeShards(withOwnErrors(options));
 export const distilLessons: typeof distilling.distilLessons = (options = {}) =>
   distilling.distilLessons(withOwnErrors(options));
@@ -37,6 +40,7 @@ export type { RunEvent } from './core/run/record/events';
 export type { PendingApproval } from './core/run/request/host';
 export type { RunResult, StepResult } from './core/run/record/result';
 export type { ResumeOptions, RunOptions } from './core/run/request/start';
+export type { VerifyOptions } from './core/run/verify/verify';
 export type { MergeOptions } from './core/run/request/merge';
 export { type ReapplyResult, reapplyRun } from './core/run/record/reapply';
 export { type UndoOptions, type UndoResult, undoRun } from './core/run/record/undo';

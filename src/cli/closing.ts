@@ -62,7 +62,7 @@ function isAnswer(state: StepState): boolean {
 
 /** Adds the command that carries the run on. It repeats `--model`, since a run does not keep its models. */
 export function withWayOn(error: RunError, state: RunState, given: Partial<Settings>): RunError {
-  if (error.code === 'guardrail_blocked' || error.code === 'internal_error') return error;
+  if (error.code === 'guardrail_blocked' || error.code === 'internal_error' || state.job.verifies) return error;
   const { runId, resumeAt, usage, job } = state;
   const reached = error.code === 'budget_exhausted' ? reachedCaps(usage, { ...loadSettings(), ...job.caps }) : [];
   const flags = [

@@ -8,6 +8,7 @@ import { defineLessons } from './lessons';
 import { defineLooking } from './looking';
 import { defineRunning } from './running';
 import { defineSetUp } from './set-up';
+import { defineVerifying } from './verifying';
 
 /** Reads the arguments and carries out their command. A command's code is loaded only when it is chosen. */
 export async function runProgram(args: string[], terminal: Terminal): Promise<Outcome> {
@@ -21,12 +22,16 @@ export async function runProgram(args: string[], terminal: Terminal): Promise<Ou
     .option('-V, --version', 'print the version')
     .configureHelp({ showGlobalOptions: true })
     .configureOutput({ writeOut: keep, writeErr: keep, outputError() {}, getOutHasColors: () => false })
-    .addHelpText('after', '\nExample:\n  darn init\n  darn run change --input task="Handle an empty list"')
+    .addHelpText(
+      'after',
+      '\nExample:\n  darn verify\n  darn init\n  darn run change --input task="Handle an empty list"',
+    )
     .on('option:version', () => {
       throw new CommanderError(0, 'version', '');
     });
   program.exitOverride();
-  for (const define of [defineRunning, defineLooking, defineLessons, defineSetUp]) define(program, act);
+  for (const define of [defineVerifying, defineRunning, defineLooking, defineLessons, defineSetUp])
+    define(program, act);
 
   try {
     await program.parseAsync(withDefault(args, program), { from: 'user' });

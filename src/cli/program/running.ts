@@ -18,12 +18,20 @@ import {
 const load = (): Promise<typeof Running> => import('../commands/run');
 
 const INPUT = ['-i, --input <name=value>', 'a value for one of its inputs (repeatable)', namedValue] as const;
-const CHECK = [
+export const CHECK = [
   '--check <command>',
   "the command that judges the work (default: the project's tests); repeat it for stages",
   repeatedFilled,
 ] as const;
-const SANDBOX = ['--sandbox', 'run commands where they can write only to the checkout, and read no secret'] as const;
+export const SANDBOX = [
+  '--sandbox',
+  'run commands where they can write only to the checkout, and read no secret',
+] as const;
+export const SETUP = [
+  '--setup <command>',
+  'installs dependencies after a manifest changes (default: by the lock file)',
+  filled,
+] as const;
 const SHARD = ['--shard <i/n>', 'take one share of the files, such as 2/4', shard] as const;
 
 /** The commands that start, continue or take back a run. */
@@ -51,7 +59,7 @@ export function defineRunning(program: Command, act: Act): void {
         'refuse changes to existing tests, or allow and list them for review',
         oneOf('refuse', 'review'),
       )
-      .option('--setup <command>', 'installs dependencies after a manifest changes (default: by the lock file)', filled)
+      .option(...SETUP)
       .option('--expect <what>', 'pass, or no-worse: what failed before may go on failing', oneOf('pass', 'no-worse'))
       .option('--prove', 'fail work unless a test or finding failed before it and passes after it')
       .option('--only <glob>', 'the files that may change (repeatable)', repeatedFilled)

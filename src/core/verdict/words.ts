@@ -1,7 +1,7 @@
 // A verdict in the words that every surface shares.
 import type { Failure } from '../base/failure';
 import type { Result } from '../base/results';
-import { clipMiddle, listed } from '../base/text';
+import { clipMiddle, listed, plural } from '../base/text';
 import { type CheckRun, type Named, nameOf, type Verdict, VERDICT_LISTS } from '../base/verdict';
 import type { Judgement } from './judge';
 import { familyOf } from './outcomes';
@@ -63,6 +63,12 @@ export function failureOf(run: CheckRun, { fault, toMend, verdict }: Judgement):
 export function refusalOf(message: string, items: Named[], advice: string): Failure {
   const results = items.slice(0, MOST.results).map((item): Result => ({ kind: 'test', ...item, outcome: 'failed' }));
   return failedCheck(message, [results.map(headingOf).join('\n'), advice], { results });
+}
+
+export function refusalOfWeakened(tests: Named[]): Failure {
+  const advice =
+    'These ran before the change, and now do not run, or ask for less. Make them run as they did, and pass.';
+  return refusalOf(`The check passes, but the work weakened ${plural(tests.length, 'test')}.`, tests, advice);
 }
 
 function failedCheck(message: string, parts: (string | false)[], more: Partial<Failure>): Failure {

@@ -6,7 +6,7 @@ import { neverRun } from '../../verdict/both-ways';
 import { judge, whyUnreadable } from '../../verdict/judge';
 import { testsOf } from '../../verdict/outcomes';
 import { ofAllChecks, without } from '../../verdict/verdict';
-import { failureOf, refusalOf } from '../../verdict/words';
+import { failureOf, refusalOf, refusalOfWeakened } from '../../verdict/words';
 import { type FileChange, netChanges, pathsOf } from '../../workspace/checkout/changes';
 import { CODE, isSuite } from '../../workspace/protect/protection';
 import { reachOf } from '../../workspace/protect/reach';
@@ -146,15 +146,12 @@ function rulingOnTests(stages: Replayed[], tests: TestChanges, { proves, reviews
     };
   const weakened = stages.flatMap(({ verdict }) => verdict.weakened);
   if (weakened.length > 0) {
-    const message = `The check passes, but the work weakened ${plural(weakened.length, 'test')}.`;
-    const advice =
-      'These ran before the change, and now do not run, or ask for less. Make them run as they did, and pass.';
     const isArguable =
       without(
         weakened,
         stages.flatMap(({ arguable = [] }) => arguable),
       ).length === 0;
-    return { ...rulingOf(stages, refusalOf(message, weakened, advice)), ...edits, isArguable };
+    return { ...rulingOf(stages, refusalOfWeakened(weakened)), ...edits, isArguable };
   }
   const suites = stages.flatMap(({ base, work }) => (proves && base && work.testsRun ? { base, work } : []));
   const unrun = tests.added.filter((path) => suites.every(({ base, work }) => neverRun([path], base, work).length > 0));

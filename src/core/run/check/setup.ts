@@ -7,7 +7,7 @@ import { type FileChange, pathsOf } from '../../workspace/checkout/changes';
 import type { Checkout } from '../../workspace/checkout/checkout';
 import type { Checkouts } from '../../workspace/checkout/checkouts';
 import { Copy } from '../../workspace/checkout/copy/copy';
-import { findSetupCommand, isManifest, manifestChanges } from '../../workspace/setup';
+import { findSetupCommand, installsOutside, isManifest, manifestChanges } from '../../workspace/setup';
 import { labelOf, type RunStep, type UnitId } from '../record/events';
 import type { Approvals } from '../unit/approvals';
 import { sandboxOf } from '../unit/sandboxing';
@@ -33,6 +33,9 @@ export class Setup {
         .map(({ path, after }) => `${after} ${path}`)
         .join('\n');
     if (manifests() === (checkout.installed ?? '')) return;
+    // Work that is only judged must leave the user's own packages alone.
+    const isShared = checkout.changes.some(({ path }) => installsOutside(this.run.root, path));
+    if (isShared && this.run.log.state.job.verifies) return;
     checkout.installed = 'in part';
     const failure = await this.install(step, id, checkout, checkout.changes);
     if (failure) throw new AttemptFailed(failure);

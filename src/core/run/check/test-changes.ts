@@ -30,11 +30,7 @@ export interface TestChanges {
   toOldCode: FileChange[];
 }
 
-export function testChangesIn(changes: readonly FileChange[], blobs: Blobs): TestChanges {
-  const textOf = (hash: string | null): string => {
-    const bytes = hasBytes(hash) ? blobs.find(hash) : undefined;
-    return !bytes || isBinary(bytes) ? '' : bytes.toString();
-  };
+export function testChangesIn(changes: readonly FileChange[], blobs: Blobs, countsAsTest = isTest): TestChanges {
   const parts: TestChanges = {
     edited: [],
     added: [],
@@ -58,11 +54,11 @@ export function testChangesIn(changes: readonly FileChange[], blobs: Blobs): Tes
   for (const change of netChanges(changes)) {
     const { path } = change;
     const [back] = reversed([change]) as [FileChange];
-    const before = textOf(change.before);
-    const after = textOf(change.after);
+    const before = textIn(blobs, change.before);
+    const after = textIn(blobs, change.after);
     // A new test may bear a name that no runner looks for.
     const isNewTest = change.before === null && isTestProgram(path, withoutTests(path, after));
-    if (isTest(path) || isNewTest) {
+    if (countsAsTest(path) || isNewTest) {
       addTests(path, before, after);
       parts.toOldTests.push(back);
       if (change.before !== null) parts.edited.push(path);
@@ -83,4 +79,10 @@ export function testChangesIn(changes: readonly FileChange[], blobs: Blobs): Tes
   }
   for (const list of [parts.toOldTests, parts.toOldCode]) if (list.length > 0) list.unshift(...reversed(folders));
   return parts;
+}
+
+/** Empty for what is no text. */
+export function textIn(blobs: Blobs, hash: string | null): string {
+  const bytes = hasBytes(hash) ? blobs.find(hash) : undefined;
+  return !bytes || isBinary(bytes) ? '' : bytes.toString();
 }

@@ -14,6 +14,7 @@ import { levelsIn } from './verdicts';
 
 /** An event as a line of the log. Events that only keep the books give none. */
 export function describeEvent(event: RunEvent, run: RunState): string | undefined {
+  if (run.job.verifies) return describeVerifying(event);
   switch (event.type) {
     case 'run-started':
     case 'run-resumed':
@@ -65,6 +66,13 @@ export function describeEvent(event: RunEvent, run: RunState): string | undefine
     default:
       return undefined;
   }
+}
+
+/** A run that only judges has one step, and its verdict says the rest. */
+function describeVerifying(event: RunEvent): string | undefined {
+  if (event.type === 'activity') return describeActivity(event);
+  if (event.type === 'unit-ended') return describeTestEdits(event) || undefined;
+  return event.type === 'notice' ? event.text : undefined;
 }
 
 function outcomeLines(outcome: UnitOutcome): string[] {

@@ -171,6 +171,8 @@ export interface RunSpec {
   shards?: RunSummary[];
   /** For a merge: what was failing before their work. */
   known?: Named[];
+  /** It judges work that somebody else did, and writes nothing. `accept` names the tests that may be weakened. */
+  verifies?: { accept?: string[] };
   /** The host's `inspect` judges each writer too. */
   inspected?: boolean;
   /** Files, folders or globs that stand in for each `forEach`. */

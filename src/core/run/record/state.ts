@@ -164,8 +164,8 @@ export function unitOf({ steps }: RunState, { step, unit }: UnitId): UnitState |
   return steps.get(step)?.units.get(unit);
 }
 
-export function isResumable({ status, undone }: RunState): boolean {
-  return status !== 'running' && status !== 'succeeded' && !undone;
+export function isResumable({ status, undone, job }: RunState): boolean {
+  return status !== 'running' && status !== 'succeeded' && !undone && !job.verifies;
 }
 
 /** The journal of a run that died leaves its work marked as running. */

@@ -20,6 +20,7 @@ export async function clearKilledRuns({
   const { workspace } = host;
   for (const runId of listRunIds(workspace).filter((id) => wasCutShort(join(runsFolder(workspace), id)))) {
     await withRun(workspace, runId, async (journal, state) => {
+      if (state.job.verifies) return;
       const paths = pathsOf(netChanges(unfinishedIn(journal.folder).changes));
       const uncommitted = paths.length > 0 ? await uncommittedIn(workspace) : undefined;
       // What the user has committed since is theirs.

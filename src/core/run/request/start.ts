@@ -44,6 +44,8 @@ export interface ResumeOptions
   redo?: boolean;
 }
 
+type Perform = (run: Run) => Promise<void>;
+
 /** Rejects with a `SurfaceError` if the run cannot start. Once it has, the result says how it ended. */
 export async function runPipeline(options: RunOptions): Promise<RunResult> {
   const given = resolveHost(options);
@@ -52,8 +54,12 @@ export async function runPipeline(options: RunOptions): Promise<RunResult> {
   return runSpec({ ...job, branch }, options);
 }
 
-/** Carries out a job that has been checked. */
-export async function runSpec(spec: RunSpec, options: SweepOptions & HostOptions): Promise<RunResult> {
+/** Carries out a job that has been checked. `perform` stands in for its schedule. */
+export async function runSpec(
+  spec: RunSpec,
+  options: SweepOptions & HostOptions,
+  perform?: Perform,
+): Promise<RunResult> {
   const job = { ...spec, caps: capsOf(options) };
   const sweep = new Sweep({ limit: options.limit, maxFailures: options.maxFailures });
   assertHasBatch(job, options);
@@ -66,11 +72,15 @@ export async function runSpec(spec: RunSpec, options: SweepOptions & HostOptions
   const journal = new Journal(folder);
   try {
     const run = new Run(host, new RunLog(journal, state, host.onEvent), sweep, branch);
-    return await carryOut(run, async () => {
-      run.log.emit(started);
-      if (!job.branch) await clearKilledRuns(run);
-      await pruneRuns(workspace);
-    });
+    return await carryOut(
+      run,
+      async () => {
+        run.log.emit(started);
+        if (!job.branch && !job.verifies) await clearKilledRuns(run);
+        await pruneRuns(workspace);
+      },
+      perform,
+    );
   } finally {
     journal.close();
   }
@@ -82,6 +92,10 @@ export async function resumeRun(options: ResumeOptions = {}): Promise<RunResult>
   return withRun(given.workspace, options.runId, async (journal, state) => {
     if (state.undone) {
       throw new SurfaceError('session_unavailable', `Run ${state.runId} was undone.`, { hint: 'Start a new run.' });
+    }
+    if (state.job.verifies) {
+      const message = `Run ${state.runId} only judged work, so it has nothing to resume.`;
+      throw new SurfaceError('validation_error', message, { hint: 'Verify again, or name another run.' });
     }
     state.workspace = given.workspace;
     const units = options.group === undefined ? options.units : unitsOfGroup(state, options.group);
@@ -116,22 +130,22 @@ export async function resumeRun(options: ResumeOptions = {}): Promise<RunResult>
 }
 
 /** `begin` gives the error to end with, if it has left a question open. */
-async function carryOut(run: Run, begin: () => Promise<RunError | void>): Promise<RunResult> {
+async function carryOut(run: Run, begin: () => Promise<RunError | void>, perform?: Perform): Promise<RunResult> {
   const { log } = run;
   const { state } = log;
   let open: RunError | undefined;
   try {
     open = (await begin()) ?? undefined;
     await run.commits?.start();
-    if (!state.job.check && state.job.pipeline.steps.some(usesProjectCheck)) {
+    if (!perform && !state.job.check && state.job.pipeline.steps.some(usesProjectCheck)) {
       log.notice('No test command was found for this project, so nothing checks the work.');
     }
   } catch (error) {
     log.abort(error);
   }
   try {
-    await schedule(run);
-    if (endingOf(state, undefined, open).status === 'succeeded') await checkAtEnd(run);
+    await (perform ?? schedule)(run);
+    if (!perform && endingOf(state, undefined, open).status === 'succeeded') await checkAtEnd(run);
   } catch (error) {
     open = toErrorEnvelope(isSurfaceError(error) ? error : log.abort(error)).error;
   } finally {
@@ -172,7 +186,7 @@ function capsOf({ settings }: HostOptions): Caps {
 async function hostFor(host: Host, job: RunSpec): Promise<Host> {
   const { pipeline, caps } = job;
   learnSecrets(host.workspace, job);
-  const agents = pipeline.steps.filter((step) => 'agent' in step);
+  const agents = pipeline.steps.filter((step) => 'agent' in step).filter(() => !job.verifies);
   const needsDefault = agents.some((step) => !step.models);
   let settings = { ...host.settings, ...caps };
   if (needsDefault && settings.models.length === 0)

@@ -83,6 +83,7 @@ export class CheckoutChoice {
 
   private keepInPlace(step: RunStep, why: string): void {
     this.obstacles.set(step.id, Promise.resolve(why));
+    if (this.log.state.job.verifies) return this.log.notice(`No copy can be used, because ${why}.`);
     this.log.notice(`Step "${step.id}" works in place, one unit at a time, and not in copies, because ${why}.`);
   }
 
@@ -136,7 +137,8 @@ export class CheckoutChoice {
     });
   }
 
-  private obstacle(step: RunStep): Promise<string | undefined> {
+  /** Why the step cannot work in copies, if it cannot. The user is told. */
+  obstacle(step: RunStep): Promise<string | undefined> {
     const found = this.obstacles.get(step.id) ?? this.findObstacle(step);
     this.obstacles.set(step.id, found);
     return found;

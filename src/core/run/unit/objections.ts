@@ -22,20 +22,21 @@ import type { Unit } from './unit';
 const TESTS_CHARS = 6000;
 const MOST_TEST_FILES = 20;
 
-/** The ruling once the inspector, and in `prompt` mode the user, have had their say. */
-export async function pastObjections(unit: Unit, judged: Ruling): Promise<Ruling> {
+/** The ruling once the inspector, and in `prompt` mode the user, have had their say. With no inspector, doubts stand. */
+export async function pastObjections(unit: Unit, judged: Ruling, hasInspector = true): Promise<Ruling> {
   const { task, log } = unit;
   const { step } = task;
   if (!isWriter(step)) return judged;
   const isAccepted =
     judged.failure && judged.isArguable && (isReviewed(log.state, step) || (await overrules(unit, judged.failure)));
   if (judged.failure && !isAccepted) return judged;
-  const level = isAccepted ? 'checked' : judged.verdict.level;
 
   const tests = task.checks.length > 0 ? testsBehind(unit, judged) : undefined;
   const doubts = tests === undefined ? [] : doubtsIn(testChangesIn(unit.checkout.changes, log.blobs).code, tests);
+  const isInDoubt = doubts.length > 0 && !hasInspector && judged.verdict.level === 'proven';
+  const level = isAccepted || isInDoubt ? 'checked' : judged.verdict.level;
   const ruling = { ...judged, failure: undefined, verdict: { ...judged.verdict, level, doubts } };
-  const objection = doubts.length > 0 ? await inspect(unit, doubts, tests ?? '') : undefined;
+  const objection = doubts.length > 0 && hasInspector ? await inspect(unit, doubts, tests ?? '') : undefined;
   if (objection && !(await overrules(unit, objection))) return refused(ruling, objection);
   if (!step.prove || !step.check || level === 'proven') return ruling;
   const advice = 'Add a test that fails without your change and passes with it, where the check will run it.';

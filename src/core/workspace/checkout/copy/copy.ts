@@ -11,7 +11,7 @@ export class Copy implements Checkout {
   readonly root: string;
   readonly workspace: string;
   changes: FileChange[] = [];
-  /** What was taken back when the copy was made, since it is another run's unfinished work. */
+  /** What was taken back when the copy was made, such as another run's unfinished work. */
   leftOut: FileChange[] = [];
   hasLanded = false;
   /** Set while nothing else may land. */
@@ -36,6 +36,13 @@ export class Copy implements Checkout {
     this.onChange?.([], true);
     await this.tree.sync(patience);
     this.write(changes);
+  }
+
+  /** Makes changes that are no part of its work. What they leave is its base. */
+  startFrom(changes: readonly FileChange[]): void {
+    this.write(changes);
+    this.leftOut = [...this.leftOut, ...this.changes];
+    this.changes = [];
   }
 
   /** Whether the workspace is known to have moved on since. */

@@ -1,0 +1,126 @@
+import { type Failure, Interrupted } from '../../base/failure';
+import { SetUpError } from '../../base/set-up-error';
+import { Deadline } from '../../base/time';
+import { timeoutOf } from '../../pipeline/pipeline';
+import type { CheckRun } from '../../base/verdict';
+import { whyUnreadable } from '../../verdict/judge';
+import { hasPassed } from '../../verdict/outcomes';
+import { type FileChange, reversed } from '../../workspace/checkout/changes';
+import type { Checkout } from '../../workspace/checkout/checkout';
+import { Copy } from '../../workspace/checkout/copy/copy';
+import { type Project, projectOf } from '../../workspace/project-file';
+import type { Check } from '../check/check';
+import { CopyAtFault } from '../check/comparison';
+import { baseFailing, judgeWork, type Ruling } from '../check/judge-work';
+import type { RunStep, UnitId } from '../record/events';
+import { learnSecrets } from '../request/known-secrets';
+import type { Run } from '../run';
+import { pastObjections } from '../unit/objections';
+import { Slots } from '../unit/slots';
+import { openUnit, type Unit } from '../unit/unit';
+import { pastAccepted, withWeakened } from './accept';
+import { weakenedByDefinition } from './definitions';
+
+/** Judges the workspace, to which `changes` lead from the base. With no changes given, there is no base. */
+export async function judgeGiven(run: Run, step: RunStep, id: UnitId, changes?: FileChange[]): Promise<Ruling> {
+  const { log, checkoutChoice, checkouts } = run;
+  if (!changes) log.notice(`There is no base, so every failure counts. Commit the files as they were before the work.`);
+  const copy = await checkouts.copy(id);
+  try {
+    copy.startFrom(reversed(changes ?? []));
+    const project = projectOf(copy.root);
+    copy.write(changes ?? []);
+    adopt(run, project);
+    if (!(await checkoutChoice.obstacle(step)))
+      return await (changes ? judgeInCopy(run, unitIn(run, step, copy)) : judgeAlone(unitIn(run, step, copy), []));
+  } catch (error) {
+    if (!(error instanceof CopyAtFault)) throw error;
+    checkoutChoice.avoidCopies(step, error);
+  } finally {
+    copy.close();
+  }
+  return judgeAlone(unitIn(run, step, checkouts.unwatched(id)), changes ?? []);
+}
+
+/** The base says how the work is checked. Only if it has no check does the work. */
+function adopt({ log, root }: Run, { check: ofBase, setup }: Project): void {
+  const check = log.state.job.check ?? ofBase ?? projectOf(root).check;
+  if (!check) {
+    const hint = 'Give the command that runs its tests with --check, or as "check" in .darn/project.yaml.';
+    throw new SetUpError('not_found', 'No test command was found for this project.', { about: 'check', hint });
+  }
+  const job = { ...log.state.job, check, projectSetup: setup };
+  learnSecrets(root, job);
+  log.emit({ type: 'job-changed', job });
+  // The journal's copy lacks its secrets.
+  log.state.job = job;
+}
+
+function unitIn(run: Run, step: RunStep, checkout: Checkout): Unit {
+  return openUnit(run, step, checkout.author, checkout, new Slots(1, false));
+}
+
+async function judgeInCopy(run: Run, unit: Unit): Promise<Ruling> {
+  const { task, checker, checkout, attempts, log } = unit;
+  const bench = unit.benchIn(checkout);
+  const changes = [...checkout.changes];
+  const judged = await judgeWork(checker, task.checks, bench, { proves: true, reviewsTests: true });
+  await assertFairCopy(unit);
+  if (judged.failure?.command) return withBaseNoted(unit, judged, judged.failure);
+  const weakened = await weakenedByDefinition(unit, changes);
+  const ruling = pastAccepted(withWeakened(judged, weakened), log);
+  attempts.current = { number: 0, deadline: new Deadline(timeoutOf(task.step), log.signal) };
+  try {
+    return await pastObjections(unit, ruling, run.modelsOf(task.step).length > 0);
+  } catch (error) {
+    if (!(error instanceof Interrupted) || log.signal.aborted) throw error;
+    log.notice(`The inspector could not be asked. ${error.message}`);
+    return await pastObjections(unit, ruling, false);
+  } finally {
+    attempts.current.deadline.dispose();
+  }
+}
+
+/** If both fail without naming their failures, nothing says that the work is to blame. */
+async function withBaseNoted(
+  { task, checker, checkout, benchIn }: Unit,
+  ruling: Ruling,
+  failure: Failure,
+): Promise<Ruling> {
+  const check = task.checks.find(({ command }) => command === failure.command) as Check;
+  const recall = (changes: FileChange[]): Promise<CheckRun | undefined> =>
+    checker.runner.recall(changes, check, benchIn(checkout));
+  const work = await recall([]);
+  const base = await recall(reversed(checkout.changes));
+  const why = work && base && whyUnreadable(base) && whyUnreadable(work);
+  if (!why) return ruling;
+  const message = `${failure.message} It fails on the base too, and the two cannot be compared, because ${why}.`;
+  return { ...ruling, failure: { ...failure, source: 'command', message } };
+}
+
+/** What fails only in a copy fails on its base too, and would pass for an old failure. Throws if the workspace differs. */
+async function assertFairCopy({ task, checker: { runner, comparison }, checkout, benchIn }: Unit): Promise<void> {
+  const bench = benchIn(checkout);
+  for (const check of task.checks) {
+    const work = await runner.recall([], check, bench);
+    const base = await runner.recall(reversed(checkout.changes), check, bench);
+    if (!work || (base && hasPassed(base))) continue;
+    await comparison.ofBase(work, check, bench, () => runner.run(check, bench, 'again'));
+  }
+}
+
+/** With no run on the base to be had, but for one that was made when the workspace held it. */
+async function judgeAlone(unit: Unit, changes: FileChange[]): Promise<Ruling> {
+  const { task, checker, checkout, log } = unit;
+  const bench = unit.benchIn(checkout);
+  const bases = new Map<Check, CheckRun | undefined>();
+  for (const check of task.checks)
+    bases.set(check, changes.length > 0 ? await checker.runner.recall(reversed(changes), check, bench) : undefined);
+  if (!(checkout instanceof Copy) && [...bases.values()].includes(undefined))
+    log.notice('The work is checked in your folder, with no base, so every failure counts.');
+  const judged = await judgeWork(checker, task.checks, bench, {
+    baseFor: (check) => bases.get(check) ?? baseFailing(check, []),
+  });
+  if (checkout instanceof Copy) await assertFairCopy(unit);
+  return pastObjections(unit, pastAccepted(judged, log), false);
+}

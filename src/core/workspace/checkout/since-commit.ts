@@ -1,0 +1,116 @@
+// What the files of a workspace are, beside a commit.
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join, posix } from 'node:path';
+import { SurfaceError } from '../../base/errors';
+import type { Blobs } from './blobs';
+import { changeOf, type FileChange, FOLDER_HASH, isFolder, isLinkVersion, netEntries, type Version } from './changes';
+import { fieldsOf, git, gitFolderOf } from './git';
+import { parentOf } from './snapshot';
+import { readVersion } from './versions';
+
+const SUBMODULE = '160000';
+const ABSENT = '000000';
+
+/** `HEAD`, or its merge base with `ref`. Nothing if no `ref` is given and there is no commit. */
+export async function baseCommit(root: string, ref?: string): Promise<string | undefined> {
+  const answer = async (...args: string[]): Promise<string | undefined> =>
+    (await git(root, args).catch(() => undefined))?.trim();
+  const commitOf = (name: string): Promise<string | undefined> =>
+    answer('rev-parse', '--verify', '--quiet', '--end-of-options', `${name}^{commit}`);
+  const head = await commitOf('HEAD');
+  if (ref === undefined) return head;
+  if (!head) {
+    const hint = 'Commit the files as they were before the work, or name no base.';
+    throw new SurfaceError('not_found', `There is no base "${ref}", because git knows no commit here.`, { hint });
+  }
+  const other = (await commitOf(ref)) ?? (await commitOf(`origin/${ref}`));
+  const base = other && (await answer('merge-base', head, other));
+  if (base) return base;
+
+  const isShallow = (await answer('rev-parse', '--is-shallow-repository')) === 'true';
+  const branch = /^(?:origin\/)?(?!HEAD)([\w./-]+)$/.exec(ref)?.[1];
+  const refspec = branch && !/^[\da-f]{7,}$/.test(branch) ? ` origin +${branch}:refs/remotes/origin/${branch}` : '';
+  const fetch = `git fetch${isShallow ? ' --unshallow' : ''}${refspec}`;
+  const message = other
+    ? `HEAD and "${ref}" share no commit${isShallow ? ' in this shallow clone' : ''}.`
+    : `This clone has no branch or commit "${ref}".`;
+  throw new SurfaceError('not_found', message, { hint: `Check the name, or fetch it: \`${fetch}\`` });
+}
+
+/** The changes that lead from a commit to the files below `root`. Of those that git does not track, only the watched count. */
+export async function changesSince(
+  root: string,
+  commit: string,
+  blobs: Blobs,
+  isWatched: (path: string) => boolean,
+): Promise<FileChange[]> {
+  const [differing, untracked, folders] = await Promise.all([
+    differingFrom(root, commit),
+    git(root, ['ls-files', '--others', '--exclude-standard', '-z']).then(fieldsOf),
+    git(root, ['ls-tree', '-r', '-d', '--name-only', '-z', commit]).then(fieldsOf),
+  ]);
+  const files = differing.filter(({ mode }) => mode !== SUBMODULE);
+  const committed = files.filter(({ mode }) => mode !== ABSENT).map(({ path }) => path);
+  const old = await versionsIn(root, commit, committed, blobs);
+  for (const folder of folders) old.set(folder, { hash: FOLDER_HASH });
+
+  const paths = new Set([...files.map(({ path }) => path), ...untracked.filter(isWatched)]);
+  for (const path of paths) paths.add(parentOf(path));
+  paths.delete('');
+  const changes = [...paths].map((path) => {
+    const now = readVersion(root, path, (bytes) => blobs.put(bytes));
+    return changeOf(path, withModeOf(now, old.get(path)), now);
+  });
+  for (const { path: folder, object } of differing.filter(({ mode }) => mode === SUBMODULE)) {
+    const below = (path: string): string => posix.join(folder, path);
+    if (gitFolderOf(join(root, folder)) === gitFolderOf(root)) continue;
+    const inner = await changesSince(join(root, folder), object, blobs, (path) => isWatched(below(path)));
+    for (const change of inner) changes.push({ ...change, path: below(change.path) });
+  }
+  return netEntries(changes);
+}
+
+/** The changed files of the repository that lie outside `root`. */
+export async function changedOutside(root: string, commit: string): Promise<string[]> {
+  return fieldsOf(await git(root, [...DIFF, '--name-only', '--no-relative', commit, '--', ':/', ':(exclude).']));
+}
+
+const DIFF = ['--no-optional-locks', 'diff', '--no-renames', '--ignore-submodules=none', '-z'];
+
+/** Each with the mode and the object that it has in the commit. */
+async function differingFrom(root: string, commit: string): Promise<{ path: string; mode: string; object: string }[]> {
+  const rows = await git(root, [...DIFF, '--raw', '--no-abbrev', '--relative', commit, '--']);
+  return [...rows.matchAll(/:(\d+) \d+ (\w+) [^\0]*\0([^\0]*)\0/g)].map(([, mode = '', object = '', path = '']) => ({
+    path,
+    mode,
+    object,
+  }));
+}
+
+/** Git checks them out, since a blob may differ from its file in line endings, or by a filter. */
+async function versionsIn(root: string, commit: string, paths: string[], blobs: Blobs): Promise<Map<string, Version>> {
+  const versions = new Map<string, Version>();
+  if (paths.length === 0) return versions;
+  const scratch = mkdtempSync(join(tmpdir(), 'darn-base-'));
+  try {
+    const env = { GIT_INDEX_FILE: join(scratch, 'index') };
+    const prefix = (await git(root, ['rev-parse', '--show-prefix'])).replace(/\n$/, '');
+    await git(root, ['read-tree', commit], { env });
+    const input = paths.map((path) => `${path}\0`).join('');
+    await git(root, ['checkout-index', `--prefix=${scratch}/files/`, '-z', '--stdin'], { env, input });
+    for (const path of paths) {
+      const version = readVersion(join(scratch, 'files', prefix), path, (bytes) => blobs.put(bytes));
+      if (version) versions.set(path, version);
+    }
+    return versions;
+  } finally {
+    rmSync(scratch, { recursive: true, force: true });
+  }
+}
+
+/** Of a file's permissions, git knows only whether it is a program. */
+function withModeOf(now: Version | undefined, old: Version | undefined): Version | undefined {
+  if (!now || !old || [now, old].some((version) => isFolder(version) || isLinkVersion(version))) return old;
+  return ((now.mode ?? 0) ^ (old.mode ?? 0)) & 0o100 ? old : { ...old, mode: now.mode };
+}
