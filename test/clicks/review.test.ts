@@ -53,13 +53,11 @@ describe('review and undo', () => {
     await run();
     await window.row('Runs', /^jobrunning while/).click();
     await window.page.locator('.multiDiffEditor').getByText('drafted').waitFor();
-    await window.screenshot('/tmp/folder-shot1.png');
     assert.equal(read('a.txt'), 'old\n');
     writeFileSync(go, '');
     await ended('failed');
     await window.contextAction(window.row('Runs', /^Job.*failed/), 'Reapply Changes');
     await window.notification('Reapplied a.txt').waitFor();
-    await window.screenshot('/tmp/folder-shot2.png');
     assert.equal(read('a.txt'), 'drafted\n');
   });
 

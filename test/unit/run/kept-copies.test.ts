@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { execSync } from 'node:child_process';
-import { existsSync, readFileSync, rmSync, statSync, symlinkSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, rmSync, statSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { relocated } from '../../../src/core/workspace/checkout/checkout';
 import { freeKeptCopies, listKeptCopies } from '../../../src/core/workspace/checkout/copy/slots';
@@ -88,6 +88,11 @@ describe('a kept copy', () => {
     const [workspace, shared] = [makeFolder(), makeFolder({ 'x/i': '1' })];
     symlinkSync(shared, join(workspace, 'node_modules'));
     assert.equal(await inCopy(workspace, 'cat node_modules/x/i; rm -r node_modules/x'), '1');
+    const linked = makeFolder({ 'node_modules/.keep': '' });
+    symlinkSync(join(shared, 'x'), join(linked, 'node_modules/x'));
+    symlinkSync(join(shared, 'x/i'), join(linked, '.env'));
+    writeFiles(linked, { '.gitignore': '.env' });
+    assert.equal(await inCopy(linked, 'cat .env node_modules/x/i; echo 2 | tee .env node_modules/x/i'), '112');
     assert.deepEqual(readFiles(shared), { 'x/i': '1' });
   });
 
@@ -111,6 +116,9 @@ describe('a kept copy', () => {
     it(`keeps the user's work from an agent's ${line}`, async () => {
       const workspace = makeRepository({ '.gitignore': '.env\nnode_modules\n', notes: '1\n2\n3\n4\n5\n' });
       writeFiles(workspace, { notes: 'one\n2\n3\n4\n5\n', draft: 'mine', '.env': 'A=1', 'node_modules/x': '1' });
+      writeFiles(workspace, { 'own.local': 'mine' });
+      mkdirSync(join(workspace, 'empty'));
+      git(workspace, 'config', 'core.excludesFile', join(makeFolder({ ignores: '*.local' }), 'ignores'));
       const look = () => [readTree(workspace), git(workspace, 'for-each-ref'), git(workspace, 'config', 'user.name')];
       const expected = makeFolder();
       execSync(`cp -a "${workspace}/." .`, { cwd: expected });

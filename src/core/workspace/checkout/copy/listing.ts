@@ -26,7 +26,7 @@ export interface Listed {
 
 export interface ListOptions {
   skips: (absolute: string, stats: Stats) => boolean;
-  /** Whether a link to a folder outside `top` is listed as that folder. */
+  /** Whether a link that leads outside `top` is listed as what it leads to. */
   follows?: (absolute: string) => boolean;
   most?: { files: number; bytes: number };
 }

@@ -4,6 +4,7 @@ import {
   readFileSync,
   readlinkSync,
   type Stats,
+  statSync,
   symlinkSync,
   utimesSync,
   writeFileSync,
@@ -115,8 +116,7 @@ export class Mirror {
       return symlinkSync(this.adapter?.link(path, target) ?? target, to, 'junction');
     }
     await copyFile(from, to, constants.COPYFILE_EXCL | constants.COPYFILE_FICLONE);
-    const stats = statOf(`${this.from}/${path}`);
-    if (!stats) return;
+    const stats = statSync(from);
     if (this.adapter?.rewrites(path, stats.size)) {
       const bytes = readFileSync(to);
       const adapted = this.adapter.bytes(bytes);

@@ -1,4 +1,7 @@
+import { readlinkSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { isSecretPath } from '../../../base/secret-files';
+import { onDisk } from '../../files/names';
 import { sizeOf } from '../versions';
 import { isCache, isInstalled, listBelow, type Listing, type ListOptions } from './listing';
 import { type Adapter, type Copied, Mirror, type RenewOptions } from './mirror';
@@ -21,7 +24,7 @@ export interface Needed {
 export async function listForCopy(top: string, roots: string[]): Promise<Needed> {
   const options: ListOptions = {
     skips: (absolute, stats) => HISTORIES.has(basename(absolute)) || isCache(absolute, stats),
-    follows: (absolute) => isInstalled(absolute) || basename(absolute) === 'vendor',
+    follows: (absolute) => isWorthCopying(absolute.slice(top.length + 1), absolute),
     most: MOST,
   };
   const skips: ListOptions['skips'] = (absolute, stats) =>
@@ -35,6 +38,13 @@ export async function listForCopy(top: string, roots: string[]): Promise<Needed>
       options,
     ),
   };
+}
+
+/** Whether a link leads to packages or to settings. A package in a store finds its neighbours by its real path, so it stays there. */
+function isWorthCopying(path: string, link: string): boolean {
+  if (isInstalled(link) || basename(path) === 'vendor' || isSecretPath(path)) return true;
+  const isPackage = /^(?:@[^/]+\/)?[^/]+$/.test(path.split('node_modules/').slice(1).join('/'));
+  return isPackage && !/[\\/](?:\.pnpm|store)[\\/]/.test(readlinkSync(onDisk(link)));
 }
 
 export function isTooLarge({ packages, others }: Needed): boolean {

@@ -84,7 +84,11 @@ export class CopyRepository {
   private async commit(): Promise<void> {
     const env = { GIT_DIR: this.own, GIT_WORK_TREE: this.original };
     const run = async (...args: string[]): Promise<string> => (await git(this.original, args, { env })).trim();
-    await run('add', '--all', '--ignore-errors').catch(unlessGitFailed);
+    // What only the user's own settings hide from git is watched, and so must be committed too.
+    await run('update-index', '-q', '--really-refresh').catch(unlessGitFailed);
+    await run('-c', `core.excludesFile=${join(this.own, 'none')}`, 'add', '--all', '--ignore-errors').catch(
+      unlessGitFailed,
+    );
     const last = await run('rev-parse', '--quiet', '--verify', 'HEAD').catch(unlessGitFailed);
     const paths = fieldsOf(await git(this.top, ['diff', '--cached', '--name-only', '--no-renames', '-z']));
     if (paths.length === 0) return;

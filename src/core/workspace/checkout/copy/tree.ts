@@ -5,7 +5,17 @@ import { errnoOf } from '../../../base/text';
 import { pacer } from '../../../base/time';
 import { onDisk } from '../../files/names';
 import { type ByteSource, DamagedCopy } from '../blobs';
-import { afterOf, type FileChange, isFolder, isLinkVersion, isSameVersion, UNKEPT, type Version } from '../changes';
+import {
+  afterOf,
+  type FileChange,
+  FOLDER_HASH,
+  isFolder,
+  isLinkVersion,
+  isSameVersion,
+  reversed,
+  UNKEPT,
+  type Version,
+} from '../changes';
 import type { Runner } from '../checkout';
 import type { Workspace } from '../in-place';
 import { type Entry, Snapshot } from '../snapshot';
@@ -113,9 +123,8 @@ export class CopyTree {
     const result = await work({ cwd: this.root, env }).finally(() => mendPython(env));
     const changes = await this.snapshot.scan(true);
     keepBytes(changes, watch, blobs);
+    const mends = runner === 'agent' ? await this.mendsFor(changes) : [];
     for (const { path } of changes) this.dirty.add(path);
-    if (runner !== 'agent') return { result, changes };
-    const mends = await this.repository.mendsAfterReset(this.surroundings.prefix, changes, blobs);
     this.write(
       mends.map((mend) => ({ path: mend.path, version: afterOf(mend) })),
       blobs,
@@ -139,6 +148,20 @@ export class CopyTree {
     } finally {
       this.slot.release(bytes);
     }
+  }
+
+  /** The changes that bring back what an agent's careless git command took from the user. */
+  private async mendsFor(changes: FileChange[]): Promise<FileChange[]> {
+    const { watch, blobs } = this.original;
+    const base = await watch.refresh(Infinity);
+    const parents = new Set(changes.map(({ path }) => posix.dirname(path)));
+    // No commit holds an empty folder, or an ignored file that is watched only because the check names it.
+    const isUncommitted = ({ path, before }: FileChange): boolean =>
+      !base.entries.has(path) || (before === FOLDER_HASH && !parents.has(path));
+    const cleaned = changes.filter(
+      (change) => change.after === null && !this.dirty.has(change.path) && isUncommitted(change),
+    );
+    return [...reversed(cleaned), ...(await this.repository.mendsAfterReset(this.surroundings.prefix, changes, blobs))];
   }
 
   /** Finds how it differs from the workspace, whatever an earlier run left or was killed in. */
