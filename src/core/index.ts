@@ -73,10 +73,10 @@ export {
   type UnitState,
   type WorkStatus,
 } from './run/record/state';
-export { type Attention, attentionByFile, hasVerdict, inReadingOrder, verdictIn } from './run/record/verdicts';
+export { type Attention, attentionByFile, inReadingOrder, verdictIn } from './run/record/verdicts';
 export { type Named, nameOf, type Verdict, VERDICT_LISTS, type VerdictList } from './base/verdict';
 export { describeLevel, LEVEL_WORDS, LIST_WORDS } from './verdict/words';
-export { changedFiles, describeChange, unchangedUnits, verdictLines } from './report/account';
+export { changedFiles, describeChange, summaryOfLevels, unchangedUnits, verdictLines } from './report/account';
 export { markdownReport } from './report/markdown';
 export { printable } from './report/printable';
 export {

@@ -13,7 +13,7 @@ describe('a verdict in the editor', () => {
       providers: { work: inOrder(write('notes.md', 'Notes.\n'), 'Done.', ...rewriting({ 'sum.js': sumBy('+') })) },
       steps: [
         { id: 'notes', agent: 'writer', prompt: 'Take notes.' },
-        { ...tested, id: 'mend', needs: 'notes', expect: 'no-worse', isolation: 'copy' },
+        { ...tested, id: 'mend', needs: 'notes', expect: 'no-worse' },
       ],
       files: { ...project('-'), ...OLD_FAILURE, 'a.js': '' },
     });
@@ -30,8 +30,7 @@ describe('a verdict in the editor', () => {
     assert.deepEqual((await window.rows('Runs')).at(-2), { label: 'notes.md', description: 'created · not checked' });
 
     await window.command('Darn: Show Report');
-    await window.webview().getByRole('button', { name: 'is old' }).waitFor();
-    if (process.env.SHOT) await window.screenshot(process.env.SHOT);
+    await window.webview().getByText('1 proven, 1 not checked. Read what is not proven.').waitFor();
     await window.webview().getByRole('button', { name: 'is old' }).click();
     await window.page.locator('.tab.active', { hasText: 'old.test.js' }).waitFor();
   });

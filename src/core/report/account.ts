@@ -1,7 +1,8 @@
 import type { Failure, RepairStrategy } from '../base/failure';
+import { describeLevels } from '../run/record/describe';
 import { labelOf } from '../run/record/events';
 import { type RunState, standing, type UnitState, type WorkStatus } from '../run/record/state';
-import { type Attention, attentionByFile, hasVerdict, inReadingOrder, verdictIn } from '../run/record/verdicts';
+import { type Attention, attentionByFile, inReadingOrder, levelsIn, verdictIn } from '../run/record/verdicts';
 import { describeLevel, LEVEL_WORDS, listLines } from '../verdict/words';
 import { kindOfChange, netChanges } from '../workspace/checkout/changes';
 
@@ -80,10 +81,16 @@ export function describeChange({ change, attention }: ChangedFile): string {
   return attention ? `${change}, ${LEVEL_WORDS[attention]}` : change;
 }
 
-/** The level and its reason if the run has succeeded, and then the tests and findings by name. */
-export function verdictLines(run: RunState, most?: number): string[] {
+/** For a run that has succeeded: its level and why, or how many units are at each. */
+export function summaryOfLevels(run: RunState): string | undefined {
   const steps = [...run.steps.values()];
-  const verdict = verdictIn(steps);
-  const level = run.status === 'succeeded' && hasVerdict(steps) ? [`Verdict: ${describeLevel(verdict)}`] : [];
-  return [...level, ...listLines(verdict, most)];
+  const levels = Object.values(levelsIn(steps)).filter((count) => count > 0);
+  if (run.status !== 'succeeded' || levels.length === 0) return undefined;
+  return levels.length === 1 ? describeLevel(verdictIn(steps)) : `${describeLevels(steps)}. Read what is not proven.`;
+}
+
+/** That summary, and then the tests and findings by name. */
+export function verdictLines(run: RunState, most?: number): string[] {
+  const summary = summaryOfLevels(run);
+  return [...(summary ? [`Verdict: ${summary}`] : []), ...listLines(verdictIn([...run.steps.values()]), most)];
 }

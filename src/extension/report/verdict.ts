@@ -1,4 +1,4 @@
-import { describeLevel, hasVerdict, LIST_WORDS, type RunState, VERDICT_LISTS, verdictIn } from '../../core';
+import { LIST_WORDS, type RunState, summaryOfLevels, VERDICT_LISTS, verdictIn } from '../../core';
 import { andMore, type Part, part, section, shownOf } from './parts';
 import type { Viewing } from './units';
 
@@ -6,8 +6,7 @@ const FIRST_NAMES = 10;
 
 /** What the checks say of the run. A click on a test or a finding opens it. */
 export function drawVerdict(run: RunState, { extended }: Viewing): Part | false {
-  const steps = [...run.steps.values()];
-  const verdict = verdictIn(steps);
+  const verdict = verdictIn([...run.steps.values()]);
   const lists = VERDICT_LISTS.filter((list) => verdict[list].length > 0).map((list) => {
     const title = LIST_WORDS[list];
     const most = shownOf(FIRST_NAMES, extended?.get(title));
@@ -28,13 +27,7 @@ export function drawVerdict(run: RunState, { extended }: Viewing): Part | false 
       andMore(title, verdict[list].length, most),
     );
   });
-  const level =
-    run.status === 'succeeded' &&
-    hasVerdict(steps) &&
-    part(
-      'p',
-      {},
-      describeLevel(verdict).replace(/^./, (first) => first.toUpperCase()),
-    );
+  const summary = summaryOfLevels(run)?.replace(/^./, (first) => first.toUpperCase());
+  const level = summary !== undefined && part('p', {}, summary);
   return (level || lists.length > 0) && section('Verdict', level, lists);
 }
