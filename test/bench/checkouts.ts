@@ -32,8 +32,8 @@ export async function* measureCheckouts(): AsyncGenerator<Row> {
   yield row('Getting a used copy of them ready', reusing, 3);
 
   const [large, small] = [await fixes(tree), await fixes(makeRepository(oldFiles(1)))];
-  yield row('What they add to a one-file fix: first run', large.first - small.first, 20);
-  yield row('What they add to a one-file fix: later runs', large.later - small.later, 5);
+  yield row('What they add to a one-file fix in place: first run', large.first - small.first, 20);
+  yield row('What they add to a one-file fix in place: later runs', large.later - small.later, 5);
 }
 
 async function sideBySide(): Promise<Row> {
@@ -95,7 +95,7 @@ async function watching(root: string) {
 /** Whole processes, in milliseconds. A first run is one with a home of its own. */
 async function fixes(cwd: string) {
   const { provider } = await startScriptedServer(migrating());
-  const step = { agent: 'writer', prompt: 'Migrate src/0.txt.', check: 'grep -q new src/0.txt' };
+  const step = { agent: 'writer', prompt: 'Migrate src/0.txt.', check: 'grep -q new src/0.txt', isolation: 'none' };
   let home = '';
   const fix = () => {
     writeFileSync(join(cwd, 'src/0.txt'), 'old\n');

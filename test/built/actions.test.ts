@@ -17,7 +17,8 @@ const readYaml = (...path) => parse(readFileSync(join(ROOT, ...path), 'utf8'));
 async function playExample({ wordFor, check = migrate.check, title = 'Migrate' }) {
   const pipeline = JSON.stringify({ name: 'migrate', steps: [{ ...migrate, check }] });
   const files = { ...oldFiles(6), '.darn/pipelines/migrate.yaml': pipeline };
-  const project = await makeProject({ files, script: migrating(wordFor) });
+  const config = { modelOptions: { 'test/scripted': { price: { input: 1, output: 1 } } } };
+  const project = await makeProject({ files, config, script: migrating(wordFor) });
   const [remote, artifacts] = [makeFolder(), makeFolder()];
   git(remote, 'clone', '--quiet', '--bare', commitAll(project.cwd), '.');
   const bin = makeFolder({ gh: '#!/bin/sh\nprintf "%s\\n" "$@" >> "$0.args"\ncat "${6#*=}" > "$0.body"\n' });

@@ -88,7 +88,7 @@ export class Access implements CheckoutAccess {
       const rest = `You may run: ${[...this.allowed, 'git commands that only read'].join(', ')}. For files, use the other tools.`;
       await this.permit({ kind: 'command', text: command }, `${fault} ${rest}`, unlisted);
     }
-    if (!this.allowed.includes(command.trim())) refuseSecretArguments(this.root, command);
+    if (!shell.isSandboxed && !this.allowed.includes(command.trim())) refuseSecretArguments(this.root, command);
     const isOwnCheck = this.options.checks.includes(command.trim());
     if (isOwnCheck) await this.options.beforeCheck();
     const { exitCode, output, putBack } = await shell.run(command, signal, {
