@@ -12,6 +12,7 @@ const shared = { platform: 'node', target: 'node20.19', minify: !watch };
 const entries = {
   index: 'src/index.ts',
   cli: 'src/cli/main.ts',
+  hook: 'src/cli/hook.ts',
   extension: 'src/extension/main.ts',
   'local-worker': 'src/core/providers/local/worker.ts',
 };

@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
+import { AGENT_NAMES, type AgentName } from '../../core/hooks/agents';
 import type { VerifyFlags } from '../commands/verify';
-import { type Act, define, filled, repeatedFilled, REPORT, withModelFlags } from './define';
+import { type Act, define, filled, oneOf, repeatedFilled, REPORT, withModelFlags } from './define';
 import { CHECK, SANDBOX, SETUP } from './running';
 
 /** The commands that judge work which Darn did not do. */
@@ -16,4 +17,28 @@ export function defineVerifying(program: Command, act: Act): void {
       .option(...SANDBOX)
       .option(...REPORT),
   ).action((flags: VerifyFlags) => act(async (t) => (await import('../commands/verify')).verify(t, flags)));
+
+  const hooks = define(
+    program,
+    'hooks',
+    "Have another agent's work verified each time that it stops.",
+    'hooks install',
+  );
+  define(hooks, 'status', 'Say which agents are hooked in this project.', 'hooks status').action(() =>
+    act(async () => (await import('../commands/hooks')).status()),
+  );
+  const verbs = {
+    install: 'Hook these agents (default: those in use).',
+    uninstall: 'Remove their hooks (default: all).',
+  };
+  for (const verb of ['install', 'uninstall'] as const) {
+    define(hooks, verb, verbs[verb], `hooks ${verb}`, `hooks ${verb} claude codex`)
+      .argument('[agents...]', AGENT_NAMES.join(', '), agentNames, [])
+      .action((agents: AgentName[]) => act(async () => (await import('../commands/hooks')).change(verb, agents)));
+  }
+}
+
+function agentNames(typed: string, earlier: string[]): string[] {
+  const name = typed.toLowerCase().replace(/-(?:code|cli)$/, '');
+  return [...earlier, oneOf(...AGENT_NAMES)(name)];
 }

@@ -1,8 +1,6 @@
 // The store's file on disk. Every change is made to what the file holds at that moment.
 import { createHash } from 'node:crypto';
 import * as fs from 'node:fs';
-import { homedir } from 'node:os';
-import { join, resolve } from 'node:path';
 import { isSurfaceError, SurfaceError } from '../base/errors';
 import { errnoOf, messageOf, plural } from '../base/text';
 import { formatContents, parseContents, type Contents } from './format';
@@ -12,10 +10,6 @@ import { giveOneHome, joinWorktrees, removeSecrets } from './upgrade';
 import { realPath } from './workspace-key';
 
 const MAX_BYTES = 256 * 2 ** 20;
-
-export function memoryPath(): string {
-  return resolve(process.env.BUFF_MEMORY_DIR || join(homedir(), '.buff', 'memory'), 'failure-lessons.json');
-}
 
 /** Whatever can be read. It mends a damaged file, or one with a secret, so that no other process has to report it. Never throws. */
 export function readMemory(path: string): Memory {

@@ -1,7 +1,8 @@
 // Where a store keeps its memory: in the shared file, or for the length of a run in this process.
 import { messageOf } from '../base/text';
-import { changeMemory, memoryPath, readMemory, tell } from './file';
+import { changeMemory, readMemory, tell } from './file';
 import type { Memory } from './lesson';
+import { memoryPath } from './memory-path';
 import { followProject, markProject } from './project';
 import { followTeamFile } from './team/follow';
 

@@ -15,7 +15,10 @@ export class Rewording {
   }
 
   /** `advise` asks a model for another approach. */
-  async goalFor({ strategy, failure }: Attempt, advise: (question: string) => Promise<string>): Promise<string> {
+  async goalFor(
+    { strategy, failure }: Pick<Attempt, 'strategy' | 'failure'>,
+    advise: (question: string) => Promise<string>,
+  ): Promise<string> {
     if (!failure || strategy === 'retry-tool' || failure.category === 'provider-error') return this.latest;
     if (strategy === 'alternative-approach') {
       this.latest = withAdvice(this.goal, failure, await advise(adviceRequest(this.goal, failure)));

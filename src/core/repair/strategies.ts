@@ -39,7 +39,7 @@ export function selectStrategy(
 export function strategyFor(
   failure: Failure,
   attemptNumber: number,
-  options: ErrorRepairOptions,
+  options: Pick<ErrorRepairOptions, 'fallbackModels'>,
   previous?: Pick<Attempt, 'strategy' | 'failure'>,
 ): RepairStrategy {
   const hasFallback = Boolean(options.fallbackModels?.length);
@@ -54,12 +54,12 @@ export function strategyFor(
   // A run's own calls have been pruned already. Any other overflow is pruned first, however late in the repairs it comes.
   if (failure.category === 'context-limit' && failure.source !== 'provider') {
     return previous?.failure?.category === 'context-limit'
-      ? selectStrategy(failure.category, attemptNumber, options)
+      ? climb(LADDERS[failure.category], attemptNumber, hasFallback)
       : 're-prompt';
   }
   if (DEAD_ENDS.includes(failure.kind)) return climb(LADDERS['dead-end'], attemptNumber, hasFallback);
   if (failure.category === 'process-error' && isUnchanged) return 'skip-step';
-  return selectStrategy(failure.category, attemptNumber, options);
+  return climb(LADDERS[failure.category], attemptNumber, hasFallback);
 }
 
 export function isRepairable(category: ErrorCategory): boolean {

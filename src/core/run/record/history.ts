@@ -1,20 +1,9 @@
-import { createHash, randomBytes } from 'node:crypto';
-import {
-  appendFileSync,
-  closeSync,
-  existsSync,
-  fstatSync,
-  mkdirSync,
-  openSync,
-  readdirSync,
-  readSync,
-  realpathSync,
-} from 'node:fs';
+import { randomBytes } from 'node:crypto';
+import { appendFileSync, closeSync, existsSync, fstatSync, mkdirSync, openSync, readdirSync, readSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { SurfaceError } from '../../base/errors';
 import { isOwned } from '../../base/owner';
-import { homePath } from '../../base/paths';
 import { SetUpError } from '../../base/set-up-error';
 import { didYouMean, errnoOf } from '../../base/text';
 import type { RunEvent } from './events';
@@ -25,20 +14,13 @@ import { below } from '../../workspace/files/links';
 import { foldersUp, repositoryOf } from '../../workspace/search/ignore-rules';
 import { blobsIn, JOURNAL_VERSION, journalFile } from './journal';
 import { applyEvent, startState } from './reducer';
+import { realOrLast, runsFolder } from './runs-folder';
 import { type RunState, standing } from './state';
+
+export { runsFolder };
 
 const SLICE_BYTES = 65_536;
 const RUN_ID = /^\d{8}-\d{6}-\w+$/;
-
-/** The folder that holds a workspace's runs, each in a folder named by its id. */
-export function runsFolder(workspace: string): string {
-  return homePath('runs', createHash('sha256').update(realOrLast(workspace)).digest('hex').slice(0, 16));
-}
-
-/** A run whose workspace has gone must still be able to end. */
-function realOrLast(folder: string): string {
-  return existsSync(folder) ? realpathSync.native(folder) : folder;
-}
 
 /** Newest first. */
 export function listRunIds(workspace: string): string[] {

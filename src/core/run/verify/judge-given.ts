@@ -10,7 +10,7 @@ import type { Checkout } from '../../workspace/checkout/checkout';
 import { Copy } from '../../workspace/checkout/copy/copy';
 import { type Project, projectOf } from '../../workspace/project-file';
 import type { Check } from '../check/check';
-import { CopyAtFault } from '../check/comparison';
+import { Comparison, CopyAtFault } from '../check/comparison';
 import { baseFailing, judgeWork, type Ruling } from '../check/judge-work';
 import type { RunStep, UnitId } from '../record/events';
 import { learnSecrets } from '../request/known-secrets';
@@ -32,14 +32,14 @@ export async function judgeGiven(run: Run, step: RunStep, id: UnitId, changes?: 
     copy.write(changes ?? []);
     adopt(run, project);
     if (!(await checkoutChoice.obstacle(step)))
-      return await (changes ? judgeInCopy(run, unitIn(run, step, copy)) : judgeAlone(unitIn(run, step, copy), []));
+      return await (changes ? judgeInCopy(run, unitIn(run, step, copy)) : judgeAlone(run, unitIn(run, step, copy), []));
   } catch (error) {
     if (!(error instanceof CopyAtFault)) throw error;
     checkoutChoice.avoidCopies(step, error);
   } finally {
     copy.close();
   }
-  return judgeAlone(unitIn(run, step, checkouts.unwatched(id)), changes ?? []);
+  return judgeAlone(run, unitIn(run, step, checkouts.unwatched(id)), changes ?? []);
 }
 
 /** The base says how the work is checked. Only if it has no check does the work. */
@@ -65,7 +65,7 @@ async function judgeInCopy(run: Run, unit: Unit): Promise<Ruling> {
   const bench = unit.benchIn(checkout);
   const changes = [...checkout.changes];
   const judged = await judgeWork(checker, task.checks, bench, { proves: true, reviewsTests: true });
-  await assertFairCopy(unit);
+  await assertFairCopy(run, unit);
   if (judged.failure?.command) return withBaseNoted(unit, judged, judged.failure);
   const weakened = await weakenedByDefinition(unit, changes);
   const ruling = pastAccepted(withWeakened(judged, weakened), log);
@@ -99,28 +99,37 @@ async function withBaseNoted(
 }
 
 /** What fails only in a copy fails on its base too, and would pass for an old failure. Throws if the workspace differs. */
-async function assertFairCopy({ task, checker: { runner, comparison }, checkout, benchIn }: Unit): Promise<void> {
+async function assertFairCopy(run: Run, { task, checkout, benchIn }: Unit): Promise<void> {
+  const { runner } = run.checker;
   const bench = benchIn(checkout);
   for (const check of task.checks) {
     const work = await runner.recall([], check, bench);
     const base = await runner.recall(reversed(checkout.changes), check, bench);
     if (!work || (base && hasPassed(base))) continue;
-    await comparison.ofBase(work, check, bench, () => runner.run(check, bench, 'again'));
+    await new Comparison(run, runner).ofBase(work, check, bench, () => runner.run(check, bench, 'again'));
   }
 }
 
 /** With no run on the base to be had, but for one that was made when the workspace held it. */
-async function judgeAlone(unit: Unit, changes: FileChange[]): Promise<Ruling> {
+async function judgeAlone(run: Run, unit: Unit, changes: FileChange[]): Promise<Ruling> {
   const { task, checker, checkout, log } = unit;
   const bench = unit.benchIn(checkout);
+  // A run in a copy that is at fault must not serve, so those in the workspace are kept under a name of their own.
+  const inPlace = ({ command }: Check): string => `in place: ${command}`;
   const bases = new Map<Check, CheckRun | undefined>();
-  for (const check of task.checks)
-    bases.set(check, changes.length > 0 ? await checker.runner.recall(reversed(changes), check, bench) : undefined);
+  for (const check of task.checks) {
+    const base = await checker.runner.recall(reversed(changes), { ...check, command: inPlace(check) }, bench);
+    bases.set(check, base && changes.length > 0 ? { ...base, command: check.command } : undefined);
+  }
   if (!(checkout instanceof Copy) && [...bases.values()].includes(undefined))
     log.notice('The work is checked in your folder, with no base, so every failure counts.');
   const judged = await judgeWork(checker, task.checks, bench, {
     baseFor: (check) => bases.get(check) ?? baseFailing(check, []),
   });
-  if (checkout instanceof Copy) await assertFairCopy(unit);
+  if (checkout instanceof Copy) await assertFairCopy(run, unit);
+  for (const check of checkout instanceof Copy ? [] : task.checks) {
+    const work = await checker.runner.recall([], check, bench);
+    if (work) checker.runner.keep({ ...work, command: inPlace(check) }, check);
+  }
   return pastObjections(unit, pastAccepted(judged, log), false);
 }

@@ -82,16 +82,9 @@ export async function findLostChanges(
     ({ name }) => (name.startsWith('command-') && readMarker(join(folder, name))) || [],
   );
   if (!commands[0]) return undefined;
-  const baseline = new Baseline(join(baselinesFolder(runFolder), textOrNothing(join(folder, 'baseline'))));
-  const record = new WatchRecord(runFolder, baseline);
-  const snapshot = new Snapshot(root, (bytes) => record.keep(bytes));
+  const { snapshot, record } = (await reopenWatch(root, runFolder)) ?? {};
+  if (!snapshot || !record) return undefined;
   try {
-    if (!(await baseline.load(snapshot, { anyRules: true }))) return undefined;
-    const settled = join(folder, 'settled');
-    for (const line of fs.existsSync(settled) ? fs.readFileSync(settled, 'utf8').split('\n').slice(0, -1) : []) {
-      const [path, version] = JSON.parse(line) as [string, ReturnType<typeof afterOf> | null];
-      snapshot.set(path, version ? { ...version, stamp: 0, size: 0 } : undefined);
-    }
     const from = Math.min(...commands.map(({ startedAt }) => startedAt)) - CLOCK_TICK_MS;
     const to = Math.max(...commands.map(({ endedAt }) => endedAt));
     const changes = madeBetween(root, await snapshot.scan(), from, to);
@@ -103,8 +96,26 @@ export async function findLostChanges(
       vanished: vanished.filter(({ path }) => timeAbove(root, path) <= to),
     };
   } finally {
-    baseline.close();
+    record.baseline.close();
   }
+}
+
+/** The workspace as a watch that was never closed last knew it. The caller closes the record's baseline. */
+export async function reopenWatch(
+  root: string,
+  runFolder: string,
+): Promise<{ snapshot: Snapshot; record: WatchRecord } | undefined> {
+  const folder = watchFolder(runFolder);
+  const baseline = new Baseline(join(baselinesFolder(runFolder), textOrNothing(join(folder, 'baseline'))));
+  const record = new WatchRecord(runFolder, baseline);
+  const snapshot = new Snapshot(root, (bytes) => record.keep(bytes));
+  if (!(await baseline.load(snapshot, { anyRules: true }))) return void baseline.close();
+  const settled = join(folder, 'settled');
+  for (const line of fs.existsSync(settled) ? fs.readFileSync(settled, 'utf8').split('\n').slice(0, -1) : []) {
+    const [path, version] = JSON.parse(line) as [string, ReturnType<typeof afterOf> | null];
+    snapshot.set(path, version ? { ...version, stamp: 0, size: 0 } : undefined);
+  }
+  return { snapshot, record };
 }
 
 /** Copies both sides of each change to where the journal keeps them. One that is damaged is named when it is needed. */
