@@ -74,7 +74,7 @@ export async function followUp(darn: Launching & Uses<'history'>, subject?: Subj
   assertTrusted();
   const run = await pickRun(darn, subject, 'follow up', ({ status, undone }) => status !== 'running' && !undone);
   if (!run) return;
-  const { workspace, runId: after, job } = run;
+  const { workspace, runId: after } = run;
   const draft = draftOf(workspace, after);
   const goal = await draft.ask({ title: `Follow Up: ${oneLine(run.name, 60)}`, prompt: 'What should be done next?' });
   if (goal) await launch(darn, workspace, goalRequest(goal, { after }), draft.untilStarted);
