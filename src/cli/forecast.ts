@@ -1,4 +1,5 @@
 import { formatUsage } from '../core/providers/ledger';
+import { describeFindings } from '../core/run/record/describe';
 import type { RunEvent } from '../core/run/record/events';
 import { progressOf, type RunState } from '../core/run/record/state';
 import { formatDuration } from '../core/base/time';
@@ -23,6 +24,7 @@ export class Forecast {
     const isForeseeable = this.ended >= LEAST_SAMPLE && over < total;
     const time = isForeseeable ? `about ${seconds((elapsed / this.ended) * (total - over))} left` : seconds(elapsed);
     const count = `${over}/${total}${failed > 0 ? ` (${failed} failed)` : ''}`;
-    return { share: over / (total || 1), text: `${count} · ${time} · ${formatUsage(state.usage)}` };
+    const findings = [...state.steps.values()].flatMap((step) => describeFindings(step) ?? []);
+    return { share: over / (total || 1), text: [count, ...findings, time, formatUsage(state.usage)].join(' · ') };
   }
 }

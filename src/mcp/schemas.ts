@@ -55,6 +55,7 @@ export const runShape = {
       skipped: z.number(),
       unchanged: z.number().describe('How many of the done are writers that changed nothing.'),
       left: z.number().optional().describe('Units that wait for a resume.'),
+      findings: z.object({ first: z.number(), left: z.number() }).optional().describe('How many there were, and are.'),
       passedOver: z
         .array(z.object({ path: z.string(), reason: z.string() }))
         .optional()

@@ -29,6 +29,8 @@ export interface StartFlags
       | 'allow'
       | 'expect'
       | 'prove'
+      | 'format'
+      | 'concurrency'
     > {
   mode?: RepairMode;
   report?: string[];
@@ -40,7 +42,7 @@ export type ResumeFlags = StartFlags & Pick<ResumeOptions, 'redo' | 'reload' | '
 
 export type GoalFlags = StartFlags & { after?: string | true };
 
-export type EachFlags = StartFlags & Pick<EachFile, 'saveAs' | 'concurrency' | 'from'>;
+export type EachFlags = StartFlags & Pick<EachFile, 'saveAs' | 'from'>;
 
 export function run(terminal: Terminal, pipeline: string, flags: StartFlags): Promise<Outcome> {
   return start(terminal, { pipeline, inputs: flags.input, check: flags.check }, flags);
@@ -78,9 +80,9 @@ export function resume(terminal: Terminal, runId: string | undefined, flags: Res
 
 async function start(terminal: Terminal, asked: RunRequest, flags: StartFlags): Promise<Outcome> {
   const { mode, shard, setup, isolation, testEdits, only, protect, allow, limit, maxFailures, branch, sandbox } = flags;
-  const { prove, expect } = flags;
-  const rights = { testEdits, only, protect, allow, expect, prove };
-  const request = { ...asked, ...rights, mode, shard, isolation, limit, maxFailures, branch, sandbox };
+  const { prove, expect, format, concurrency } = flags;
+  const rights = { testEdits, only, protect, allow, expect, prove, format, concurrency };
+  const request = { ...asked, ...rights, mode, shard, setup, isolation, limit, maxFailures, branch, sandbox };
   const settings = settingsOf(flags);
   if (flags.dryRun) return (await import('./dry-run')).dryRun({ ...request, settings });
   return follow(terminal, { settings, reports: flags.report }, (host) => runPipeline({ ...request, ...host }));

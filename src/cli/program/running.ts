@@ -32,6 +32,11 @@ export const SETUP = [
   'installs dependencies after a manifest changes (default: by the lock file)',
   filled,
 ] as const;
+const CONCURRENCY = [
+  '--concurrency <count>',
+  'how many units at once (default: 4, or 1 for failing tests)',
+  wholeNumber,
+] as const;
 const SHARD = ['--shard <i/n>', 'take one share of the files, such as 2/4', shard] as const;
 
 /** The commands that start, continue or take back a run. */
@@ -62,6 +67,7 @@ export function defineRunning(program: Command, act: Act): void {
       .option(...SETUP)
       .option('--expect <what>', 'pass, or no-worse: what failed before may go on failing', oneOf('pass', 'no-worse'))
       .option('--prove', 'fail work unless a test or finding failed before it and passes after it')
+      .option('--format <command>', 'a formatter to run on the changed files before the check', filled)
       .option('--only <glob>', 'the files that may change (repeatable)', repeatedFilled)
       .option('--protect <glob>', 'the files that may not change, in place of the tests (repeatable)', repeatedFilled)
       .option('--allow <command>', 'a command prefix that the agent may run (repeatable)', repeatedFilled)
@@ -85,9 +91,17 @@ export function defineRunning(program: Command, act: Act): void {
     .option(...CHECK)
     .action((goal: string, flags: Running.GoalFlags) => act(async (t) => (await load()).goal(t, goal, flags)));
 
-  starting('fix', 'Fix the failing tests.', 'fix --check "pytest -x" --mode prompt', 'fix "the rounding in cart.js"')
+  starting(
+    'fix',
+    'Fix the failing tests, or the findings of a compiler or a linter.',
+    'fix --check "pytest -x" --mode prompt',
+    'fix --check "npx tsc --noEmit" --branch strict',
+    'fix "the rounding in cart.js"',
+  )
     .argument('[hint]', 'what you know of the fault')
     .option(...CHECK)
+    .option(...CONCURRENCY)
+    .option(...SHARD)
     .action((hint: string | undefined, flags: Running.StartFlags) =>
       act(async (t) => (await load()).fix(t, hint, flags)),
     );
@@ -102,7 +116,7 @@ export function defineRunning(program: Command, act: Act): void {
       repeatedFilled,
     )
     .option('--save-as <path>', 'leave the files alone and save each answer, as in notes/{{file.path}}.md', filled)
-    .option('--concurrency <count>', 'how many files at once (default: 4)', wholeNumber)
+    .option(...CONCURRENCY)
     .option(...SHARD)
     .action((instruction: string, files: string[], flags: Running.EachFlags) =>
       act(async (t) => (await load()).each(t, instruction, files, flags)),

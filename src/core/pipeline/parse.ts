@@ -36,7 +36,10 @@ function check(value: unknown, fallbackName: string): { pipeline?: Pipeline; iss
   if (!data || issues.length > 0) return { issues };
   const { name = fallbackName, description, inputs = {} } = data;
   const steps = data.steps.map(({ check, needs, ...step }) => {
-    const checks = check && { check: check.length === 1 ? check[0] : check };
+    const findings = !Array.isArray(step.forEach) && step.forEach?.findings;
+    // The command that lists the findings is also the first check of each unit.
+    const all = findings && !check?.includes(findings) ? [findings, ...(check ?? [])] : check;
+    const checks = all && { check: all.length === 1 ? all[0] : all };
     return { ...step, ...checks, needs: [...new Set(needs)] } as Step;
   });
   return { pipeline: { name, ...(description !== undefined && { description }), inputs, steps }, issues };

@@ -23,8 +23,8 @@ export interface PipelineInput {
 
 export type Step = AgentStep | CommandStep;
 
-/** A command, or an earlier step, whose standard output has a line for each item. */
-export type ListSource = { run: string } | { step: string };
+/** A command or an earlier step that prints a line for each item, or a check whose failures name the files. */
+export type ListSource = { run: string } | { step: string } | { findings: string | string[] };
 
 interface StepBase {
   id: string;
@@ -57,6 +57,10 @@ export interface AgentStep extends StepBase {
   prompt: string;
   /** Run the check before the agent: a pass means that there is nothing to do, and a failure is shown to the agent. */
   checkFirst?: boolean;
+  /** With `checkFirst`: the prompt for each file, if the whole fails and its failures lie in several. */
+  byFile?: string;
+  /** A formatter, which runs on a writer's work before the check. */
+  format?: string;
   models?: string[];
   allow?: string[];
   protect?: string[];
@@ -83,7 +87,7 @@ type ListKey = 'needs' | 'forEach' | 'models' | 'allow' | 'protect' | 'only';
 
 type Written<Kind extends Step> = Omit<Kind, ListKey> & { [Key in ListKey & keyof Kind]?: string | Kind[Key] };
 
-const DEFAULT_CONCURRENCY = 4;
+export const DEFAULT_CONCURRENCY = 4;
 const DEFAULT_TIMEOUT_MS = 600_000;
 
 export function timeoutOf(step: Step): number {
@@ -103,8 +107,19 @@ export function listSourceOf({ forEach }: Step): ListSource | undefined {
   return Array.isArray(forEach) ? undefined : forEach;
 }
 
+/** The commands whose failures are a step's list. None if it has another kind of list. */
+export function findingsCommandsOf(step: Step): string[] {
+  const source = listSourceOf(step);
+  return source && 'findings' in source ? [source.findings].flat() : [];
+}
+
+/** Whether a step has a `forEach`, or may come to have one. */
+export function maySweep(step: Step): boolean {
+  return step.forEach !== undefined || 'byFile' in step;
+}
+
 /** Every template of a step that is filled in for each of its units. */
 export function templatesOf(step: Step): string[] {
-  const own = 'run' in step ? [step.run] : [step.prompt, step.only ?? []];
+  const own = 'run' in step ? [step.run] : [step.prompt, step.only ?? [], step.format ?? []];
   return [...own, step.check ?? [], step.report ?? [], step.saveAs ?? []].flat();
 }

@@ -34,6 +34,7 @@ export function ruleIssues(pipeline: unknown): Issue[] {
   return issues;
 }
 
+const LIST_KEYS = ['run', 'step', 'findings'];
 const AGENT_KEYS = ['prompt', 'checkFirst', 'models', 'allow', 'protect', 'only', 'testEdits', 'schema', 'prove'];
 
 function optionIssues({ id, keys }: WrittenStep): Issue[] {
@@ -42,6 +43,7 @@ function optionIssues({ id, keys }: WrittenStep): Issue[] {
   const savesOnce =
     typeof keys.saveAs === 'string' && !valuesUsed(keys.saveAs).some((name) => /^(?:file|item)/i.test(name));
   const list = isRecord(keys.forEach) ? keys.forEach : undefined;
+  const isChecked = has('check') || list?.findings !== undefined;
   const rules: [key: string, isBroken: boolean, message: string][] = [
     ['run', has('run') && has('agent'), 'has both "agent" and "run". Make it two steps.'],
     [
@@ -65,7 +67,7 @@ function optionIssues({ id, keys }: WrittenStep): Issue[] {
     ['checkFirst', keys.checkFirst === true && !has('check') && !isCommand, 'has "checkFirst" but no "check".'],
     ...['expect', 'recheck', 'prove', 'report'].map((key): [string, boolean, string] => [
       key,
-      has(key) && !has('check'),
+      has(key) && !isChecked,
       `has "${key}" but no "check".`,
     ]),
     [
@@ -73,10 +75,26 @@ function optionIssues({ id, keys }: WrittenStep): Issue[] {
       keys.prove === true && (keys.agent === 'ask' || keys.agent === 'reviewer'),
       'has "prove", which is for writers and planners.',
     ],
-    ['concurrency', has('concurrency') && !has('forEach'), 'has "concurrency" but no "forEach".'],
+    ...['byFile', 'format'].map((key): [string, boolean, string] => [
+      key,
+      has(key) && keys.agent !== 'writer' && (key === 'byFile' || keys.agent !== 'planner'),
+      `has "${key}", which is for writers.`,
+    ]),
+    [
+      'byFile',
+      has('byFile') && (!keys.checkFirst || has('forEach')),
+      'has "byFile", which needs "checkFirst" and no "forEach".',
+    ],
+    ['forEach', list?.findings !== undefined && keys.agent !== 'writer', 'lists findings, which only a writer mends.'],
+    ['checkFirst', list?.findings !== undefined && has('checkFirst'), 'lists findings, so it needs no "checkFirst".'],
+    ['concurrency', has('concurrency') && !has('forEach') && !has('byFile'), 'has "concurrency" but no "forEach".'],
     ['forEach', has('forEach') && keys.agent === 'planner', 'is a planner, which cannot have "forEach".'],
     ['forEach', Array.isArray(keys.forEach) && keys.forEach.length === 0, 'has no glob in "forEach".'],
-    ['forEach', list !== undefined && !list.run === !list.step, 'needs either "run" or "step" in its "forEach".'],
+    [
+      'forEach',
+      list !== undefined && LIST_KEYS.filter((key) => list[key]).length !== 1,
+      `needs one of ${LIST_KEYS.map(quote).join(', ')} in its "forEach".`,
+    ],
     ['check', Array.isArray(keys.check) && keys.check.length === 0, 'has no command in "check".'],
     ['only', Array.isArray(keys.only) && keys.only.length === 0, 'has no glob in "only".'],
     [
@@ -101,7 +119,7 @@ function optionIssues({ id, keys }: WrittenStep): Issue[] {
 }
 
 const PLAIN_KEYS = ['models', 'allow', 'protect', 'setup'];
-export const TEMPLATE_KEYS = ['prompt', 'run', 'check', 'report', 'saveAs', 'forEach', 'only'];
+export const TEMPLATE_KEYS = ['prompt', 'byFile', 'run', 'format', 'check', 'report', 'saveAs', 'forEach', 'only'];
 
 function valueIssues(step: WrittenStep, steps: WrittenStep[], inputs: string[]): Issue[] {
   let ancestors: Set<string> | undefined;
@@ -118,6 +136,9 @@ function valueIssues(step: WrittenStep, steps: WrittenStep[], inputs: string[]):
     if (key === 'forEach') return 'cannot be used in "forEach", which takes only inputs.';
     if (id !== undefined) return problemWithOutput(id);
     if (key === 'list') return 'cannot be used in the command that makes the list.';
+    if (key === 'byFile' && !name.startsWith('item.')) return undefined;
+    if (name === 'findings' && (key !== 'prompt' || !list?.findings))
+      return 'belongs in the prompt of a step whose "forEach" has "findings".';
     if (name.startsWith('item.') && !list) return 'needs a "forEach" with "run" or "step", whose lines are JSON.';
     return step.keys.forEach ? undefined : 'needs a "forEach" on its step.';
   };
@@ -131,16 +152,17 @@ function valueIssues(step: WrittenStep, steps: WrittenStep[], inputs: string[]):
   };
 
   const issues: Issue[] = [];
+  const listKey = list?.findings ? 'findings' : 'run';
   const unready = typeof list?.step === 'string' && problemWithOutput(list.step);
   if (unready) issues.push({ path: ['forEach', 'step'], message: `The list ${unready}` });
   for (const key of [...TEMPLATE_KEYS, ...PLAIN_KEYS, 'list']) {
-    textsOf(key === 'list' ? list?.run : step.keys[key]).forEach((template, index) => {
-      const path = key === 'list' ? ['forEach', 'run'] : [key, index];
+    textsOf(key === 'list' ? list?.[listKey] : step.keys[key]).forEach((template, index) => {
+      const path = key === 'list' ? ['forEach', listKey] : [key, index];
       for (const name of valuesUsed(template)) {
         const problem = issues.length < MAX_PROBLEMS && problemWith(name.slice(0, 200), key);
         if (problem) issues.push({ path, near: name, message: `{{${name.slice(0, 200)}}} ${problem}` });
       }
-      const unsafe = ['run', 'check', 'list'].includes(key) ? unsafePlace(template) : undefined;
+      const unsafe = ['run', 'format', 'check', 'list'].includes(key) ? unsafePlace(template) : undefined;
       if (unsafe) issues.push({ path, message: unsafe });
     });
   }

@@ -16,6 +16,9 @@ const list = fields(
   {
     run: filledText.optional().describe('A command that prints a line for each item.'),
     step: identifier.optional().describe('An earlier step whose output has a line for each item.'),
+    findings: filledText
+      .optional()
+      .describe('A check. Each file with findings or failing tests is a unit, which must mend them and add none.'),
   },
   { command: 'Did you mean "run"?' },
 );
@@ -41,10 +44,10 @@ const step = fields(
       .optional()
       .describe('A shell command, in place of an agent. Each {{value}} in it is one literal word.'),
     forEach: z
-      .union([texts, list], { error: 'must be globs, { run: COMMAND } or { step: ID }' })
+      .union([texts, list], { error: 'must be globs, { run: COMMAND }, { step: ID } or { findings: COMMAND }' })
       .optional()
       .describe(
-        'Globs: the step runs once for each file that they match and .gitignore does not hide. Or { run: COMMAND } or { step: ID }: it runs once for each line of that output.',
+        'Globs: the step runs once for each file that they match and .gitignore does not hide. Or { run: COMMAND } or { step: ID }: it runs once for each line of that output. Or { findings: COMMAND }: once for each file that fails that check.',
       ),
     concurrency: z
       .int()
@@ -95,6 +98,12 @@ const step = fields(
       .describe(
         'Run the check before the agent. A pass means that there is nothing to do; a failure is shown to the agent.',
       ),
+    byFile: filledText
+      .optional()
+      .describe('With checkFirst: if the work fails and the failures lie in several files, each gets this prompt.'),
+    format: filledText
+      .optional()
+      .describe("A formatter, run on a writer's work before the check. Only the files that it wrote are formatted."),
     saveAs: filledText
       .optional()
       .describe("A file in the workspace that receives the step's output. It is overwritten, undoably."),

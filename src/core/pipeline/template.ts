@@ -52,7 +52,7 @@ export function inputValues(inputs: Record<string, string>): Values {
 
 /** Whether a value differs from one unit of a `forEach` to the next. */
 export function isUnitValue(name: string): boolean {
-  return /^(?:file\.(?:path|text)|item(?:\..+)?)$/.test(name);
+  return /^(?:file\.(?:path|text)|findings|item(?:\..+)?)$/.test(name);
 }
 
 /** The names of the values in a template, each once. */

@@ -17,6 +17,7 @@ import type { Host } from './request/host';
 import type { OpenBranch } from './request/open-branch';
 import { Approvals } from './unit/approvals';
 import { Commits } from './unit/commits';
+import { Findings } from './unit/findings';
 import { Learning } from './unit/learning';
 import { CheckoutChoice } from './unit/checkout-choice';
 import type { Sweep } from './unit/sweep';
@@ -35,6 +36,7 @@ export class Run {
   readonly checkouts: Checkouts;
   readonly checkoutChoice: CheckoutChoice;
   readonly checker: Checker;
+  readonly findings: Findings;
 
   constructor(
     readonly host: Host,
@@ -73,6 +75,7 @@ export class Run {
     const runner = new CheckRunner(log, settings, setup);
     const comparison = new Comparison(this, runner);
     this.checker = { runner, bases: new Bases(runner, comparison), setup, comparison };
+    this.findings = new Findings(this);
     if (host.signal?.aborted) this.cancel();
     host.signal?.addEventListener('abort', this.cancel);
   }

@@ -16,12 +16,19 @@ export function mapLists<From, Item>(
 /** The verdicts of checks that judge the same work. One proof is enough. */
 export function ofAllChecks(verdicts: Verdict[]): Verdict {
   const best = (['proven', 'checked'] as const).find((one) => verdicts.some(({ level }) => level === one));
-  return joined(verdicts, best ?? 'unchecked');
+  return united(verdicts, best ?? 'unchecked');
 }
 
+/** The verdicts of one piece of work after another. What one knew to fail, another may have mended. */
 export function joined(verdicts: Verdict[], level: Level): Verdict {
-  const all = mapLists(verdictOf(level), (_, list) => union(verdicts.map((verdict) => verdict[list])));
-  return { ...all, known: without(all.known, all.fixed) };
+  const all = united(verdicts, level);
+  // Of findings that look alike, one piece may mend some and leave the others.
+  const atFirst = union(verdicts.map(({ known, fixed }) => [...known, ...fixed]));
+  return { ...all, known: within(all.known, without(atFirst, all.fixed)) };
+}
+
+function united(verdicts: Verdict[], level: Level): Verdict {
+  return mapLists(verdictOf(level), (_, list) => union(verdicts.map((verdict) => verdict[list])));
 }
 
 /** Items that look alike are counted: three of them, less two, leave one. */

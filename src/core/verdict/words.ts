@@ -76,16 +76,16 @@ function failedCheck(message: string, parts: (string | false)[], more: Partial<F
 }
 
 /** Only the first few come with their messages. The rest seldom tell more, and a small model reads slowly. */
-export function describeResults(results: Result[]): string[] {
+export function describeResults(results: Result[], most = MOST.results): string[] {
   const cases = new Map<string, number>();
   const explained: Result[] = [];
-  for (const result of results.slice(0, MOST.results)) {
+  for (const result of results.slice(0, most)) {
     const count = cases.get(familyOf(result)) ?? 0;
     cases.set(familyOf(result), count + 1);
     if (result.message && count < MOST.casesOfOneTest && explained.length < MOST.messages) explained.push(result);
   }
-  const others = results.slice(0, MOST.results).filter((result) => !explained.includes(result));
-  const more = results.length > MOST.results ? [`… and ${results.length - MOST.results} more`] : [];
+  const others = results.slice(0, most).filter((result) => !explained.includes(result));
+  const more = results.length > most ? [`… and ${results.length - most} more`] : [];
   return [
     ...explained.map((result) => `${headingOf(result)}\n${clipMiddle(result.message ?? '', CHARS.message)}`),
     [...others.map(headingOf), ...more].join('\n'),

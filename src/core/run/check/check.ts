@@ -1,4 +1,5 @@
 import type { Expectation } from '../../base/verdict';
+import { findingsCommandsOf } from '../../pipeline/pipeline';
 import { renderCommand, renderText, type Values } from '../../pipeline/template';
 import type { Checkout } from '../../workspace/checkout/checkout';
 import type { ProtectedFiles } from '../../workspace/protect/protected-files';
@@ -16,6 +17,8 @@ export interface Check {
   report?: string;
   /** It is about one unit of a `forEach`, and not about the whole project. */
   namesUnit: boolean;
+  /** Its failures are the step's list. */
+  listsFindings?: boolean;
 }
 
 /** Where checks run, and for whom. */
@@ -28,10 +31,12 @@ export interface Bench {
 
 /** A step's checks, in order. Its `report` belongs to the last. */
 export function checksOf(state: RunState, step: RunStep, values: Values, written = step.check): Check[] {
+  const listing = checkTemplates(state, findingsCommandsOf(step));
   return checkTemplates(state, written).map((template, index, all) => ({
     command: renderCommand(template, values),
     step,
-    expect: step.expect ?? 'pass',
+    expect: listing.includes(template) ? 'no-worse' : (step.expect ?? 'pass'),
+    listsFindings: listing.includes(template),
     report: step.report && index === all.length - 1 ? renderText(step.report, values) : undefined,
     namesUnit: namesUnit(template),
   }));

@@ -61,8 +61,13 @@ export function owedAtEnd(records: Records, root: string): Check[] {
     unit.changes.some(({ path }) => left.has(path) && (readVersion(root, path)?.hash ?? null) !== left.get(path));
   return distinct([
     ...ofUnits.flatMap((step) => unitChecks(records, root, step, doneIn(step).filter(isStale))),
-    ...owed.flatMap((step) => wholeChecks(records, step)),
+    ...owed.flatMap((step) => wholeChecks(records, asPromised(state, step))),
   ]);
+}
+
+/** A step that went on file by file owes in the end what it set out to do. A shard has only its share of that. */
+function asPromised({ job }: RunState, state: StepState): StepState {
+  return state.isDivided && !job.shard ? { ...state, step: { ...state.step, forEach: undefined } } : state;
 }
 
 /** A saved answer, and what a command makes anew, such as a report, are taken to break nothing. */

@@ -98,6 +98,11 @@ export class CheckRunner {
     return this.kept.find(command, await treeWith(changes, checkout));
   }
 
+  /** What a check said of a tree, if it has been run there. */
+  saidOf({ command }: Check, tree: TreeId): CheckRun | undefined {
+    return this.kept.find(command, tree.toString(16));
+  }
+
   /** As `runWith`, unless the answer is known. Units that ask at the same time share one run. */
   async recallOrRun(changes: FileChange[], check: Check, bench: Bench, purpose: string): Promise<CheckRun> {
     const tree = await treeWith(changes, bench.checkout);

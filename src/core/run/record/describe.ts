@@ -24,6 +24,10 @@ export function describeEvent(event: RunEvent, run: RunState): string | undefine
       const over = event.passedOver.map(({ path, reason }) => `\n${event.step}: passed over ${path} (${reason})`);
       return `${event.step}: started${step?.forEach ? ` on ${plural(units?.size ?? 0, noun)}` : ''}${over.join('')}`;
     }
+    case 'step-divided':
+      return `${event.step}: going file by file`;
+    case 'findings-counted':
+      return `${event.step}: ${describeFindings(run.steps.get(event.step))}`;
     case 'attempt-started':
       return event.strategy && `${labelOf(event)}: repair ${event.number}, ${event.strategy}`;
     case 'attempt-ended':
@@ -79,6 +83,7 @@ function outcomeLines(outcome: UnitOutcome): string[] {
   const { status, verdict, commit, unchanged, output = '', reason, failure } = outcome;
   const lists = verdict && status === 'failed' ? listLines({ ...verdict, fixed: [], known: [] }) : [];
   if (status === 'skipped') return [];
+  if (outcome.isKept) return [`failed, and what it mended is kept. ${failure?.message}`];
   if (status === 'failed')
     return [`failed. ${failure?.source === 'gave-up' ? leadOf(failure) : (reason ?? failure?.message)}`, ...lists];
   if (unchanged) return [`no change. ${oneLine(output, 200)}`];
@@ -110,7 +115,13 @@ export function describeTotals(run: RunState): string {
     `${done - unchanged} done`,
     ...others.flatMap(([word, count]) => (count > 0 ? `${count} ${word}` : [])),
   ];
-  return `${counts.join(', ')}; ${formatUsage(run.usage)}; ${formatDuration(run.activeMs)}`;
+  const findings = [...run.steps.values()].flatMap((step) => describeFindings(step) ?? []);
+  return `${[...counts, ...findings].join(', ')}; ${formatUsage(run.usage)}; ${formatDuration(run.activeMs)}`;
+}
+
+/** As in `12 of 41 findings left`. Nothing for a step with no list of findings. */
+export function describeFindings({ findings }: Partial<StepState> = {}): string | undefined {
+  return findings && `${findings.left.toLocaleString('en-US')} of ${plural(findings.first, 'finding')} left`;
 }
 
 /** Nothing if no existing test was changed. */

@@ -21,6 +21,9 @@ export type EventBody =
   // From here on the run has other steps, inputs or checks.
   | { type: 'job-changed'; job: RunSpec }
   | ({ type: 'step-started'; step: string } & Listing)
+  // The step goes on file by file, with this many at once unless it says otherwise.
+  | { type: 'step-divided'; step: string; concurrency: number }
+  | { type: 'findings-counted'; step: string; left: number }
   | ({ type: 'unit-started' } & UnitId)
   | ({ type: 'attempt-started'; number: number; strategy?: RepairStrategy } & UnitId)
   | ({ type: 'activity'; text: string; /** It is still at it, after this long. */ forMs?: number } & UnitId)
@@ -134,6 +137,8 @@ export interface UnitOutcome extends Partial<WorkDone> {
   hint?: string;
   /** How many of its checks it passed in its last attempt. */
   stage?: number;
+  /** It failed, but mended some findings and broke nothing, so its changes stay. */
+  isKept?: boolean;
   /** Its commit, in a run on a branch. */
   commit?: string;
   /** Its changes, if they wait in a copy for the rest of its plan. */
@@ -196,7 +201,10 @@ export interface BranchSpec {
   base: string;
 }
 
-export type Rights = Pick<AgentStep, 'testEdits' | 'only' | 'protect' | 'allow' | 'expect' | 'prove'>;
+export type Rights = Pick<
+  AgentStep,
+  'testEdits' | 'only' | 'protect' | 'allow' | 'expect' | 'prove' | 'format' | 'concurrency'
+>;
 
 export type RunStep = Step & {
   /** The planner or reviewer that added it. Its prompt is then a model's text, and no template. */

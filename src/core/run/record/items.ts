@@ -7,6 +7,8 @@ export interface Item {
   line: string;
   /** The line as a path from the workspace, if it names a file there. */
   file?: string;
+  /** In a list of findings: its file is there for tests that fail. */
+  hasFailingTests?: boolean;
 }
 
 const lists = new WeakMap<string[], { read: number; items: Map<string, Item> }>();

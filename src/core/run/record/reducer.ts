@@ -67,6 +67,11 @@ export function applyEvent(run: RunState, event: RunEvent): void {
       return step && startStep(step, event);
     case 'step-ended':
       return step && endStep(step, event);
+    case 'step-divided':
+      return step && divideStep(step, event.concurrency);
+    case 'findings-counted':
+      if (step) step.findings = { first: step.findings?.first ?? event.left, left: event.left };
+      return;
     case 'called':
       if (!run.usageByModel.has(event.model)) run.usageByModel.set(event.model, noUsage());
       for (const part of [run, step, unit, unit?.attempts.at(-1), { usage: run.usageByModel.get(event.model) }])
@@ -107,6 +112,7 @@ function applyToUnit(run: RunState, step: StepState, unit: UnitState, event: Run
   switch (event.type) {
     case 'unit-started':
       unit.changesBefore = run.changes.length;
+      unit.isKept = undefined;
       return void Object.assign(unit, { status: 'running', startedAt: event.at, changes: [], staged: [] });
     case 'attempt-started': {
       const { number, strategy, at } = event;
@@ -141,7 +147,7 @@ function applyToUnit(run: RunState, step: StepState, unit: UnitState, event: Run
       const { data, unchanged, checked, testEdits, oldTestsPass, unlanded, stage, commit } = event;
       Object.assign(unit, { status, output, failure, reason, code, hint, endedAt: at, activity: undefined });
       Object.assign(unit, { data, unchanged, checked, testEdits, oldTestsPass, unlanded, withdrawn: undefined });
-      Object.assign(unit, { stage, commit, verdict: event.verdict });
+      Object.assign(unit, { stage, commit, verdict: event.verdict, isKept: event.isKept });
       if (commit) run.commits.push(commit);
       if (attempt) attempt.endedAt ??= at;
       step[status]++;
@@ -189,6 +195,23 @@ function startStep(step: StepState, { units, passedOver, items, noun, at }: Even
       usage: noUsage(),
     });
   }
+}
+
+/** The whole gives way to a unit for each file. What it spent, and the progress that it kept, stay the run's. */
+function divideStep(state: StepState, concurrency: number): void {
+  state.units.clear();
+  Object.assign(state, { isDivided: true, isListed: false, failed: 0, step: byFile(state.step, concurrency) });
+}
+
+/** Gives a step that is not done its new definition. One that has gone on file by file stays so. */
+export function redefine(state: StepState, step: RunStep): void {
+  state.step = state.isDivided ? byFile(step, state.step.concurrency) : step;
+}
+
+function byFile(step: RunStep, concurrency: number | undefined): RunStep {
+  if (!('agent' in step) || step.byFile === undefined) return step;
+  const { byFile: prompt, ...rest } = step;
+  return { concurrency, ...rest, prompt, checkFirst: false, forEach: { findings: step.check ?? [] } };
 }
 
 /** Units that never started are skipped here, with no event each. */
@@ -245,12 +268,14 @@ function changeJob(run: RunState, job: RunSpec): void {
     const known = run.steps.get(step.id);
     if (!known) run.steps.set(step.id, pendingStep(step));
     if (!known || known.status === 'done') continue;
-    if (!isDeepStrictEqual(known.step.forEach, step.forEach)) {
+    const { forEach } = known.step;
+    redefine(known, step);
+    if (!isDeepStrictEqual(forEach, known.step.forEach)) {
       for (const { name, status } of known.units.values()) if (status !== 'done') known.units.delete(name);
       Object.assign(known, { isListed: false, failed: 0 });
     }
     const added = [...run.steps.keys()].filter((id) => step.needs.some((need) => id.startsWith(`${need}/`)));
-    Object.assign(known, { step, needs: [...step.needs, ...added] });
+    known.needs = [...step.needs, ...added];
   }
   run.job = job;
 }

@@ -41,6 +41,8 @@ export interface StepResult {
   unchanged: number;
   /** What the checks say of its work, and of the steps that it added. The level is that of the weakest unit. */
   verdict?: Verdict<string>;
+  /** For a list of findings: how many there were when it began, and how many are left. */
+  findings?: StepState['findings'];
   /** For a paused step: how many units wait for a resume. */
   left?: number;
   /** Files that a `forEach` matched and could not use. */
@@ -86,6 +88,7 @@ export function resultOf(state: RunState): RunResult {
       skipped,
       unchanged,
       ...(step.isPaused && { left: step.units.size - done - failed - skipped }),
+      ...(step.findings && { findings: step.findings }),
       ...(passedOver.length > 0 && { passedOver }),
     };
     return { id, status: step.status, output: outputOf(step), ...counts, ...verdict, ...tests };

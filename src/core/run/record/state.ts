@@ -97,6 +97,10 @@ export interface StepState extends Timed {
   isListed: boolean;
   /** The blobs that hold its items. A later list adds to an earlier one. */
   lists: string[];
+  /** It has `byFile`, and has gone on file by file. */
+  isDivided?: boolean;
+  /** For a list of findings: how many there were, and are. */
+  findings?: { first: number; left: number };
   /** It left units for a resume. */
   isPaused: boolean;
   /** Why it was skipped or cut short. */

@@ -9,10 +9,10 @@ const WEAKEST_FIRST = ['unchecked', 'checked', 'proven'] as const;
 
 /** What these steps come to. The level is that of their weakest work that is done. */
 export function verdictIn(steps: StepState[]): Verdict {
-  const verdicts = unitsIn(steps).flatMap(({ status, verdict }) => {
+  const verdicts = unitsIn(steps).flatMap(({ status, isKept, verdict }) => {
     if (!verdict) return [];
     // What failed work would have mended is not mended.
-    return status === 'done' ? verdict : { ...verdict, fixed: [] };
+    return status === 'done' || isKept ? verdict : { ...verdict, fixed: [] };
   });
   const levels = levelsIn(steps);
   return joined(verdicts, WEAKEST_FIRST.find((level) => levels[level] > 0) ?? 'unchecked');
@@ -48,8 +48,8 @@ export function attentionByFile(run: RunState): Map<string, Attention> {
     const root = state.step.addedBy === undefined ? undefined : run.steps.get(rootOf(state.step));
     const family = root ? withAdded(run, root) : [];
     const shared = hasVerdict(family) ? verdictIn(family) : undefined;
-    for (const { status, changes, verdict = shared } of state.units.values()) {
-      if (status !== 'done' || !verdict) continue;
+    for (const { status, isKept, changes, verdict = shared } of state.units.values()) {
+      if ((status !== 'done' && !isKept) || !verdict) continue;
       const doubted = new Set([...verdict.doubts, ...verdict.weakened].map(({ file }) => file));
       for (const { path } of changes) {
         const said = [attentions.get(path), doubted.has(path) ? 'doubted' : verdict.level];

@@ -3,7 +3,7 @@ import { SurfaceError } from '../../base/errors';
 import { redact } from '../../base/redact';
 import { oneLine, plural } from '../../base/text';
 import { pacer } from '../../base/time';
-import { templatesOf } from '../../pipeline/pipeline';
+import { findingsCommandsOf, templatesOf } from '../../pipeline/pipeline';
 import { inputValues, renderText, valuesUsed } from '../../pipeline/template';
 import { hashOf } from '../../workspace/checkout/blobs';
 import { expandFiles } from '../../workspace/search/expand';
@@ -35,7 +35,7 @@ export async function listItems(
   const used = [...new Set(templatesOf(step).flatMap(valuesUsed))];
   const [fields, needsFile] = [
     used.filter((name) => name.startsWith('item.')),
-    used.some((name) => name.startsWith('file.')),
+    used.some((name) => name.startsWith('file.')) || findingsCommandsOf(step).length > 0,
   ];
   const [items, passedOver] = [new Map<string, Item>(), [] as PassedOver[]];
   const [realRoot, pause] = [realpathSync.native(root), pacer()];

@@ -4,7 +4,7 @@ import { redactDeep } from '../../base/redact';
 import { plural } from '../../base/text';
 import { loadPipeline } from '../../pipeline/catalog';
 import { resolveInputs } from '../../pipeline/inputs';
-import type { Pipeline } from '../../pipeline/pipeline';
+import { maySweep, type Pipeline } from '../../pipeline/pipeline';
 import type { RunSpec } from '../record/events';
 import type { RunState } from '../record/state';
 import { projectCheck, withRights } from './spec';
@@ -21,7 +21,7 @@ export function reloadSpec({ job, workspace, steps, runId }: RunState, given: Re
   for (const { step, done, status } of steps.values()) {
     if (step.addedBy !== undefined || done === 0 || status === 'done') continue;
     const next = pipeline.steps.find(({ id }) => id === step.id);
-    if (next?.forEach) continue;
+    if (next && maySweep(next)) continue;
     const message = `Step "${step.id}" has finished ${plural(done, 'unit')}, and the pipeline no longer has ${next ? 'its forEach' : 'it'}.`;
     throw new SurfaceError('validation_error', message, { hint: 'Put it back, or start a new run.' });
   }

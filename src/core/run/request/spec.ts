@@ -5,7 +5,9 @@ import { resolveInputs } from '../../pipeline/inputs';
 import { parsePipelineValue } from '../../pipeline/parse';
 import {
   type AgentStep,
+  findingsCommandsOf,
   listSourceOf,
+  maySweep,
   type Pipeline,
   type PipelineDefinition,
   type Step,
@@ -46,6 +48,9 @@ export interface RunRequest {
   protect?: string[];
   allow?: string[];
   prove?: boolean;
+  format?: string;
+  /** Stands in for `concurrency` on each step that has, or may come to have, a `forEach`. */
+  concurrency?: number;
   /** Stands in for `expect` on each step with a check. */
   expect?: Expectation;
   /** The host's `inspect` judges each writer too. They work in place. */
@@ -81,7 +86,7 @@ export function prepareSpec(request: RunRequest, { workspace, settings }: Host):
   ) {
     throw invalid(`There is no shard ${shard.index} of ${shard.count}.`, 'Shards count from 1, as in 1/4 to 4/4.');
   }
-  if ((shard || files) && !pipeline.steps.some((step) => step.forEach)) {
+  if ((shard || files) && !pipeline.steps.some((step) => (files ? step.forEach : maySweep(step)))) {
     throw invalid(
       `"${pipeline.name}" has no forEach step, so it takes no ${shard ? 'shard' : 'files'}.`,
       'Leave that out.',
@@ -125,7 +130,13 @@ export function recoverSpec(
 ): RunSpec {
   const commands = (pipeline: Pipeline): string =>
     pipeline.steps
-      .map((step) => [step.check, step.setup, 'run' in step && step.run, Object.values(listSourceOf(step) ?? {})])
+      .map((step) => [
+        step.check,
+        step.setup,
+        'format' in step && step.format,
+        'run' in step && step.run,
+        Object.values(listSourceOf(step) ?? {}),
+      ])
       .join();
   const pipeline =
     job.path && hasRedaction(commands(job.pipeline))
@@ -177,7 +188,9 @@ export function projectCheck({ steps }: Pipeline, given: RunSpec['check'], works
   if (checked.length === 0) return undefined;
   const stages = commands.length > 0 ? commands : (projectOf(workspace).check ?? []);
   const check = stages.length > 1 ? stages : stages[0];
-  if (check || !checked.some((step) => step.prove || ('agent' in step && step.checkFirst))) return check;
+  const needsOne = (step: Step): boolean =>
+    Boolean(step.prove || ('agent' in step && step.checkFirst)) || findingsCommandsOf(step).length > 0;
+  if (check || !checked.some(needsOne)) return check;
   throw new SetUpError('not_found', 'No test command was found for this project.', {
     about: 'check',
     hint: 'Give the command that runs its tests.',
@@ -185,8 +198,8 @@ export function projectCheck({ steps }: Pipeline, given: RunSpec['check'], works
 }
 
 function rightsIn(request: RunRequest, earlier: Rights = {}): Rights | undefined {
-  const { testEdits, only, protect, allow, expect, prove } = request;
-  const given = Object.entries({ testEdits, only, protect, allow, expect, prove }).filter(
+  const { testEdits, only, protect, allow, expect, prove, format, concurrency } = request;
+  const given = Object.entries({ testEdits, only, protect, allow, expect, prove, format, concurrency }).filter(
     ([, value]) => value !== undefined,
   );
   const rights = { ...earlier, ...Object.fromEntries(given) };
@@ -196,11 +209,12 @@ function rightsIn(request: RunRequest, earlier: Rights = {}): Rights | undefined
 /** The result is checked as a whole, so a flag's value meets the same rules as a pipeline's. */
 export function withRights(pipeline: Pipeline, rights: Rights | undefined): Pipeline {
   const writes = (step: Step): boolean => 'agent' in step && ['writer', 'planner'].includes(step.agent);
-  const { expect, ...ofWriters } = rights ?? {};
+  const { expect, concurrency, ...ofWriters } = rights ?? {};
   const steps = pipeline.steps.map((step) => ({
     ...step,
     ...(writes(step) && ofWriters),
     ...(step.check && expect && { expect }),
+    ...(maySweep(step) && concurrency && { concurrency }),
   }));
   return rights ? parsePipelineValue({ ...pipeline, steps }) : pipeline;
 }

@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import { isSurfaceError, SurfaceError, toErrorEnvelope } from '../../base/errors';
 import type { Interrupted } from '../../base/failure';
-import { usesProjectCheck } from '../../pipeline/pipeline';
+import { maySweep, usesProjectCheck } from '../../pipeline/pipeline';
 import { openProvider } from '../../providers/catalog';
 import { assertPriced } from '../../providers/prices';
 import { type Caps, splitModel } from '../../base/settings';
@@ -12,7 +12,7 @@ import { newRunFolder } from '../record/history';
 import { type Host, type HostOptions, resolveHost } from './host';
 import { prepareSpec, recoverSpec, type RunRequest } from './spec';
 import { Journal, JOURNAL_VERSION } from '../record/journal';
-import { startState } from '../record/reducer';
+import { redefine, startState } from '../record/reducer';
 import { pruneRuns } from '../record/retention';
 import { endingOf, resultOf, type RunResult } from '../record/result';
 import { Run } from '../run';
@@ -164,12 +164,12 @@ function takeUnredacted(state: RunState, job: RunSpec): void {
   state.job = job;
   for (const step of job.pipeline.steps) {
     const known = state.steps.get(step.id);
-    if (known && known.status !== 'done') known.step = step;
+    if (known && known.status !== 'done') redefine(known, step);
   }
 }
 
 function assertHasBatch({ pipeline }: RunSpec, { limit }: SweepOptions): void {
-  if (limit === undefined || pipeline.steps.some((step) => step.forEach)) return;
+  if (limit === undefined || pipeline.steps.some(maySweep)) return;
   throw new SurfaceError('validation_error', `"${pipeline.name}" has no forEach step, so it takes no limit.`, {
     hint: 'Leave that out.',
   });

@@ -73,6 +73,6 @@ function termsOf({ expect, recheck, report }: AgentStep): Partial<AgentStep> {
 }
 
 function inherited(step: AgentStep): Partial<AgentStep> {
-  const { models, allow, protect, only, testEdits, isolation, timeoutMs, maxRepairs, optional } = step;
-  return { models, allow, protect, only, testEdits, isolation, timeoutMs, maxRepairs, optional };
+  const { models, allow, protect, only, testEdits, format, isolation, timeoutMs, maxRepairs, optional } = step;
+  return { models, allow, protect, only, testEdits, format, isolation, timeoutMs, maxRepairs, optional };
 }

@@ -10,6 +10,7 @@ import type { RunLog } from '../record/log';
 import { approveRepair } from './approve-repair';
 import { Conflict, land } from './land';
 import type { Unit } from './unit';
+import { lookAtFindings } from './verify';
 import { doWork } from './work';
 
 /** After its first conflict a unit has the workspace to itself, so only the user's edits can cause more. */
@@ -50,7 +51,8 @@ async function workAndLand(unit: Unit, goal: string, conflicts = 0): Promise<Wor
     attempts.current.deadline.restart(timeoutOf(task.step));
     attempts.start({ ...attempts.current, strategy: undefined, failure: undefined });
     const note = `An earlier try was dropped. ${describeFailure(error.failure)}\nDo the task on the files as they are now, and keep what others changed.`;
-    return workAndLand(unit, `${task.freshPrompt()}\n\n${note}`, conflicts + 1);
+    await attempts.current.deadline.paused(lookAtFindings(unit));
+    return workAndLand(unit, `${task.freshPrompt(task.findings)}\n\n${note}`, conflicts + 1);
   }
 }
 

@@ -1,4 +1,5 @@
 import type { Failure } from '../../base/failure';
+import type { Result } from '../../base/results';
 import type { Message } from '../../providers/provider';
 import type { Attempt } from '../../repair/options';
 import { AgentMemory } from '../../workers/assignment';
@@ -27,6 +28,10 @@ export class Attempts {
   ruling?: Ruling;
   /** How the check failed before any work, in a step with `checkFirst`. */
   given?: Failure;
+  /** All that failed then, if the check named all of it. */
+  failing: Result[] = [];
+  /** The changes that mended most and broke nothing, and yet fell short. */
+  progress?: { changes: FileChange[]; mended: number };
   /** The writer's last attempt changed no file. One that believes it made a fix would give the same answer again. */
   wasIdle = false;
   /** The agent's last answer. */

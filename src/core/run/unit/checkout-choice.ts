@@ -120,7 +120,7 @@ export class CheckoutChoice {
   }
 
   private commandsOf(step: RunStep): string[] {
-    const own = 'run' in step ? [step.run] : (step.allow ?? []);
+    const own = 'run' in step ? [step.run] : [step.allow ?? [], step.format ?? []].flat();
     return [...own, ...this.checksOf(step)];
   }
 

@@ -1,35 +1,43 @@
 import { stripVTControlCharacters } from 'node:util';
 import { redact } from '../../base/redact';
-import { clipMiddle, oneLine } from '../../base/text';
-import { renderText, type Values } from '../../pipeline/template';
-import type { UnitId } from '../record/events';
+import { clipMiddle, oneLine, plural } from '../../base/text';
+import { renderText } from '../../pipeline/template';
 import type { RunState } from '../record/state';
 import { rootOf } from './step-groups';
+import type { Task } from './task';
 
 const SUBJECT_CHARS = 72;
 const QUOTED_CHARS = 2000;
 
 /** What was asked and which checks passed. All that others wrote is indented, so that git reads none of it as a trailer. */
-export function commitMessage(state: RunState, id: UnitId, checks: string[], values: Values): string {
+export function commitMessage(state: RunState, task: Task, checks: string[]): string {
+  const { id, data: values, findings, settlesForLess } = task;
   const own = state.steps.get(id.step)?.step;
   const step = (own && state.steps.get(rootOf(own))?.step) ?? own;
   const template = !step ? '' : 'run' in step ? step.run : step.prompt;
   const asked = plain(
-    renderText(template, (name) => (/^(?:file\.text|steps\.)/.test(name) ? `<${name}>` : values(name))),
+    renderText(template, (name) => (/^(?:file\.text|findings|steps\.)/.test(name) ? `<${name}>` : values(name))),
   );
   // The built-in jobs wrap the user's words in a prompt of their own.
   const { instruction, goal } = state.job.inputs;
+  const some = settlesForLess ? 'some of ' : '';
+  const mends =
+    findings && `Mend ${some}${plural(findings.length, findings[0]?.kind === 'test' ? 'failing test' : 'finding')}`;
   const gist =
-    plain(instruction ?? goal ?? asked)
+    plain(values('item.title') || (instruction ?? goal ?? mends ?? asked))
       .trim()
       .split('\n', 1)[0] || state.name;
-  const name = oneLine(plain(id.unit), SUBJECT_CHARS / 2 + 20);
-  const subject = !name || gist.includes(name) ? gist : `${name}: ${gist}`;
+  const name = oneLine(plain(values('item.id') || id.unit), SUBJECT_CHARS / 2 + 20);
+  const subject = !name || gist.includes(name) || values('item.title') ? gist : `${name}: ${gist}`;
   const isReview = own !== undefined && 'agent' in own && own.agent === 'reviewer';
   return `${[
     oneLine(subject, SUBJECT_CHARS),
     `${step && 'run' in step ? 'Ran' : 'Asked'}:\n${quoted(asked)}`,
-    checks.length > 0 ? `Passed:\n${quoted(checks.join('\n'))}` : isReview ? 'Passed a review.' : 'No check ran.',
+    checks.length > 0
+      ? `Passed${task.checks.some(({ listsFindings }) => listsFindings) ? ', but for older failures' : ''}:\n${quoted(checks.join('\n'))}`
+      : isReview
+        ? 'Passed a review.'
+        : 'No check ran.',
     `Darn-Run: ${state.runId}\nDarn-Step: ${step?.id}`,
   ].join('\n\n')}\n`;
 }

@@ -22,6 +22,8 @@ export interface Ending {
   history?: UnitHistory;
   /** Why its step must stop. */
   interruption?: Interrupted;
+  /** Its step goes on file by file. */
+  divides?: boolean;
 }
 
 type Parts = Pick<Unit, 'task' | 'attempts' | 'access' | 'questions' | 'calls' | 'log'>;
@@ -63,7 +65,7 @@ export function endedBy(error: unknown, log: RunLog): Ending {
 
 /** Puts back work that is not done, and records the outcome. */
 export async function endUnit(
-  run: PutBackNeeds & Pick<Run, 'budget' | 'sweep' | 'commits'>,
+  run: PutBackNeeds & Pick<Run, 'budget' | 'commits'>,
   step: RunStep,
   id: UnitId,
   outcome: UnitOutcome,
@@ -71,15 +73,15 @@ export async function endUnit(
 ): Promise<void> {
   const { log, commits } = run;
   const isDone = outcome.status === 'done';
+  const stands = isDone || outcome.isKept;
   const unlanded = unit?.checkout instanceof Copy && !unit.checkout.hasLanded ? netEntries(unit.attempts.changes) : [];
-  if (!isDone && unlanded.length > 0) log.emit({ type: 'changes-discarded', ...id, changes: unlanded });
+  if (!stands && unlanded.length > 0) log.emit({ type: 'changes-discarded', ...id, changes: unlanded });
   if (isDone) run.budget.credit();
-  else if (outcome.status !== 'failed' || !leavesNewFiles(run, step, id)) await putBack(run, id);
+  if (!stands && (outcome.status !== 'failed' || !leavesNewFiles(run, step, id))) await putBack(run, id);
   const isShared = unlanded.some(({ path }) => installsOutside(run.root, path));
-  if (!isDone && isShared) await run.checker.setup.afterRollback(step, id, unlanded);
-  if (outcome.status === 'failed') run.sweep.countFailure();
+  if (!stands && isShared) await run.checker.setup.afterRollback(step, id, unlanded);
 
-  const commit = isDone ? commits?.take(id) : undefined;
+  const commit = stands ? commits?.take(id) : undefined;
   const verdict = outcome.verdict && forJournal(outcome.verdict, log.state.steps.get(id.step));
   log.emit({
     type: 'unit-ended',
@@ -87,7 +89,7 @@ export async function endUnit(
     ...outcome,
     verdict,
     commit,
-    ...(isDone && unlanded.length > 0 && { unlanded }),
+    ...(stands && unlanded.length > 0 && { unlanded }),
   });
   if (commit && log.isRecording) commits?.publish(commit);
 }

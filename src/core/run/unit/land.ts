@@ -11,6 +11,7 @@ import { failingInWorkspace } from '../check/in-workspace';
 import { judgeWork } from '../check/judge-work';
 import type { WorkDone } from '../record/events';
 import { commitMessage } from './commit-message';
+import { noteProgress, shortfallOf } from './mending';
 import { completesGroup, groupOf } from './step-groups';
 import type { Unit } from './unit';
 import { checksOwed, sharesChecks } from './verify';
@@ -26,14 +27,14 @@ type Parts = Pick<
 /** Brings the work of a copy into the workspace, or throws why not. Work in place is there already. On a branch, commits it. */
 export async function land(unit: Parts, done: WorkDone): Promise<WorkDone> {
   const { task, attempts, access, checkout: copy, checker, checkouts, slots, commits, log } = unit;
-  const { id, step, checks, data } = task;
+  const { id, step, checks } = task;
   const { deadline } = attempts.current;
   if (!completesGroup(log.state, step)) return done;
   const refusal = commits?.refusalOf(pathsOf(netChanges(copy.changes)));
   if (refusal) throw new AttemptFailed({ category: 'process-error', source: 'guard', message: refusal });
   const commit = async (changes: readonly FileChange[]): Promise<void> => {
     const commands = checks.map(({ command }) => command);
-    await commits?.write(id, pathsOf(netChanges(changes)), commitMessage(log.state, id, commands, data));
+    await commits?.write(id, pathsOf(netChanges(changes)), commitMessage(log.state, task, commands));
   };
   if (!(copy instanceof Copy)) return commits ? deadline.paused(commit(copy.changes)).then(() => done) : done;
 
@@ -89,14 +90,17 @@ function withVerdictOf(
   return { ...done, verdict: { ...verdict, level: level ?? verdict.level } };
 }
 
-function mergedChecks(unit: Parts): Pick<LandingRequest<Check>, 'checks' | 'judge'> {
+function mergedChecks(unit: Parts): Pick<LandingRequest<Check>, 'checks' | 'judge' | 'objection'> {
   const { task, checkout, checker } = unit;
   const keptToItself = netChanges(checkout.changes).every(({ path }) => path === task.id.unit || path === task.saveAs);
   return {
     checks({ id: tree, isBehind, isMerged }) {
       const isDue = ({ namesUnit }: Check): boolean => !namesUnit || isMerged || (isBehind && !keptToItself);
-      return checker.runner.dueOn(tree, [...task.checks.filter(isDue), ...checksOwed(unit)]);
+      const due = checker.runner.dueOn(tree, [...task.checks.filter(isDue), ...checksOwed(unit)]);
+      // That a tree has passed for another unit says nothing of this one's findings.
+      return [...task.checks.filter(({ listsFindings }) => listsFindings && sharesChecks(unit)), ...due];
     },
+    objection: (verdict) => shortfallOf(task, verdict),
     judge: (checks, merged) => judgeWork(checker, distinct(checks), unit.benchIn(merged)),
   };
 }
@@ -109,11 +113,13 @@ function shareOf(verdict: Verdict, paths: string[]): Verdict {
 
 /** Puts the copy on the workspace as it now is, ready for another attempt. */
 async function whyNotLanded(
-  { task: { id, step }, attempts, checkouts, log }: Parts,
+  unit: Parts,
   copy: Copy,
   landed: Exclude<Landed, { outcome: 'landed' }>,
   isShared: boolean,
 ): Promise<AttemptFailed> {
+  const { task, attempts, checkouts, log } = unit;
+  const { id, step } = task;
   const { deadline } = attempts.current;
   if (landed.outcome === 'refused') {
     const message = `${landed.path} could not be written, because ${landed.reason}.`;
@@ -124,6 +130,7 @@ async function whyNotLanded(
     const when = isShared ? '' : ' It failed once the work was merged with what had changed meanwhile.';
     const failure: Failure = { ...landed.failure, source: sourceFor(step), message: landed.failure.message + when };
     attempts.rebased({ verdict: landed.verdict, failure, standing: [], output: '' });
+    noteProgress(unit, landed.verdict);
     return new AttemptFailed(failure);
   }
   // Nothing else lands while it tries again, or in a large batch it could lose every time.

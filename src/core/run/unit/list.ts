@@ -1,6 +1,7 @@
 import { SurfaceError } from '../../base/errors';
+import type { Result } from '../../base/results';
 import { Deadline } from '../../base/time';
-import { type ListSource, listSourceOf, timeoutOf } from '../../pipeline/pipeline';
+import { findingsCommandsOf, type ListSource, listSourceOf, timeoutOf } from '../../pipeline/pipeline';
 import { renderCommand } from '../../pipeline/template';
 import { isProgramMissing } from '../../workspace/shell/guarded-shell';
 import type { Listing, RunStep } from '../record/events';
@@ -17,7 +18,11 @@ const ENDS_IN_A_SEARCH = /(?:^|\|)\s*(?:git\s+grep|[ef]?grep|rg|ag|ack|findstr)\
 export async function listUnits(run: Run, step: RunStep): Promise<Listing> {
   const listing = await findUnits(run, step);
   const { shard } = run.log.state.job;
-  const why = shard ? `shard ${shard.index} of ${shard.count} got none of its list` : 'its list is empty';
+  const empty =
+    findingsCommandsOf(step).length > 0
+      ? 'its check lists no findings in a file that it may change'
+      : 'its list is empty';
+  const why = shard ? `shard ${shard.index} of ${shard.count} got none of its list` : empty;
   if (listing.units.length === 0) run.log.notice(`Step "${step.id}" had nothing to do: ${why}.`);
   return listing;
 }
@@ -25,14 +30,20 @@ export async function listUnits(run: Run, step: RunStep): Promise<Listing> {
 async function findUnits(run: Run, step: RunStep): Promise<Listing> {
   const { state, blobs } = run.log;
   const source = state.job.files ? undefined : listSourceOf(step);
-  const lines = state.job.items?.[step.id] ?? (source && (await linesOf(run, step, source)));
+  const findings = source && 'findings' in source ? await run.findings.list(step) : [];
+  const lines = state.job.items?.[step.id] ?? (source && (await linesOf(run, step, source, findings)));
   if (!lines) return listFiles(run.root, state.job, step);
   const { items, passedOver } = await listItems(run.root, state.job, step, lines);
+  for (const { kind, file = '' } of findings) {
+    const item = items.get(file);
+    if (item && kind === 'test') item.hasFailingTests = true;
+  }
   const noun = [...items.values()].every(({ file }) => file) ? undefined : 'item';
   return { units: [...items.keys()], passedOver, items: keepItems(blobs, items), noun };
 }
 
-async function linesOf(run: Run, step: RunStep, source: ListSource): Promise<string[]> {
+async function linesOf(run: Run, step: RunStep, source: ListSource, findings: Result[]): Promise<string[]> {
+  if ('findings' in source) return findings.flatMap(({ file }) => file ?? []);
   const split = (bytes: Buffer): string[] => new TextDecoder().decode(bytes).split(/\r?\n/);
   if ('run' in source) return split(await outputOf(run, step, source.run));
   const from = run.log.state.steps.get(source.step);

@@ -82,8 +82,9 @@ export async function clearUnfinished(run: PutBackNeeds): Promise<void> {
   const unfinished = steps.flatMap(({ step, units }) =>
     [...units.values()]
       .filter(
-        ({ status, name, changes, staged }) =>
+        ({ status, isKept, name, changes, staged }) =>
           status !== 'done' &&
+          !isKept &&
           standing(changes).length + staged.length + vanishedOf(state, { step: step.id, unit: name }).length > 0,
       )
       .map((unit) => ({ step: step.id, unit })),

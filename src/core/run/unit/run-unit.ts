@@ -1,17 +1,25 @@
 import { Deadline } from '../../base/time';
-import { timeoutOf } from '../../pipeline/pipeline';
+import { DEFAULT_CONCURRENCY, timeoutOf } from '../../pipeline/pipeline';
 import { netEntries } from '../../workspace/checkout/changes';
 import type { Checkout } from '../../workspace/checkout/checkout';
+import { isSuite } from '../../workspace/protect/protection';
+import { reachOf } from '../../workspace/protect/reach';
 import { CopyAtFault } from '../check/comparison';
 import type { RunStep, UnitId } from '../record/events';
 import type { Run } from '../run';
 import { attempt } from './attempt';
 import type { Carried } from './attempts';
 import { endedBy, type Ending, endingOf, endUnit } from './ending';
+import { keepProgress } from './keep-progress';
 import { putBack } from './put-back';
 import { repair } from './repair';
 import type { Slots } from './slots';
 import { openUnit, type Unit } from './unit';
+import { checkTemplates } from './values';
+import { lookAtFindings } from './verify';
+
+/** A model is shown no more failures than this at once, so repairs of the whole would be paid for in vain. */
+const MOST_FOR_ONE_UNIT = 20;
 
 /** Takes a unit to its end: open a checkout, work and check there, then land or put back. Rejects if its step must stop. */
 export async function runUnit(run: Run, step: RunStep, id: UnitId, slots: Slots): Promise<void> {
@@ -42,6 +50,9 @@ export async function runUnit(run: Run, step: RunStep, id: UnitId, slots: Slots)
 
   try {
     await endUnit(run, step, id, ending.outcome, unit);
+    if (ending.divides) divide(run, step);
+    else if (ending.outcome.status === 'failed') run.sweep.countFailure();
+    await run.findings.count(step);
   } finally {
     if (checkout) checkoutChoice.close(step, checkout);
   }
@@ -51,10 +62,29 @@ export async function runUnit(run: Run, step: RunStep, id: UnitId, slots: Slots)
 
 /** One attempt, and then repairs until the work has landed or nothing more can be done. */
 async function workOn(unit: Unit, budget: Run['budget']): Promise<Ending> {
+  await lookAtFindings(unit);
   const deadline = new Deadline(timeoutOf(unit.task.step), unit.log.signal);
   const first = await attempt(unit, { number: 0, deadline }).finally(() => deadline.dispose());
-  const last = first.failure ? await repair(unit, first.failure, budget) : first;
-  return endingOf(unit, last);
+  const isTooMuch = isDivisible(unit) && unit.attempts.failing.length > MOST_FOR_ONE_UNIT;
+  const last = first.failure && !isTooMuch ? await repair(unit, first.failure, budget) : first;
+  const ending = endingOf(unit, last);
+  const { code, failure } = ending.outcome;
+  if (code !== 'run_failed') return ending;
+  const divides = isDivisible(unit) && failure?.source !== 'gave-up';
+  const kept = divides || unit.task.findings ? await keepProgress(unit) : undefined;
+  const progress = kept && { isKept: true, verdict: kept.verdict, testEdits: kept.testEdits };
+  return { ...ending, divides, outcome: { ...ending.outcome, ...progress } };
+}
+
+/** Has a step with `byFile` go on as a sweep. Tests often fail for one cause, so their files take turns. */
+export function divide({ log, root }: Run, step: RunStep): void {
+  const runsTests = isSuite(reachOf(root, checkTemplates(log.state, step.check).join('\n')));
+  log.emit({ type: 'step-divided', step: step.id, concurrency: runsTests ? 1 : DEFAULT_CONCURRENCY });
+}
+
+/** Whether the unit is the whole of a step with `byFile`, and its failures lie in several files. */
+function isDivisible({ attempts }: Unit): boolean {
+  return new Set(attempts.failing.flatMap(({ file }) => file ?? [])).size > 1;
 }
 
 /** Gives up a copy that is at fault. What was done there is not paid for again. */

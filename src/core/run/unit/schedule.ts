@@ -13,7 +13,7 @@ import { verdictIn } from '../record/verdicts';
 import { listUnits } from './list';
 import { withdrawGroup } from './put-back';
 import { completesGroup, groupOf, membersOf } from './step-groups';
-import { runUnit } from './run-unit';
+import { divide, runUnit } from './run-unit';
 import { shellFor } from './shell';
 import { Slots } from './slots';
 
@@ -93,12 +93,14 @@ async function runStep(run: Run, state: StepState): Promise<void> {
 }
 
 async function startStep(run: Run, state: StepState): Promise<{ leavesSome: boolean }> {
+  // A trial and a shard are about files, so the whole is not tried first.
+  if ('byFile' in state.step && (run.sweep.isTrial || run.log.state.job.shard)) divide(run, state.step);
   // A resumed step keeps the units that it began with, so that its own output never becomes its input.
   const listing = state.isListed ? { units: [], passedOver: state.passedOver } : await listUnits(run, state.step);
   run.log.emit({ type: 'step-started', step: state.step.id, ...listing });
   const { chosen, leavesSome } = run.sweep.share(state);
   await fanOut(run, state, chosen);
-  return { leavesSome };
+  return state.isListed ? { leavesSome } : startStep(run, state);
 }
 
 /** An optional step blocks nothing, but for the rest of its own group. */

@@ -42,6 +42,10 @@ export class Sweep {
     this.failures++;
   }
 
+  get isTrial(): boolean {
+    return this.options.limit !== undefined;
+  }
+
   get mayHalt(): boolean {
     return this.options.maxFailures !== undefined;
   }

@@ -1,6 +1,8 @@
 import { join } from 'node:path';
 import { SurfaceError } from '../../base/errors';
+import type { Result } from '../../base/results';
 import { isUnitValue, renderCommand, renderText, type Values } from '../../pipeline/template';
+import { describeResults } from '../../verdict/words';
 import { textOrNothing } from '../../workspace/files/disk';
 import { Refusal } from '../../workspace/files/refusal';
 import type { UnitFiles } from '../../workspace/files/unit-files';
@@ -11,15 +13,21 @@ import { itemOf } from '../record/items';
 import type { RunLog } from '../record/log';
 import { valuesOf } from './values';
 
+const SHOWN_FINDINGS = 100;
+
 /** What one unit is set to do: its step, with the values filled in. */
 export interface Task {
   id: UnitId;
   step: RunStep;
   /** Its own file, if it is one file of a `forEach`. An item of a list may be no file. */
   file?: string;
+  /** In a list of findings: those that its file had when it last looked. */
+  findings?: Result[];
+  /** Its attempts are over, and any progress will do. */
+  settlesForLess?: boolean;
   prompt: string;
   /** The prompt, with the unit's file as it is now. */
-  freshPrompt: () => string;
+  freshPrompt: (findings?: Result[]) => string;
   command?: string;
   /** Its own checks, in order. */
   checks: Check[];
@@ -33,6 +41,7 @@ export interface Task {
 /** What can be told of a task without reading its file. */
 export interface Outline {
   file?: string;
+  hasFailingTests?: boolean;
   /** The commands that will judge it. */
   checks: string[];
   /** The globs of what it may change. */
@@ -47,6 +56,7 @@ export function outlineOf({ state, blobs }: Records, step: RunStep, id: UnitId):
   const literal: Values = (name) => (isUnitValue(name) ? literalGlob(values(name)) : values(name));
   return {
     file: item?.file,
+    hasFailingTests: item?.hasFailingTests,
     checks: checksOf(state, step, values, step.check ?? step.judgedBy).map(({ command }) => command),
     only: 'agent' in step ? step.only?.map((glob) => renderText(glob, literal)) : undefined,
   };
@@ -55,18 +65,21 @@ export function outlineOf({ state, blobs }: Records, step: RunStep, id: UnitId):
 /** Throws a `SurfaceError`, before anything is spent, if the unit's file or `saveAs` cannot be used. */
 export function taskOf({ state, blobs }: Records, step: RunStep, id: UnitId, root: string, files: UnitFiles): Task {
   const item = itemOf(state, blobs, id);
-  const shown = valuesOf({ state, item, fileText: () => files.readWhole(id.unit) });
+  const source = { state, item, fileText: () => files.readWhole(id.unit) };
+  const shown = valuesOf(source);
   const data = valuesOf({ state, item, blobs, fileText: () => textOrNothing(join(root, id.unit)) });
-  const freshPrompt = (): string => {
+  const freshPrompt = (results: Result[] = []): string => {
+    const findings = (): string => describeResults(results, SHOWN_FINDINGS).join('\n\n');
     if ('run' in step) return '';
-    return step.addedBy ? step.prompt : renderText(step.prompt, shown);
+    return step.addedBy ? step.prompt : renderText(step.prompt, valuesOf({ ...source, findings }));
   };
   try {
     const checks = checksOf(state, step, data);
     return {
       id,
       step,
-      file: item?.file,
+      // A test that fails is to be read, and the code is to change.
+      file: item?.hasFailingTests ? undefined : item?.file,
       checks,
       judgedBy: step.judgedBy && !step.check ? checksOf(state, step, data, step.judgedBy) : checks,
       command: 'run' in step ? renderCommand(step.run, data) : undefined,

@@ -1,4 +1,5 @@
 import type { Settings } from '../../base/settings';
+import { findingsCommandsOf } from '../../pipeline/pipeline';
 import type { Checkout } from '../../workspace/checkout/checkout';
 import type { Checkouts } from '../../workspace/checkout/checkouts';
 import { ProtectedFiles } from '../../workspace/protect/protected-files';
@@ -15,6 +16,7 @@ import { Access } from './access';
 import { agentAccessOf } from './agent-access';
 import { Attempts } from './attempts';
 import type { Commits } from './commits';
+import type { Findings } from './findings';
 import type { Learning } from './learning';
 import { ModelCalls } from './model-calls';
 import { Questions } from './questions';
@@ -42,6 +44,7 @@ export interface Unit {
   /** What the user has said for the units of this pass. */
   hint?: string;
   checker: Checker;
+  findings: Findings;
   /** Where its checks and commands run: in its checkout or, at landing, in another. */
   benchIn: (checkout: Checkout) => Bench;
   inspect?: Host['inspect'];
@@ -91,6 +94,7 @@ export function openUnit(run: Run, step: RunStep, id: UnitId, checkout: Checkout
     lessons: run.learning,
     hint: run.sweep.hint,
     checker,
+    findings: run.findings,
     inspect,
     checkouts,
     commits,
@@ -102,10 +106,11 @@ export function openUnit(run: Run, step: RunStep, id: UnitId, checkout: Checkout
 function protectionOf(
   state: RunState,
   step: RunStep,
-  { file, checks, only }: Outline,
+  { file, hasFailingTests, checks, only }: Outline,
   checkout: Checkout,
 ): ProtectedFiles {
   const { protect, testEdits } = 'agent' in step ? step : {};
+  const isListedByCheck = findingsCommandsOf(step).length > 0;
   const others = stepsOwed(state).filter((other) => other.step.id !== step.id);
   return new ProtectedFiles({
     root: checkout.root,
@@ -113,7 +118,9 @@ function protectionOf(
     protect,
     only,
     mayEditTests: testEdits === 'review',
-    exempt: file,
+    exempt: isListedByCheck ? undefined : file,
+    ownTest: hasFailingTests ? undefined : file,
+    mendsFindings: (isListedByCheck && !hasFailingTests) || state.job.inspected,
     isOwn: (path) =>
       state.isMadeByRun.get(path) ?? checkout.changes.find((change) => change.path === path)?.before === null,
   });

@@ -9,16 +9,18 @@ export interface ValueSource {
   state: RunState;
   item?: Item;
   fileText: () => string;
+  findings?: () => string;
   /** With these, a step's output is its data, whole and unredacted. Without, it is what people are shown of it. */
   blobs?: Blobs;
 }
 
-export function valuesOf({ state, item, fileText, blobs }: ValueSource): Values {
+export function valuesOf({ state, item, fileText, findings, blobs }: ValueSource): Values {
   return (name) => {
     if (name === 'item') return item?.line ?? '';
     if (name.startsWith('item.')) return fieldOf(item?.line ?? '', name) ?? '';
     if (name === 'file.path') return item?.file ?? '';
     if (name === 'file.text') return fileText();
+    if (name === 'findings') return findings?.() ?? '';
     if (!name.startsWith('steps.')) return inputValues(state.job.inputs)(name);
     const step = state.steps.get(name.slice('steps.'.length, -'.output'.length));
     return !step ? '' : blobs ? dataOf(step, blobs) : outputOf(step);

@@ -1,6 +1,9 @@
 import { AttemptFailed, type Failure } from '../../base/failure';
+import type { Result } from '../../base/results';
 import { clipMiddle } from '../../base/text';
 import type { CheckRun } from '../../base/verdict';
+import { whyUnreadable } from '../../verdict/judge';
+import { failuresOf } from '../../verdict/outcomes';
 import { refusalOf } from '../../verdict/words';
 import { netChanges, pathsOf } from '../../workspace/checkout/changes';
 import { Copy } from '../../workspace/checkout/copy/copy';
@@ -9,6 +12,8 @@ import { baseFailing, judgeBeforeWork, judgeWork, type Ruling, rulingOnBase } fr
 import { owedBy } from '../check/owed';
 import { testChangesIn } from '../check/test-changes';
 import type { WorkDone } from '../record/events';
+import { format } from './format';
+import { noteProgress, refusalOfRemovals, withShortfall } from './mending';
 import { pastObjections } from './objections';
 import { completesGroup, isRevision, isWriter } from './step-groups';
 import type { Unit } from './unit';
@@ -39,11 +44,27 @@ export async function lookAtBase(unit: Parts): Promise<Verified | undefined> {
   if (ruling && ruling.failure) {
     attempts.ruling = ruling;
     attempts.given = ruling.failure;
+    attempts.failing = await failingIn(unit, ruling.failure);
     attempts.climb.reach(ruling);
   } else if (bases.length > 0 && netChanges(checkout.changes).length === 0) {
     attempts.climb.reach(rulingOnBase(bases));
   }
   return undefined;
+}
+
+/** Gives a unit of a list of findings those that its file has now, which earlier work may have mended. */
+export async function lookAtFindings(unit: Parts & Pick<Unit, 'findings'>): Promise<void> {
+  const { task, checkout, findings } = unit;
+  if (!task.checks.some(({ listsFindings }) => listsFindings)) return;
+  const all = await findings.in(unit.benchIn(checkout), task.step, isInCompany(unit));
+  task.findings = all.filter(({ file }) => file === task.id.unit);
+  task.prompt = task.freshPrompt(task.findings);
+}
+
+async function failingIn({ task, checker, checkout }: Parts, { command }: Failure): Promise<Result[]> {
+  const check = 'byFile' in task.step && task.checks.find((one) => one.command === command);
+  const run = check && checker.runner.saidOf(check, await checkout.treeId());
+  return run && !whyUnreadable(run) ? failuresOf(run) : [];
 }
 
 /** Throws unless the work in the unit's checkout passes all that judges it there. */
@@ -55,8 +76,11 @@ export async function verify(unit: Unit): Promise<Verified> {
     const message = `The disk refused a write to ${refused}.`;
     throw new AttemptFailed({ category: 'process-error', source: 'guard', message });
   }
+  const removal = refusalOfRemovals(unit);
+  if (removal) throw new AttemptFailed(removal);
   const { known } = log.state.job;
   await attempts.current.deadline.paused(checker.setup.inCheckout(step, task.id, checkout));
+  await format(unit);
   const judged = await attempts.current.deadline.paused(
     judgeWork(checker, checksDue(unit), unit.benchIn(checkout), {
       proves: isWriter(step),
@@ -64,7 +88,8 @@ export async function verify(unit: Unit): Promise<Verified> {
       baseFor: known && ((check) => baseFailing(check, known)),
     }),
   );
-  const ruling = await pastObjections(unit, judged);
+  const ruling = await pastObjections(unit, withShortfall(unit, judged));
+  noteProgress(unit, judged.verdict);
   attempts.ruling = ruling;
   attempts.climb.reach(ruling);
   const tampered = [...access.tampered];

@@ -3,6 +3,7 @@ import { AttemptFailed, Interrupted } from '../../base/failure';
 import { redact } from '../../base/redact';
 import { oneLine } from '../../base/text';
 import type { AgentStep } from '../../pipeline/pipeline';
+import { verdictOf } from '../../verdict/verdict';
 import { ask, meetingSchema, plan, write } from '../../workers/agents';
 import { describePlan } from '../../workers/plan';
 import { beforeOf, isSameVersion, netChanges, netEntries } from '../../workspace/checkout/changes';
@@ -33,6 +34,8 @@ export async function doWork(unit: Unit, goal: string): Promise<WorkDone> {
   if ('run' in step) return doCommand(unit);
   if (passed)
     return { output: 'The check passes already, so there was nothing to do.', ...passed, ...tally(unit, step) };
+  if (task.findings?.length === 0)
+    return { output: 'Earlier work has mended this file.', verdict: verdictOf('checked'), unchanged: true };
   if (step.agent === 'planner') return doPlan(unit, step, goal);
   if (step.agent !== 'reviewer') return doAgentWork(unit, step, goal);
   reuseWork(unit);

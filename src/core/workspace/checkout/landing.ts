@@ -45,6 +45,8 @@ export interface LandingRequest<Check = unknown> {
   checks(tree: MergedTree): Check[];
   /** Runs the checks of a whole group. */
   judge(checks: Check[], merged: Checkout): Promise<Said>;
+  /** Why a verdict that passes for the group does not for this one, if so. */
+  objection?: (verdict: Verdict) => Failure | undefined;
   /** Awaited once the changes are in the workspace, before any others are. */
   onWritten?: (changes: FileChange[]) => Promise<void>;
 }
@@ -120,7 +122,10 @@ export class Landings {
     if (this.hasMovedUnder(merged) || (said && watch.history.length > seen && round < MAX_ROUNDS)) {
       await this.landGroup(requests, round + 1);
     } else if (!said?.failure) {
-      await this.writeAll(merged, said?.verdict);
+      const rest = merged.filter((member) => !said || !this.isTurnedAway(member, said.verdict));
+      const isSameTree = merged.every((member) => rest.includes(member) || member.changes.length === 0);
+      if (isSameTree) await this.writeAll(rest, said?.verdict);
+      else await this.landGroup(rest.map(({ request }) => request));
     } else if (merged.length === 1) {
       merged[0]?.request.answer({
         outcome: 'failed',
@@ -133,6 +138,12 @@ export class Landings {
       await this.landGroup(requests.slice(requests.length >> 1));
     }
     if (later.length > 0) await this.landGroup(later);
+  }
+
+  private isTurnedAway({ request, changes }: Merged, verdict: Verdict): boolean {
+    const failure = request.objection?.(verdict);
+    if (failure) request.answer({ outcome: 'failed', failure, verdict: { ...verdict, level: 'unchecked' }, changes });
+    return failure !== undefined;
   }
 
   /** One that clashes only with another of the group waits, since that other may yet fail. */

@@ -3,7 +3,7 @@ import { globMatcher } from '../search/globs';
 import { isAgentSetting, offLimits } from './off-limits';
 import { definitionOf, testOf } from './protection';
 import { type Reach, reachOf } from './reach';
-import { addedSuppression } from './suppressions';
+import { addedSuppression, CHECKERS } from './suppressions';
 
 export interface ProtectedFilesOptions {
   root: string;
@@ -17,6 +17,10 @@ export interface ProtectedFilesOptions {
   mayEditTests?: boolean;
   /** A `forEach` unit's own file. */
   exempt?: string;
+  /** The task is to mend findings. No checker may be switched off then, whichever of them reported these. */
+  mendsFindings?: boolean;
+  /** A test whose findings, and not its failures, are the task. */
+  ownTest?: string;
   /** Whether the run itself made a file. A test that it wrote is its own to change. */
   isOwn?: (path: string) => boolean;
 }
@@ -39,20 +43,21 @@ export class ProtectedFiles {
 
   /** Why this change needs the user's approval, in words for the agent; nothing if it does not. No bytes means no file. */
   objection(path: string, before: Buffer | undefined, after: Buffer | undefined): string | undefined {
-    const { checks = [], protect, only, exempt, mayEditTests } = this.options;
+    const { checks = [], protect, only, exempt, mayEditTests, mendsFindings, ownTest } = this.options;
     if (this.isOutOfScope(path)) return `${path} is outside what this step may change (${only?.join(', ')}): leave it.`;
     if (this.isListed?.(path)) return `${path} is protected by this step: leave it, and change the code instead.`;
     const isNamed = path === exempt || only?.some((glob) => isAgentSetting(glob) && isAgentSetting(path));
     const why = isNamed ? undefined : offLimits(path, before, after);
     if (why) return why;
-    if (checks.length === 0 || protect?.length === 0) return undefined;
+    if ((checks.length === 0 && !mendsFindings) || protect?.length === 0) return undefined;
     const [old, now] = [textOf(before), textOf(after)];
-    const comment = addedSuppression(this.reach.words, old, now);
+    const reach = mendsFindings ? { ...this.reach, words: new Set([...this.reach.words, ...CHECKERS]) } : this.reach;
+    const comment = addedSuppression(reach.words, old, now);
     if (comment) return `${path} is protected from "${comment}", which switches the check off: fix the cause instead.`;
     if (protect || path === exempt) return undefined;
-    if (definitionOf(path, this.reach)?.(old, now))
+    if (definitionOf(path, reach)?.(old, now))
       return `${path} is protected, since it defines the check: change the code instead.`;
-    if (mayEditTests || !this.isTestEdit(path, before, after)) return undefined;
+    if (mayEditTests || path === ownTest || !this.isTestEdit(path, before, after)) return undefined;
     return `${path} is protected, since it is a test or what a test expects: change the code instead.`;
   }
 

@@ -76,7 +76,8 @@ const INSTALLED = /(?:^|\/)(?:node_modules|site-packages|\.venv)\//;
 const TOOL_FILES: [tools: string[], path: RegExp][] = [
   [['make'], /(?:^|\/)(?:GNU)?makefile$|\.mk$/i],
   [['just'], /(?:^|\/)\.?justfile$/i],
-  [['tsc'], /(?:^|\/)tsconfig[^/]*\.json$/],
+  [['tsc'], /(?:^|\/)[jt]sconfig[^/]*\.json$/],
+  [['pyright', 'basedpyright'], /(?:^|\/)pyrightconfig\.json$/],
   [['vitest'], /(?:^|\/)vite\.config\.\w+$/],
   [['eslint'], /(?:^|\/)(?:eslint\.config\.\w+|\.eslintrc[^/]*|\.eslintignore)$/],
   [['prettier'], /(?:^|\/)(?:prettier\.config\.\w+|\.prettierrc[^/]*|\.prettierignore)$/],

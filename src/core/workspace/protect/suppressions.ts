@@ -29,6 +29,9 @@ const SUPPRESSIONS: [tools: string[], comment: RegExp][] = [
   [['swiftlint'], /swiftlint:disable/g],
 ];
 
+/** The programs that report findings. */
+export const CHECKERS = SUPPRESSIONS.flatMap(([tools]) => tools);
+
 /** The comment that a change adds to switch off one of these programs, if any. */
 export function addedSuppression(programs: Set<string>, before = '', after = ''): string | undefined {
   for (const [tools, comment] of SUPPRESSIONS) {
