@@ -11,7 +11,7 @@ const LISTING_TIMEOUT_MS = 4000;
 /** Families that suit agent work at a middling price, the best first. Names outlast versions, so none is given. */
 const PREFERRED = [
   /claude-sonnet/,
-  /(^|\/)gpt-\d[\d.]*$/,
+  /(^|\/)gpt-\d[\d.]*(-terra|-sol)?$/,
   // Google still lists old versions that it refuses to new keys, so its newest comes first, even as a preview.
   /gemini-[\d.]+-(pro|flash)(-preview)?$/,
   /coder|devstral|codestral/,
@@ -78,9 +78,10 @@ function bestFirst(models: string[]): string[] {
   };
   // A date is no part of a version: `4-20250514` is older than `4-5`.
   const version = (name: string): number => Number(/\d+([.-]\d\d?(?!\w))?/.exec(name)?.[0].replace('-', '.') ?? 0);
-  const isPro = (name: string): number => Number(name.includes('-pro'));
+  // Of one version, Google's larger model and OpenAI's middle one.
+  const isPicked = (name: string): number => Number(/-pro|-terra/.test(name));
   const isVersioned = (name: string): boolean => rank(name) < PREFERRED.length - 2;
   return models.toSorted(
-    (a, b) => rank(a) - rank(b) || (isVersioned(a) ? version(b) - version(a) || isPro(b) - isPro(a) : 0),
+    (a, b) => rank(a) - rank(b) || (isVersioned(a) ? version(b) - version(a) || isPicked(b) - isPicked(a) : 0),
   );
 }

@@ -115,7 +115,9 @@ describe('discovery', () => {
       ANTHROPIC_API_KEY: 'a',
       ANTHROPIC_BASE_URL: await listing(data('claude-opus-4-1', 'claude-sonnet-4-20250514', 'claude-sonnet-4-5')),
       OPENAI_API_KEY: 'o',
-      OPENAI_BASE_URL: await listing(data('whisper-1', 'gpt-4o', 'gpt-4.1', 'gpt-5', 'text-embedding-3-small')),
+      OPENAI_BASE_URL: await listing(
+        data('whisper-1', 'gpt-4o', 'gpt-4.1', 'gpt-5', 'gpt-5.6-sol', 'gpt-5.6-terra', 'text-embedding-3-small'),
+      ),
       GEMINI_API_KEY: 'g',
       GOOGLE_GEMINI_BASE_URL: await listing({
         models: [
@@ -132,7 +134,7 @@ describe('discovery', () => {
     assert.deepEqual(await discoverModels(source, neverAborted), [
       { provider: 'vscode', models: ['copilot/a'] },
       { provider: 'anthropic', models: ['claude-sonnet-4-5', 'claude-sonnet-4-20250514', 'claude-opus-4-1'] },
-      { provider: 'openai', models: ['gpt-5', 'gpt-4.1', 'gpt-4o'] },
+      { provider: 'openai', models: ['gpt-5.6-terra', 'gpt-5.6-sol', 'gpt-5', 'gpt-4.1', 'gpt-4o'] },
       { provider: 'google', models: ['gemini-3-pro-preview', 'gemini-3-flash', 'gemini-2.5-pro'] },
       { provider: 'ollama', models: ['qwen2.5-coder', 'llama3:8b'] },
       { provider: 'work', models: [], problem: 'Invalid API key' },

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { checkSettings } from '../../../src/core/base/settings-schema';
+import { faultOfError, reportedFault } from '../../../src/core/providers/acp/faults';
 import { makeFolder } from '../../support/folders';
 import { asker, play, writer } from '../../support/play';
 import { allEnded, onAgents, scriptedAgent } from '../../support/scripted-agent';
@@ -86,6 +87,16 @@ describe("an outside agent's failure", () => {
       const run = await play({ steps: [step], settings: onAgents(scriptedAgent(script + says(text))) });
       assert.equal(run.result.steps[0].output, text);
     }
+  });
+
+  it("is no spent quota where it says that it is not the plan's limit", () => {
+    const message = 'API Error: Server is temporarily limiting requests (not your usage limit)';
+    const agent = { name: 'claude-code', entry: {}, hiddenEnv: [] } as never;
+    const named = faultOfError(agent, { code: -32603, message, data: { errorKind: 'rate_limit' } });
+    assert.deepEqual(
+      [named.diagnosis.kind, reportedFault(agent, message)?.diagnosis.kind],
+      ['rate-limit', 'rate-limit'],
+    );
   });
 
   it('says how to sign in', async () => {

@@ -3,6 +3,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { undoRun } from '../../../src/index';
 import { makeFolder } from '../../support/folders';
+import { makeRepository } from '../../support/git';
 import { asker, buggy, checked, play, writer } from '../../support/play';
 import { onAgents, scriptedAgent } from '../../support/scripted-agent';
 
@@ -61,6 +62,12 @@ describe('an outside agent as a writer', () => {
     assert.deepEqual(Object.values(run.files()), ['new', 'new', 'new']);
     assert.ok(agent.prompts().every((prompt) => !prompt.includes(workspace)));
     assert.equal(run.state().steps.get('job').units.get('a.txt').output, `${workspace}/a.txt`);
+  });
+
+  it('counts cached tokens once where the total shows that the input holds them', async () => {
+    const usage = { inputTokens: 7, cachedReadTokens: 3, outputTokens: 5, totalTokens: 12 };
+    const agent = scriptedAgent(`say('Hello.'); return ${JSON.stringify({ usage })};`);
+    assert.equal((await play({ steps: [asker], settings: onAgents(agent) })).result.usage.inputTokens, 7);
   });
 
   it('shows its tool calls, and books its cost turn by turn', async () => {
@@ -136,6 +143,27 @@ describe("an outside agent's requests", () => {
     );
     const run = await play({ files: buggy, steps: [{ ...checked, allow: ['npm test'] }], settings: onAgents(agent) });
     assert.equal(run.result.steps[0].output, 'true,false,false,true,false,false');
+  });
+
+  it('may change folder, read from git and leave plan mode, but not pass a command off as a read', async () => {
+    const wishes: [unknown, boolean][] = [
+      ['cd test && npm test', true],
+      ['cd . && git status && git diff', true],
+      [{ kind: 'switch_mode', title: 'Ready to code?' }, true],
+      [{ kind: 'read', rawInput: { command: 'view', path: 'add.js' } }, true],
+      [{ kind: 'search', rawInput: { command: 'npm test' } }, true],
+      [{ kind: 'read', rawInput: { command: 'npm publish' } }, false],
+      ['cd .. && npm test', false],
+      ['cd test && npm publish', false],
+      ['git diff --output=a.txt', false],
+    ];
+    const settings = onAgents(asking(...wishes.map(([wish]) => wish)));
+    const run = await play({
+      workspace: makeRepository(buggy),
+      steps: [{ ...checked, allow: ['npm test'] }],
+      settings,
+    });
+    assert.equal(run.result.steps[0].output, wishes.map(([, isAllowed]) => isAllowed).join());
   });
 
   it('end the unit at the third try to leave the workspace', async () => {

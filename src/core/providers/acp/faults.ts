@@ -28,7 +28,7 @@ const REPORT = new RegExp(
   `^\\W*(?:${[
     /(?:\w+ )?\w*error\b ?[:(\d]/,
     /(?:http |unexpected status )?[45]\d\d\b ?(?:[:{]|[A-Z])/,
-    /exceeded retry limit|stream (?:error|disconnected)|retrying\b|request failed/,
+    /server is temporarily limiting|exceeded retry limit|stream (?:error|disconnected)|retrying\b|request failed/,
     /(?:[\w-]+ ){0,3}(?:limit|quota) (?:reached|exceeded)\b/,
     /you(?:['’]ve| have)? (?:hit|reached|exceeded|exhausted) your/,
     /(?:your )?credit balance is|invalid api key|not logged in|please (?:log|sign) ?in/,
@@ -39,6 +39,7 @@ const REPORT = new RegExp(
 );
 /** A plan's allowance comes back in hours or days, though its error may be named a rate limit. */
 const PLAN_LIMIT = /\b(?:usage|session|weekly|\d+-hour) limit\b|\bhit your (?:\w+ )?limit\b/i;
+const NOT_THE_PLAN = /\bnot your (?:\w+ )?limit\b/i;
 
 export function faultOfError(
   agent: Agent,
@@ -87,7 +88,7 @@ export function lostFault(agent: Agent, reason: string, noise: string, hadStarte
   const lastWords = noise.trim().slice(-LAST_WORDS_CHARS) || 'It printed nothing.';
   const nextStep = hadStarted
     ? byHand(agent)
-    : `Check that the "command" of "${agent.name}" starts its ACP mode. In a sandbox, name the folders that it writes to in "writable".`;
+    : `${agent.known?.needs ?? ''} Check that the "command" of "${agent.name}" starts its ACP mode. In a sandbox, name the folders that it writes to in "writable".`.trim();
   return new ProviderFault({ kind: hadStarted ? 'transient' : 'model-unavailable' }, lastWords, undefined, {
     reason,
     nextStep,
@@ -97,6 +98,7 @@ export function lostFault(agent: Agent, reason: string, noise: string, hadStarte
 function diagnose(report: string, status?: number): Diagnosis {
   // The time that the agent has spent on retries is no wait that was asked for.
   const text = report.replace(/^.*\blast error:/is, '');
+  if (NOT_THE_PLAN.test(text)) return { kind: 'rate-limit' };
   const stated = /^\W*([45]\d\d)\b/.exec(text)?.[1];
   const told = diagnoseFailure({ status: status ?? (stated ? Number(stated) : undefined), body: text });
   return told.kind !== 'quota' && PLAN_LIMIT.test(text) ? { ...told, kind: 'quota' } : told;

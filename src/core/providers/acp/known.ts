@@ -8,6 +8,8 @@ export interface KnownAgent {
   command: [program: string, ...args: string[]];
   /** On npm. */
   package: string;
+  /** What must be there before it is installed, in a sentence. */
+  needs?: string;
   signIn: string;
   /** The variables that it can sign in with instead. */
   keys: string[];
@@ -30,15 +32,19 @@ export interface KnownAgent {
   billsByRequest?: boolean;
 }
 
+/** On macOS these agents keep their sign-in there. */
+const MAC_KEYCHAIN = 'Library/Keychains';
+
 export const KNOWN_AGENTS: readonly KnownAgent[] = [
   {
     name: 'claude-code',
     command: ['claude-agent-acp'],
     package: '@agentclientprotocol/claude-agent-acp',
+    needs: 'It needs Node 22: on an older one, npm installs an old version.',
     signIn: 'run `claude` and type /login',
     keys: ['ANTHROPIC_API_KEY', 'ANTHROPIC_AUTH_TOKEN', 'CLAUDE_CODE_OAUTH_TOKEN'],
     folders: ['.claude'],
-    files: ['.claude.json'],
+    files: ['.claude.json', MAC_KEYCHAIN],
     folderVariable: 'CLAUDE_CONFIG_DIR',
     mode: 'default',
     env: { CLAUDE_CODE_ENABLE_PROMPT_SUGGESTION: 'false' },
@@ -71,6 +77,7 @@ export const KNOWN_AGENTS: readonly KnownAgent[] = [
     signIn: 'run `copilot login`',
     keys: ['COPILOT_GITHUB_TOKEN', 'GH_TOKEN', 'GITHUB_TOKEN'],
     folders: ['.copilot', '.cache/copilot'],
+    files: [MAC_KEYCHAIN],
     folderVariable: 'COPILOT_HOME',
     errorMark: /^Error: /,
     stopsAtRefusal: true,

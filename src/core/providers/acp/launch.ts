@@ -34,7 +34,8 @@ export function programOf({ name, entry, known }: Agent): string {
   const program = findProgram(/[\\/]/.test(word) ? fromHome(word) : word, entry.env?.PATH);
   if (program) return program;
   const install = known ? `Install it with \`npm install -g ${known.package}\`` : 'Install it';
-  const nextStep = `${install}, or correct the "command" of "${name}" in config.json. Then resume.`;
+  const needs = known?.needs ? `${known.needs} ` : '';
+  const nextStep = `${install}, or correct the "command" of "${name}" in config.json. ${needs}Then resume.`;
   const reason = `its program ${word} was not found`;
   throw new ProviderFault({ kind: 'model-unavailable' }, `${word} was not found. ${nextStep}`, undefined, {
     reason,

@@ -55,11 +55,16 @@ export class Turn implements Listener {
   async permit({ toolCall, options }: acp.RequestPermissionRequest): Promise<acp.RequestPermissionResponse> {
     try {
       const action = this.track(toolCall);
-      const asked = this.task?.allows({ ...action, agent: this.stream.model }) ?? Promise.resolve(false);
+      // Codex calls a command a read or a search by what it seems to do.
+      const kind = action.command !== undefined && action.kind !== 'other' ? 'command' : action.kind;
+      // Leaving plan mode changes nothing by itself. Its lasting answers would stop the agent from asking.
+      const isModeSwitch = this.calls.get(toolCall.toolCallId)?.known.kind === 'switch_mode';
+      const wish = { ...action, kind, agent: this.stream.model };
+      const asked = isModeSwitch ? Promise.resolve(true) : (this.task?.allows(wish) ?? Promise.resolve(false));
       const isAllowed = await (this.stream.whileAsking?.(asked) ?? asked);
       this.wasRefused ||= !isAllowed;
-      const kinds = isAllowed ? ['allow_once', 'allow_always'] : ['reject_once'];
-      const [option] = kinds.flatMap((kind) => options.filter((some) => some.kind === kind));
+      const kinds = isAllowed ? ['allow_once', isModeSwitch ? 'reject_once' : 'allow_always'] : ['reject_once'];
+      const [option] = kinds.flatMap((wanted) => options.filter((some) => some.kind === wanted));
       if (option) return { outcome: { outcome: 'selected', optionId: option.optionId } };
     } catch (error) {
       this.failure.abort(error);
@@ -71,7 +76,9 @@ export class Turn implements Listener {
   ended(response: acp.PromptResponse): void {
     const { usage } = response as { usage?: unknown };
     const count = (name: string): number => (isRecord(usage) && Number(usage[name])) || 0;
-    const inputTokens = count('inputTokens') + count('cachedReadTokens') + count('cachedWriteTokens');
+    // Gemini CLI counts cached tokens among its input as well, as its total shows.
+    const hasCached = count('totalTokens') === count('inputTokens') + count('outputTokens');
+    const inputTokens = count('inputTokens') + (hasCached ? 0 : count('cachedReadTokens') + count('cachedWriteTokens'));
     const [outputTokens, { counted }] = [count('outputTokens'), this.session];
     this.usage.inputTokens += Math.max(0, inputTokens - (counted?.inputTokens ?? 0));
     this.usage.outputTokens += Math.max(0, outputTokens - (counted?.outputTokens ?? 0));
@@ -127,9 +134,14 @@ const KINDS: Partial<Record<acp.ToolKind, AgentAction['kind']>> = {
   execute: 'command',
 };
 
+/** A tool for files may call its own verb a command. */
+const EDITOR_VERBS: unknown[] = ['view', 'create', 'str_replace', 'insert', 'edit'];
+
 function actionOf({ kind, title, rawInput, locations, content }: acp.ToolCallUpdate): AgentAction {
   const input = isRecord(rawInput) ? rawInput : {};
-  const command = commandOf(input.command) ?? (kind === 'execute' ? (title ?? undefined) : undefined);
+  const isEditorVerb = kind !== 'execute' && EDITOR_VERBS.includes(input.command);
+  const command =
+    commandOf(isEditorVerb ? undefined : input.command) ?? (kind === 'execute' ? (title ?? undefined) : undefined);
   const edits = (content ?? []).filter((part) => part.type === 'diff');
   const named = [
     ...(locations ?? []).map(({ path }) => path),

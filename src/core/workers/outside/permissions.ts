@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { type ApprovalAnswer, type ApprovalRequest, isApproved } from '../../base/approval';
 import { redact } from '../../base/redact';
 import type { AgentAction } from '../../providers/agent-access';
@@ -7,8 +8,11 @@ import type { ResolvedPath } from '../../workspace/files/disk';
 import { resolveInside } from '../../workspace/files/guard';
 import { Refusal } from '../../workspace/files/refusal';
 import { resolveToRead } from '../../workspace/files/siblings';
-import { isAllowed } from '../../workspace/shell/allow';
+import { isAllowed, screen } from '../../workspace/shell/allow';
+import { refuseUnsafeRead } from '../../workspace/shell/reading-git';
 import { runsTestFiles } from '../../workspace/shell/one-test';
+
+const LEADING_CD = /^\s*cd (?!['"]?-)(?:([\w./:@+-]+)|'([^']+)'|"([^"$`%!]+)") *&&/;
 
 type Question = Omit<ApprovalRequest, 'taskId'>;
 
@@ -36,10 +40,9 @@ export class Permissions {
 
   /** Rejects with a `Refusal` if the agent may not do this in the checkout at `root`. */
   async check(action: AgentAction, root: string): Promise<void> {
-    const { isWriter, isSandboxed, allowed, protectedFiles, workspace } = this.rules;
-    const isTestRun = (words: string[]): boolean => runsTestFiles(words, protectedFiles?.reach, root);
+    const { isWriter, isSandboxed, allowed, workspace } = this.rules;
     const { kind, agent, command, title } = action;
-    const isListed = kind === 'command' && isAllowed(command ?? '', isWriter ? [...allowed, isTestRun] : []);
+    const isListed = kind === 'command' && (await this.isListed(command ?? '', root));
     if (!isWriter && kind !== 'read' && !isListed) throw new Refusal('denied', 'This step only reads.');
     if (kind === 'command' || kind === 'other') {
       if (isSandboxed || isListed) return;
@@ -50,6 +53,20 @@ export class Permissions {
       if (kind === 'read') resolveToRead({ root, workspace }, path);
       else await this.checkChange(action, path, resolveInside(root, path));
     }
+  }
+
+  /** Agents like to begin with a `cd`, which needs no entry within the checkout. Nor does a git command that only reads. */
+  private async isListed(command: string, root: string): Promise<boolean> {
+    const { isWriter, isSandboxed, allowed, protectedFiles } = this.rules;
+    if (isWriter && (isSandboxed || isAllowed(command, allowed))) return true;
+    const [lead = '', ...spellings] = LEADING_CD.exec(command) ?? [];
+    const folder = folderIn(root, spellings.join('') || '.');
+    if (folder === undefined) return false;
+    const isTestRun = (words: string[]): boolean => runsTestFiles(words, protectedFiles?.reach, folder);
+    const { unlisted, gitReads } = screen(command.slice(lead.length), isWriter ? [...allowed, isTestRun] : []);
+    if (unlisted !== undefined || (gitReads.length > 0 && folder !== root)) return false;
+    for (const words of gitReads) await refuseUnsafeRead(root, words);
+    return true;
   }
 
   /** What a request does not show is judged after the turn, from the files. */
@@ -75,6 +92,15 @@ export class Permissions {
     if (isApproved(answer)) return;
     if (answer.comment) throw new Remark('denied', `The user denied this. They say: ${answer.comment}`);
     throw new Refusal('denied', `The user denied this. ${why}`);
+  }
+}
+
+function folderIn(root: string, path: string): string | undefined {
+  try {
+    return join(root, resolveInside(root, path).relative);
+  } catch (error) {
+    if (error instanceof Refusal) return undefined;
+    throw error;
   }
 }
 

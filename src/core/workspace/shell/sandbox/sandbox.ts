@@ -25,8 +25,13 @@ const worksWith = new Set<string>();
 export function confine(argv: string[], bounds: Bounds & Sandbox): Confined {
   const program = sandboxProgram();
   const { args, temporary } = (isMac ? underSeatbelt : underBubblewrap)(rulesFor(bounds), bounds);
-  // Go and npm fail where they cannot write their caches.
-  const env = { TMPDIR: temporary, GOCACHE: `${temporary}/go-build`, npm_config_cache: `${temporary}/npm` };
+  // Go, npm and uv fail where they cannot write their caches. With an empty one, `uv run` must not try to install.
+  const caches = {
+    GOCACHE: `${temporary}/go-build`,
+    npm_config_cache: `${temporary}/npm`,
+    UV_CACHE_DIR: `${temporary}/uv`,
+  };
+  const env = { TMPDIR: temporary, ...caches, ...(!bounds.network && { UV_NO_SYNC: '1' }) };
   return { argv: [program, ...args, ...argv], env };
 }
 
