@@ -39,6 +39,8 @@ export { FailureLessonStore, getFailureLessonStore } from './core/lessons/store'
 export type { RunEvent } from './core/run/record/events';
 export type { PendingApproval } from './core/run/request/host';
 export type { RunResult, StepResult } from './core/run/record/result';
+export type { BranchResult } from './core/run/record/unit-branches';
+export type { Ticket } from './core/run/request/tickets';
 export type { ResumeOptions, RunOptions } from './core/run/request/start';
 export type { VerifyOptions } from './core/run/verify/verify';
 export type { MergeOptions } from './core/run/request/merge';

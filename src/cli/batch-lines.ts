@@ -1,10 +1,20 @@
 import { oneLine } from '../core/base/text';
+import { BRANCH_COLUMNS, branchCells } from '../core/report/branch-table';
 import { printable } from '../core/report/printable';
 import { batchAccountOf, describeModel, drawFunnel, drawSweeps } from '../core/report/sweeps';
 import { describeGroup, exampleOf } from '../core/run/record/causes';
 import { describeForecast, forecastOf } from '../core/run/record/forecast';
 import type { RunState } from '../core/run/record/state';
-import { indent, type Line, paint } from './style';
+import { branchResults } from '../core/run/record/unit-branches';
+import { indent, type Line, paint, table } from './style';
+
+/** The table of a run that gives each unit a branch. Nothing for any other. */
+export function branchLines(state: RunState): Line[] {
+  const rows = branchResults(state).map((result) =>
+    branchCells(result).map((cell, column) => oneLine(printable(cell), column === 0 ? 50 : 120)),
+  );
+  return rows.length > 0 ? ['', ...table([BRANCH_COLUMNS.map((title) => paint('bold', title)), ...rows]), ''] : [];
+}
 
 /** How a run's batches stand: the funnel, the sweeps so far, what is left by cause, the models and the forecast. */
 export function batchLines(state: RunState, mostGroups: number): Line[] {

@@ -4,11 +4,12 @@ import { changedFiles, troublesOf, verdictLines } from '../core/report/account';
 import { printable } from '../core/report/printable';
 import { failureGroups } from '../core/run/record/causes';
 import type { RunError } from '../core/run/record/events';
+import { describeForecast, forecastOf } from '../core/run/record/forecast';
 import { listRunIds } from '../core/run/record/history';
 import { outputOf, type RunState, type StepState } from '../core/run/record/state';
 import type { Settings } from '../core/base/settings';
 import { clipMiddle, plural } from '../core/base/text';
-import { batchLines } from './batch-lines';
+import { batchLines, branchLines } from './batch-lines';
 import { CAP_FLAGS } from './model-flags';
 import { indent, type Line, paint } from './style';
 
@@ -24,6 +25,8 @@ export function closingOf(state: RunState): { answers: Line[]; remarks: Line[] }
     ...(last.length > 1 ? [paint('bold', `${step.step.id}:`)] : []),
     printable(outputOf(step)).trimEnd(),
   ]);
+
+  if (state.job.branch?.isPerUnit) return { answers: [], remarks: closingOfBranches(state) };
 
   const batch = batchLines(state, SHOWN_GROUPS);
   const remarks: Line[] = [...(batch.length > 0 ? [...batch, ''] : []), ...verdictLines(state)];
@@ -46,11 +49,31 @@ export function closingOf(state: RunState): { answers: Line[]; remarks: Line[] }
       `Changed ${plural(changed, 'file')}. See how with \`darn show${id} --diff\`; go back with \`darn undo${id}\`.`,
     );
   }
-  if (state.status === 'paused')
-    remarks.push(
-      `To do the rest: \`darn resume${id}\`, with ${state.job.path ? '--reload if you have edited the pipeline' : '--input instruction=… to reword it'}.`,
-    );
+  if (state.status === 'paused') remarks.push(`To do the rest: \`darn resume${id}\`${wayToReword(state)}.`);
   return { answers, remarks };
+}
+
+function wayToReword({ job, steps }: RunState): string {
+  if ([...steps.values()].some(({ isDivided }) => isDivided)) return ', with --hint "…" to steer it';
+  return `, with ${job.path ? '--reload if you have edited the pipeline' : '--input instruction=… to reword it'}`;
+}
+
+function closingOfBranches(state: RunState): Line[] {
+  const { runId, commits, status, job } = state;
+  const forecast = forecastOf(state);
+  const ways = [
+    'Your files are as they were, and nothing was pushed. For a BRANCH:',
+    `  read it          git diff ${job.branch?.base.slice(0, 10)} BRANCH`,
+    `  follow it up     darn goal "…" --after ${runId} --branch BRANCH`,
+    `  describe it      darn show ${runId} --pull-request BRANCH`,
+    '  merge or drop    git merge BRANCH, or git branch -D BRANCH',
+  ];
+  return [
+    ...branchLines(state),
+    ...(commits.length > 0 ? ways : []),
+    ...(forecast ? [describeForecast(forecast)] : []),
+    ...(status === 'paused' ? [`To do the rest: \`darn resume ${runId}\`.`] : []),
+  ];
 }
 
 /** A saved answer, or a writer's note on each of many files, is not worth the screen. */

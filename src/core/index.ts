@@ -20,7 +20,13 @@ export const expandFiles = onFirstUse(async () => (await import('./workspace/sea
 export const diagnoseFailure = onFirstUse(async () => (await import('./diagnosis/diagnose')).diagnoseFailure);
 
 // Asking for a run
-export { eachFileRequest, fixProblemsRequest, fixTestsRequest, goalRequest } from './run/request/built-in';
+export {
+  backlogRequest,
+  eachFileRequest,
+  fixProblemsRequest,
+  fixTestsRequest,
+  goalRequest,
+} from './run/request/built-in';
 export { type Host, type HostOptions, type PendingApproval, resolveHost } from './run/request/host';
 export type { RunPreview } from './run/request/preview';
 export { prepareSpec, type RunRequest } from './run/request/spec';
@@ -77,6 +83,9 @@ export { type Attention, attentionByFile, inReadingOrder, verdictIn } from './ru
 export { type Named, nameOf, type Verdict, VERDICT_LISTS, type VerdictList } from './base/verdict';
 export { describeLevel, LEVEL_WORDS, LIST_WORDS } from './verdict/words';
 export { changedFiles, describeChange, summaryOfLevels, unchangedUnits, verdictLines } from './report/account';
+export { BRANCH_COLUMNS, branchCells } from './report/branch-table';
+export { type BranchResult, branchResults } from './run/record/unit-branches';
+export { pullRequestText } from './report/pull-request';
 export { markdownReport } from './report/markdown';
 export { printable } from './report/printable';
 export {

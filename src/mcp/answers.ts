@@ -18,6 +18,7 @@ const LIMITS = {
   files: 1000,
   passedOver: 100,
   names: 50,
+  branches: 100,
 };
 
 type BriefResult = z.output<z.ZodObject<typeof runShape>>;
@@ -52,6 +53,7 @@ function briefResult(state: RunState): BriefResult {
   return {
     ...result,
     ...standingOf(state),
+    branches: result.branches?.slice(0, LIMITS.branches),
     groups: groups
       ?.slice(0, LIMITS.failures)
       .map((group) => ({ ...group, count: group.units.length, units: group.units.slice(0, LIMITS.failures) })),

@@ -103,6 +103,21 @@ export const runShape = {
     .describe('Failed units by cause: at most 20 groups, with the first 20 units of each.'),
   models: z.array(z.object({ model: z.string(), tried: z.number(), solved: z.number(), usage })).optional(),
   branch: z.object({ name: z.string(), base: z.string(), commits: z.number() }).optional(),
+  branches: z
+    .array(
+      z.object({
+        step: z.string(),
+        unit: z.string(),
+        status: z.string(),
+        branch: z.string().optional(),
+        level: z.string().optional(),
+        size: z.object({ files: z.number(), added: z.number(), removed: z.number() }).optional(),
+        remark: z.string().optional().describe('What to look at, or why it has no branch.'),
+        usage,
+      }),
+    )
+    .optional()
+    .describe('Where each unit gets a branch: the first 100.'),
 };
 
 export const accountShape = {

@@ -79,7 +79,10 @@ function startingTools(connection: Connection, workspace: string): void {
       branch: filledText
         .max(200)
         .optional()
-        .describe("Commit what passes to this new branch, and leave the workspace's files alone."),
+        .describe(
+          "Commit what passes to this new branch, and leave the workspace's files alone. With {{item.id}} or {{file.path}} in it, each unit gets its own.",
+        ),
+      squash: z.boolean().optional().describe('Leave the work on its branch as one commit.'),
     },
     output: runShape,
     failsWithRun: true,

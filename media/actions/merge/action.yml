@@ -27,6 +27,7 @@ runs:
         shopt -s nullglob
         for bundle in "$shards"/*.bundle; do git fetch --quiet "$bundle" 'refs/heads/*:refs/heads/*'; done
         darn merge --branch "$BRANCH" --report "$merged/report.md" "${arguments[@]}" "$shards"/*.json
+        darn show --pull-request > "$merged/pull-request.md"
         cat "$merged/report.md" >> "$GITHUB_STEP_SUMMARY"
         if has_commits "$BRANCH"; then git bundle create --quiet "$merged/work.bundle" "HEAD..refs/heads/$BRANCH"; fi
     - uses: actions/upload-artifact@v4

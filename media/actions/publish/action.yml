@@ -1,5 +1,5 @@
 name: Darn publish
-description: Pushes the merge action's branch and opens one pull request with the report. It runs none of the work's code.
+description: Pushes the merge action's branch and opens one pull request with a short description. It runs none of the work's code.
 inputs:
   branch:
     description: The branch that the merge action was given.
@@ -27,4 +27,4 @@ runs:
         [ -f "$merged/work.bundle" ] || { echo 'No file changed, so there is no pull request.'; exit 0; }
         git fetch --quiet "$merged/work.bundle" "refs/heads/$BRANCH:refs/heads/$BRANCH"
         git -c credential.helper='!gh auth git-credential' push --quiet origin "refs/heads/$BRANCH"
-        gh pr create --head="$BRANCH" --base="$GITHUB_REF_NAME" --title="$TITLE" --body-file="$merged/report.md"
+        gh pr create --head="$BRANCH" --base="$GITHUB_REF_NAME" --title="$TITLE" --body-file="$merged/pull-request.md"

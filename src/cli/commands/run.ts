@@ -1,10 +1,18 @@
 import { basename } from 'node:path';
+import { text as textOf } from 'node:stream/consumers';
 import { SurfaceError } from '../../core/base/errors';
 import type { RepairMode } from '../../core/base/failure';
-import { type EachFile, eachFileRequest, fixTestsRequest, goalRequest } from '../../core/run/request/built-in';
+import {
+  backlogRequest,
+  type EachFile,
+  eachFileRequest,
+  fixTestsRequest,
+  goalRequest,
+} from '../../core/run/request/built-in';
 import { runFolder, workspaceAround } from '../../core/run/record/history';
 import type { RunRequest } from '../../core/run/request/spec';
 import { type ResumeOptions, resumeRun, type RunOptions, runPipeline } from '../../core/run/request/start';
+import { readTickets, ticketsIn } from '../../core/run/request/tickets';
 import { follow } from '../follow';
 import { type ModelFlags, settingsOf } from '../model-flags';
 import type { Outcome } from '../outcome';
@@ -18,6 +26,7 @@ export interface StartFlags
       | 'limit'
       | 'maxFailures'
       | 'branch'
+      | 'squash'
       | 'sandbox'
       | 'check'
       | 'shard'
@@ -57,6 +66,13 @@ export function fix(terminal: Terminal, hint: string | undefined, flags: StartFl
   return start(terminal, fixTestsRequest(flags.check, hint), flags);
 }
 
+/** The user names the list, so it may lie anywhere. */
+export async function backlog(terminal: Terminal, list: string, flags: StartFlags): Promise<Outcome> {
+  const source = list === '-' ? 'The standard input' : list;
+  const tickets = list === '-' ? ticketsIn(await textOf(process.stdin), source) : readTickets(list);
+  return start(terminal, { ...backlogRequest(source, tickets), check: flags.check }, flags);
+}
+
 export function each(terminal: Terminal, instruction: string, files: string[], flags: EachFlags): Promise<Outcome> {
   const { check, saveAs, concurrency, from } = flags;
   if (files.length > 0 === (from !== undefined)) {
@@ -80,9 +96,9 @@ export function resume(terminal: Terminal, runId: string | undefined, flags: Res
 
 async function start(terminal: Terminal, asked: RunRequest, flags: StartFlags): Promise<Outcome> {
   const { mode, shard, setup, isolation, testEdits, only, protect, allow, limit, maxFailures, branch, sandbox } = flags;
-  const { prove, expect, format, concurrency } = flags;
+  const { prove, expect, format, concurrency, squash } = flags;
   const rights = { testEdits, only, protect, allow, expect, prove, format, concurrency };
-  const request = { ...asked, ...rights, mode, shard, setup, isolation, limit, maxFailures, branch, sandbox };
+  const request = { ...asked, ...rights, mode, shard, setup, isolation, limit, maxFailures, branch, squash, sandbox };
   const settings = settingsOf(flags);
   if (flags.dryRun) return (await import('./dry-run')).dryRun({ ...request, settings });
   return follow(terminal, { settings, reports: flags.report }, (host) => runPipeline({ ...request, ...host }));

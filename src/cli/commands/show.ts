@@ -15,11 +15,14 @@ import { readRun, runFolder, workspaceAround } from '../../core/run/record/histo
 import { blobsIn } from '../../core/run/record/journal';
 import { resultOf } from '../../core/run/record/result';
 import { isResumable, outputOf, type RunState, standing, testEditsIn } from '../../core/run/record/state';
-import { clipMiddle, oneLine } from '../../core/base/text';
+import { clipMiddle, listed, oneLine } from '../../core/base/text';
+import { SurfaceError } from '../../core/base/errors';
+import { pullRequestText } from '../../core/report/pull-request';
+import { unitsWithBranches } from '../../core/run/record/unit-branches';
 import { LEVEL_WORDS } from '../../core/verdict/words';
 import { type FileChange, netChanges } from '../../core/workspace/checkout/changes';
 import { diffOf } from '../../core/workspace/checkout/diff';
-import { batchLines } from '../batch-lines';
+import { batchLines, branchLines } from '../batch-lines';
 import type { Outcome } from '../outcome';
 import { prepareReports } from '../reports';
 import { indent, type Line, paint, paintDiff, paintStatus, table } from '../style';
@@ -30,6 +33,7 @@ export interface ShowFlags {
   full?: boolean;
   transcript?: boolean;
   report?: string[];
+  pullRequest?: string | true;
 }
 
 const BRIEF = { items: 20, chars: 1200 };
@@ -38,6 +42,7 @@ const FULL = { items: Infinity, chars: Infinity };
 export async function show(terminal: Terminal, runId: string | undefined, flags: ShowFlags): Promise<Outcome> {
   const report = prepareReports(terminal, flags.report ?? []);
   const state = readRun(workspaceAround(process.cwd(), runId), runId);
+  if (flags.pullRequest) return describeForReview(state, flags.pullRequest);
   const { items, chars } = flags.full ? FULL : BRIEF;
   const [failures, files, steps] = [troublesOf(state), changedFiles(state), [...state.steps.values()]];
   const diffs = flags.diff ? await diffsOf(state) : undefined;
@@ -50,6 +55,7 @@ export async function show(terminal: Terminal, runId: string | undefined, flags:
   const passedOver = steps.flatMap((step) => step.passedOver);
   const lines = [
     ...overview(state),
+    ...branchLines(state),
     ...section('Checks', verdictLines(state, items), (line) => [indent(line)]),
     ...batchLines(state, items),
     ...section('Failures and repairs', failures, (trouble) => troubleLines(trouble, chars)),
@@ -77,6 +83,19 @@ export async function show(terminal: Terminal, runId: string | undefined, flags:
     lines,
     error: report(state),
   };
+}
+
+function describeForReview(state: RunState, branch: string | true): Outcome {
+  const units = unitsWithBranches(state).flatMap(({ unit }) => (unit.branch ? unit : []));
+  const unit = units.find((one) => one.branch === branch);
+  if (!unit && (state.job.branch?.isPerUnit || (branch !== true && branch !== state.job.branch?.name))) {
+    const names = listed(units.map((one) => one.branch ?? '')) || state.job.branch?.name || 'none';
+    throw new SurfaceError('not_found', `Name one of the branches of run ${state.runId}.`, {
+      hint: `It has ${names}.`,
+    });
+  }
+  const text = pullRequestText(state, unit);
+  return { result: { text }, lines: [text.trimEnd()] };
 }
 
 function overview(state: RunState): Line[] {

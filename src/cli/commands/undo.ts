@@ -10,6 +10,8 @@ export async function undo(runId: string | undefined, files: string[] | undefine
   const paths = files?.map((file) => resolve(file));
   const { error, ...result } = await undoRun({ workspace: workspaceAround(process.cwd(), runId), runId, paths });
   const { restored, problems, branch } = result;
+  if (branch?.name.includes('{{'))
+    return { result, lines: [`Deleted ${branch.removed} of the run's branches.`], error };
   if (branch) {
     const fate = branch.isDeleted ? ', and deleted it' : '';
     return { result, lines: [`Took ${plural(branch.removed, 'commit')} off the branch ${branch.name}${fate}.`], error };

@@ -15,6 +15,10 @@ export function defineLooking(program: Command, act: Act): void {
     .option('--diff', 'show the changes, also those that were put back')
     .option('--transcript', "print each unit's prompts, calls, results and command output")
     .option('--full', 'shorten nothing')
+    .option(
+      '--pull-request [branch]',
+      "print only a short description of the run's work, or of one branch of a backlog",
+    )
     .option(...REPORT)
     .action((id: string | undefined, flags: ShowFlags) =>
       act(async (t) => (await import('../commands/show')).show(t, id, flags)),

@@ -34,7 +34,7 @@ export const SETUP = [
 ] as const;
 const CONCURRENCY = [
   '--concurrency <count>',
-  'how many units at once (default: 4, or 1 for failing tests)',
+  'how many units at once (default: 4, or 1 for tickets and failing tests)',
   wholeNumber,
 ] as const;
 const SHARD = ['--shard <i/n>', 'take one share of the files, such as 2/4', shard] as const;
@@ -71,7 +71,12 @@ export function defineRunning(program: Command, act: Act): void {
       .option('--only <glob>', 'the files that may change (repeatable)', repeatedFilled)
       .option('--protect <glob>', 'the files that may not change, in place of the tests (repeatable)', repeatedFilled)
       .option('--allow <command>', 'a command prefix that the agent may run (repeatable)', repeatedFilled)
-      .option('--branch <name>', 'commit what passes to this new branch, and leave your files alone', filled)
+      .option(
+        '--branch <name>',
+        'commit what passes to this new branch; darn/{{item.id}} gives each unit its own',
+        filled,
+      )
+      .option('--squash', 'leave the work on its branch as one commit')
       .option('--dry-run', 'list the units and the estimated cost, and do nothing');
 
   starting('run <pipeline>', 'Run a pipeline, given by name or path.', 'run review-changes --input base=main')
@@ -105,6 +110,18 @@ export function defineRunning(program: Command, act: Act): void {
     .action((hint: string | undefined, flags: Running.StartFlags) =>
       act(async (t) => (await load()).fix(t, hint, flags)),
     );
+
+  starting(
+    'backlog',
+    'Do each ticket of a list on a branch of its own.',
+    'backlog TODO.md --max-cost 5',
+    'backlog tasks/ --branch "night/{{item.id}}" --prove',
+  )
+    .argument('<list>', 'a Markdown list, a folder of task files, or JSON; - reads the standard input', filled)
+    .option(...CHECK)
+    .option(...CONCURRENCY)
+    .option(...SHARD)
+    .action((list: string, flags: Running.StartFlags) => act(async (t) => (await load()).backlog(t, list, flags)));
 
   starting('each', 'Carry out one instruction on each file.', 'each "Add doc comments" "src/**/*.ts" --dry-run')
     .argument('<instruction>', 'what to do with a file', filled)

@@ -23,8 +23,8 @@ export interface PipelineInput {
 
 export type Step = AgentStep | CommandStep;
 
-/** A command or an earlier step that prints a line for each item, or a check whose failures name the files. */
-export type ListSource = { run: string } | { step: string } | { findings: string | string[] };
+/** A command or an earlier step that prints a line for each item, a check whose failures name the files, or a backlog's path. */
+export type ListSource = { run: string } | { step: string } | { findings: string | string[] } | { tickets: string };
 
 interface StepBase {
   id: string;
@@ -111,6 +111,12 @@ export function listSourceOf({ forEach }: Step): ListSource | undefined {
 export function findingsCommandsOf(step: Step): string[] {
   const source = listSourceOf(step);
   return source && 'findings' in source ? [source.findings].flat() : [];
+}
+
+/** The path of a step's backlog, if that is its list. */
+export function ticketsPathOf(step: Step): string | undefined {
+  const source = listSourceOf(step);
+  return source && 'tickets' in source ? source.tickets : undefined;
 }
 
 /** Whether a step has a `forEach`, or may come to have one. */

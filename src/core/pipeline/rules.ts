@@ -34,7 +34,7 @@ export function ruleIssues(pipeline: unknown): Issue[] {
   return issues;
 }
 
-const LIST_KEYS = ['run', 'step', 'findings'];
+const LIST_KEYS = ['run', 'step', 'findings', 'tickets'];
 const AGENT_KEYS = ['prompt', 'checkFirst', 'models', 'allow', 'protect', 'only', 'testEdits', 'schema', 'prove'];
 
 function optionIssues({ id, keys }: WrittenStep): Issue[] {
@@ -152,7 +152,7 @@ function valueIssues(step: WrittenStep, steps: WrittenStep[], inputs: string[]):
   };
 
   const issues: Issue[] = [];
-  const listKey = list?.findings ? 'findings' : 'run';
+  const listKey = ['findings', 'tickets'].find((key) => list?.[key]) ?? 'run';
   const unready = typeof list?.step === 'string' && problemWithOutput(list.step);
   if (unready) issues.push({ path: ['forEach', 'step'], message: `The list ${unready}` });
   for (const key of [...TEMPLATE_KEYS, ...PLAIN_KEYS, 'list']) {

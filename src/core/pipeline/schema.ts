@@ -19,6 +19,9 @@ const list = fields(
     findings: filledText
       .optional()
       .describe('A check. Each file with findings or failing tests is a unit, which must mend them and add none.'),
+    tickets: filledText
+      .optional()
+      .describe('The path of a Markdown list, a folder of task files, or JSON. Each ticket gets a branch.'),
   },
   { command: 'Did you mean "run"?' },
 );
@@ -44,7 +47,9 @@ const step = fields(
       .optional()
       .describe('A shell command, in place of an agent. Each {{value}} in it is one literal word.'),
     forEach: z
-      .union([texts, list], { error: 'must be globs, { run: COMMAND }, { step: ID } or { findings: COMMAND }' })
+      .union([texts, list], {
+        error: 'must be globs, { run: COMMAND }, { step: ID }, { findings: COMMAND } or { tickets: PATH }',
+      })
       .optional()
       .describe(
         'Globs: the step runs once for each file that they match and .gitignore does not hide. Or { run: COMMAND } or { step: ID }: it runs once for each line of that output. Or { findings: COMMAND }: once for each file that fails that check.',

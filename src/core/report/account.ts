@@ -1,5 +1,6 @@
 import type { Failure, RepairStrategy } from '../base/failure';
 import { describeLevels } from '../run/record/describe';
+import { plural } from '../base/text';
 import { labelOf } from '../run/record/events';
 import { type RunState, standing, type UnitState, type WorkStatus } from '../run/record/state';
 import { type Attention, attentionByFile, inReadingOrder, levelsIn, verdictIn } from '../run/record/verdicts';
@@ -74,6 +75,13 @@ export function changedFiles(run: RunState): ChangedFile[] {
     change: kindOfChange(file),
     attention: attentions.get(file.path),
   }));
+}
+
+/** What the run's work is called in a commit or a pull request. */
+export function titleOf({ name, steps }: RunState): string {
+  const counts = [...steps.values()].flatMap(({ findings }) => findings ?? []);
+  const mended = counts.reduce((sum, { first, left }) => sum + first - left, 0);
+  return mended > 0 ? `Mend ${plural(mended, 'finding')}` : name;
 }
 
 /** As in `changed, not checked`. */

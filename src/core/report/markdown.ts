@@ -4,6 +4,7 @@ import { describeStatus, describeTestEdits, describeTotals } from '../run/record
 import { describeForecast, forecastOf } from '../run/record/forecast';
 import type { FailureGroup, RunSummary } from '../run/record/totals';
 import { outputOf, type RunState, type StepState, testEditsIn } from '../run/record/state';
+import { type BranchResult, branchResults } from '../run/record/unit-branches';
 import { clipMiddle, fenced, oneLine } from '../base/text';
 import { formatDuration } from '../base/time';
 import {
@@ -15,6 +16,7 @@ import {
   unchangedUnits,
   verdictLines,
 } from './account';
+import { BRANCH_COLUMNS, branchCells } from './branch-table';
 import { printable } from './printable';
 import { batchAccountOf, describeModel, drawFunnel, drawSweeps } from './sweeps';
 
@@ -25,7 +27,7 @@ const ROOM = { steps: 6000, groups: 7000, troubles: 12_000, files: 6000, answers
 const SHOWN_INCIDENTS = 6;
 const SHOWN_UNITS = 10;
 
-/** A run as a page for a pull request. */
+/** The whole of a run as a page. */
 export function markdownReport(state: RunState): string {
   const { name, runId, error, undone, lessons, notices } = state;
   const { branch, shards = [] } = state.job;
@@ -35,8 +37,10 @@ export function markdownReport(state: RunState): string {
   const answered = steps.filter((step) => 'agent' in step.step && !step.step.forEach && outputOf(step));
   const parts = [
     `# ${code(name)}: ${describeStatus(state)}${undone ? ', then undone' : ''}`,
-    `Darn run ${code(runId)}: ${describeTotals(state)}.${branch ? ` The work is on the branch ${code(branch.name)}.` : ''}`,
+    `Darn run ${code(runId)}: ${describeTotals(state)}.${branch && !branch.isPerUnit ? ` The work is on the branch ${code(branch.name)}.` : ''}`,
     error && block(`${error.message} [${error.code}]\n${error.hint}`, 2000),
+    branch?.isPerUnit &&
+      section('Branches', [BRANCH_HEAD, ...branchResults(state).map(branchRow)], (row) => row, ROOM.steps),
     section('Verdict', verdictLines(state), bullet, ROOM.remarks),
     section('Steps', [STEP_COLUMNS, ...steps.map(stepRow)], (row) => row, ROOM.steps),
     section('Shards', shards, shardLine, ROOM.remarks),
@@ -100,6 +104,14 @@ function shardLine({ branch, status, runId }: RunSummary): string {
 
 const STEP_COLUMNS = '| Step | Status | Done | Failed | Skipped | Usage | Time |\n| - | - | -: | -: | -: | - | -: |';
 
+const BRANCH_HEAD = `| ${BRANCH_COLUMNS.join(' | ')} |\n|${' - |'.repeat(BRANCH_COLUMNS.length)}`;
+
+function branchRow(result: BranchResult): string {
+  return `| ${branchCells(result)
+    .map((cell) => cell && code(cell.replaceAll('|', '¦')))
+    .join(' | ')} |`;
+}
+
 function stepRow({
   step,
   status,
@@ -150,7 +162,8 @@ function section<T>(title: string, items: T[], write: (item: T) => string, room:
   return items.length > 0 ? `## ${title}\n\n${shown.join(between)}${more}` : '';
 }
 
-function code(text: string): string {
+/** Text as a code span of one line. */
+export function code(text: string): string {
   const line = oneLine(printable(text), 300) || ' ';
   const runs = line.match(/`+/g);
   const fence = '`'.repeat(1 + Math.max(0, ...(runs ?? []).map(({ length }) => length)));

@@ -20,6 +20,7 @@ import { Commits } from './unit/commits';
 import { Findings } from './unit/findings';
 import { Learning } from './unit/learning';
 import { CheckoutChoice } from './unit/checkout-choice';
+import { UnitCommits } from './unit/unit-commits';
 import type { Sweep } from './unit/sweep';
 
 /** What the units of one run share. It decides nothing: see `unit/schedule.ts` and `unit/run-unit.ts`. */
@@ -47,7 +48,7 @@ export class Run {
     const { settings } = host;
     const { mode, pipeline } = log.state.job;
     this.root = branch?.tree.root ?? host.workspace;
-    this.commits = branch && new Commits(branch, log);
+    this.commits = branch && new (log.state.job.branch?.isPerUnit ? UnitCommits : Commits)(branch, log);
     this.hiddenEnv = keyVariables(settings);
     for (const name of this.hiddenEnv) registerSecret(process.env[name] ?? '');
     this.approvals = new Approvals(log, host.approve);

@@ -17,7 +17,9 @@ const SAMPLE_OF_UNITS = 5;
 type Records = Pick<RunLog, 'state' | 'blobs'>;
 
 /** The steps whose checks have passed and must go on passing. A planner's is the check of the last step that it added. */
-export function stepsOwed({ steps }: RunState): StepState[] {
+export function stepsOwed({ steps, job }: RunState): StepState[] {
+  // No tree holds the work of two units that each have a branch.
+  if (job.branch?.isPerUnit) return [];
   const all = [...steps.values()];
   const handedOn = new Set(all.map(({ step }) => step.addedBy));
   return all.filter(({ step, done }) => done > 0 && step.check && step.recheck !== false && !handedOn.has(step.id));

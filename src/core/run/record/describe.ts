@@ -87,7 +87,10 @@ function outcomeLines(outcome: UnitOutcome): string[] {
   if (status === 'failed')
     return [`failed. ${failure?.source === 'gave-up' ? leadOf(failure) : (reason ?? failure?.message)}`, ...lists];
   if (unchanged) return [`no change. ${oneLine(output, 200)}`];
-  const lines = [commit && `committed ${commit.slice(0, 10)}`, describeTestEdits(outcome)];
+  const lines = [
+    commit && `committed ${commit.slice(0, 10)}${outcome.branch ? ` to ${outcome.branch}` : ''}`,
+    describeTestEdits(outcome),
+  ];
   return lines.filter((line): line is string => Boolean(line));
 }
 

@@ -61,6 +61,8 @@ export type EventBody =
       /** It left units for later. */ paused?: true;
     }
   | ({ type: 'setup-ran' } & SetupRun)
+  // This commit replaces all that the run has made.
+  | { type: 'squashed'; commit: string }
   | { type: 'notice'; text: string }
   | {
       type: 'run-ended';
@@ -141,7 +143,10 @@ export interface UnitOutcome extends Partial<WorkDone> {
   isKept?: boolean;
   /** Its commit, in a run on a branch. */
   commit?: string;
-  /** Its changes, if they wait in a copy for the rest of its plan. */
+  /** Its own branch, where each unit gets one, and how large the change on it is. */
+  branch?: string;
+  size?: { files: number; added: number; removed: number };
+  /** Its changes, if they wait in a copy for the rest of its plan, or went to its own branch. */
   unlanded?: FileChange[];
 }
 
@@ -199,6 +204,12 @@ export interface BranchSpec {
   name: string;
   /** The commit that it starts from. */
   base: string;
+  /** The name holds values, and each unit that passes gets a branch of its own from the base. */
+  isPerUnit?: boolean;
+  /** It was there before the run, which follows up the one that made it. */
+  existed?: boolean;
+  /** The run's commits are made one, each time that it ends. */
+  squashes?: boolean;
 }
 
 export type Rights = Pick<

@@ -87,6 +87,8 @@ export function applyEvent(run: RunState, event: RunEvent): void {
       return void run.approvals.delete(event.id);
     case 'setup-ran':
       return void run.setups.set(event.command, event);
+    case 'squashed':
+      return void (run.commits = [event.commit]);
     case 'notice':
       return void run.notices.push(event.text);
     case 'run-ended':
@@ -147,7 +149,14 @@ function applyToUnit(run: RunState, step: StepState, unit: UnitState, event: Run
       const { data, unchanged, checked, testEdits, oldTestsPass, unlanded, stage, commit } = event;
       Object.assign(unit, { status, output, failure, reason, code, hint, endedAt: at, activity: undefined });
       Object.assign(unit, { data, unchanged, checked, testEdits, oldTestsPass, unlanded, withdrawn: undefined });
-      Object.assign(unit, { stage, commit, verdict: event.verdict, isKept: event.isKept });
+      Object.assign(unit, {
+        stage,
+        commit,
+        verdict: event.verdict,
+        isKept: event.isKept,
+        branch: event.branch,
+        size: event.size,
+      });
       if (commit) run.commits.push(commit);
       if (attempt) attempt.endedAt ??= at;
       step[status]++;

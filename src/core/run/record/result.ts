@@ -10,6 +10,7 @@ import { modelTallies } from './tallies';
 import type { FailureGroup, ModelTally } from './totals';
 import { type EndStatus, labelOf, type PassedOver, type RunError } from './events';
 import { outputOf, type RunState, type StepState, testEditsIn, type WorkStatus } from './state';
+import { type BranchResult, branchResults } from './unit-branches';
 import { hasVerdict, verdictIn, withAdded } from './verdicts';
 
 export interface RunResult {
@@ -25,6 +26,8 @@ export interface RunResult {
   models?: ModelTally[];
   /** For a run on a branch. */
   branch?: { name: string; base: string; commits: number };
+  /** In place of `branch`, where each unit gets its own. */
+  branches?: BranchResult[];
   /** Present unless the run succeeded or is paused. */
   error?: RunError;
 }
@@ -103,7 +106,9 @@ export function resultOf(state: RunState): RunResult {
     ...(forecast && { forecast }),
     ...(groups.length > 0 && { groups }),
     ...(models.length > 0 && { models }),
-    ...(branch && { branch: { ...branch, commits: state.commits.length } }),
+    ...(branch?.isPerUnit && { branches: branchResults(state) }),
+    ...(branch &&
+      !branch.isPerUnit && { branch: { name: branch.name, base: branch.base, commits: state.commits.length } }),
     ...(error && { error }),
   };
 }

@@ -27,7 +27,9 @@ export function summaryOf(state: RunState): RunSummary {
       funnel: funnelOf(state, one),
     };
   });
-  const branch = job.branch && { name: job.branch.name, commit: commits.at(-1) ?? job.branch.base };
+  const branch = job.branch?.isPerUnit
+    ? undefined
+    : job.branch && { name: job.branch.name, commit: commits.at(-1) ?? job.branch.base };
   const [groups, models] = [failureGroups(state), modelTallies(state)];
   return redactDeep({
     darnReport: 1,

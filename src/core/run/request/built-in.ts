@@ -23,6 +23,11 @@ export function goalRequest(goal: string, options: Pick<RunRequest, 'check' | 'a
   };
 }
 
+/** `list` is a path in the workspace, or the name of where `tickets` came from. */
+export function backlogRequest(list: string, tickets?: RunRequest['tickets']): RunRequest {
+  return { pipeline: 'backlog', inputs: { list }, tickets, title: `Backlog: ${oneLine(list, 50)}` };
+}
+
 export interface EachFile {
   instruction: string;
   /** Files, folders or globs. */

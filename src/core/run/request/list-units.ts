@@ -3,7 +3,7 @@ import { SurfaceError } from '../../base/errors';
 import { redact } from '../../base/redact';
 import { oneLine, plural } from '../../base/text';
 import { pacer } from '../../base/time';
-import { findingsCommandsOf, templatesOf } from '../../pipeline/pipeline';
+import { findingsCommandsOf, templatesOf, ticketsPathOf } from '../../pipeline/pipeline';
 import { inputValues, renderText, valuesUsed } from '../../pipeline/template';
 import { hashOf } from '../../workspace/checkout/blobs';
 import { expandFiles } from '../../workspace/search/expand';
@@ -43,8 +43,9 @@ export async function listItems(
     const fault = faultOf(line, fields);
     if (fault) throw bad(step, `cannot be used: line ${lines.indexOf(line) + 1} ${fault}`);
     const { file, reason } = fileNamedBy(realRoot, line);
+    const name = file ?? nameOf((ticketsPathOf(step) && fieldOf(line, 'item.name')) || line);
     if (needsFile && reason) passedOver.push({ path: nameOf(line), reason });
-    else if (!items.has(file ?? nameOf(line))) items.set(file ?? nameOf(line), { line, file });
+    else if (!items.has(name)) items.set(name, { line, file });
     await pause();
   }
   if (items.size === 0 && passedOver[0]) {

@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { SurfaceError } from '../../base/errors';
-import { listSourceOf } from '../../pipeline/pipeline';
+import { listSourceOf, maySweep, ticketsPathOf } from '../../pipeline/pipeline';
+import { inputValues, isUnitValue, renderText, valuesUsed } from '../../pipeline/template';
 import { reachOf } from '../../workspace/protect/reach';
 import { gitSaid, Repository } from '../../workspace/checkout/branch/repository';
 import { BranchTree, othersIn } from '../../workspace/checkout/branch/tree';
@@ -10,7 +11,13 @@ import { fieldsOf } from '../../workspace/checkout/git';
 import { below } from '../../workspace/files/links';
 import type { BranchSpec, RunSpec } from '../record/events';
 import type { RunState } from '../record/state';
+import { readRun } from '../record/history';
+import { branchResults } from '../record/unit-branches';
+import { branchName } from '../unit/branch-names';
 import { checkTemplates } from '../unit/values';
+import type { RunRequest } from './spec';
+
+const TICKET_BRANCH = 'darn/{{item.id}}';
 
 /** A branch that is ready for a run: `tree` holds `tip`, and the ref is at `published`, if it exists yet. */
 export interface OpenBranch {
@@ -35,6 +42,52 @@ export async function newBranch(workspace: string, name: string, from = 'HEAD'):
   return { name, base };
 }
 
+/** The branch that a request asks for. A backlog has one for each ticket, and a follow-up may go on with its run's. */
+export async function branchFor(workspace: string, job: RunSpec, request: RunRequest): Promise<BranchSpec | undefined> {
+  const { after, squash: squashes } = request;
+  const template = request.branch ?? (job.pipeline.steps.some(ticketsPathOf) ? TICKET_BRANCH : undefined);
+  if (template === undefined && squashes) throw invalid('Only a branch can be squashed.', 'Name one with --branch.');
+  if (template === undefined) return undefined;
+  const used = valuesUsed(template);
+  const unknown = used.find(
+    (value) =>
+      !/^(?:item(?:\..+)?|file\.path)$/.test(value) && !Object.hasOwn(job.inputs, value.replace(/^inputs\./, '')),
+  );
+  if (unknown)
+    throw invalid(
+      `{{${unknown}}} cannot be used in a branch's name.`,
+      'Use item, item.<field>, file.path or inputs.<name>.',
+    );
+  if (used.some(isUnitValue)) {
+    const sweeps = job.pipeline.steps.filter(maySweep);
+    const changesMore = job.pipeline.steps.some(
+      (step) =>
+        step.needs.includes(sweeps[0]?.id ?? '') ||
+        (!maySweep(step) && 'agent' in step && ['writer', 'planner'].includes(step.agent)),
+    );
+    if (sweeps.length !== 1 || changesMore)
+      throw invalid(
+        'A branch for each unit needs a pipeline whose last step is its only forEach, and its only writer.',
+        'Give a name with no values.',
+      );
+    const { base } = await newBranch(
+      workspace,
+      renderText(template, () => 'the-value-of-a-unit'),
+    );
+    return { name: template, base, isPerUnit: true };
+  }
+  const name = branchName(template, inputValues(job.inputs));
+  const earlier = after === undefined ? undefined : readRun(workspace, after);
+  const isOwn =
+    earlier && (earlier.job.branch?.name === name || branchResults(earlier).some(({ branch }) => branch === name));
+  const tip = isOwn && (await (await Repository.around(workspace)).tipOf(name));
+  return tip ? { name, base: tip, existed: true, squashes } : { ...(await newBranch(workspace, name)), squashes };
+}
+
+function invalid(message: string, hint: string): SurfaceError {
+  return new SurfaceError('validation_error', message, { hint });
+}
+
 /** Checks out what the run has come to. Nothing for a run that works in the workspace. */
 export async function openBranch(state: RunState): Promise<OpenBranch | undefined> {
   const { workspace, job } = state;
@@ -43,7 +96,7 @@ export async function openBranch(state: RunState): Promise<OpenBranch | undefine
   const repository = await Repository.around(workspace);
   await repository.assertNotCheckedOut(name);
   const published = await repository.tipOf(name);
-  const tip = await tipToWorkFrom(repository, state, job.branch, published);
+  const tip = job.branch.isPerUnit ? job.branch.base : await tipToWorkFrom(repository, state, job.branch, published);
   const others = await filesForCommands(repository, workspace, job);
   const tree = new BranchTree(repository, workspace, tip);
   try {
@@ -53,7 +106,13 @@ export async function openBranch(state: RunState): Promise<OpenBranch | undefine
     const message = `The branch ${name} could not be checked out. ${gitSaid(error)}`;
     throw new SurfaceError('dependency_missing', message, { hint: 'Check that `git worktree add` works here.' });
   }
-  return { name, tree, tip, published, notices: state.sweeps.length > 0 ? [] : await noticesOn(repository) };
+  return {
+    name,
+    tree,
+    tip,
+    published,
+    notices: state.sweeps.length > 0 || job.branch.existed ? [] : await noticesOn(repository),
+  };
 }
 
 /** A commit is journalled before the branch is moved to it, so after a kill the branch may have to catch up. */

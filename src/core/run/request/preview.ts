@@ -10,7 +10,7 @@ import type { RunSpec, PassedOver, RunStep } from '../record/events';
 import { type Host, resolveHost } from './host';
 import { prepareSpec } from './spec';
 import type { RunOptions } from './start';
-import { listFiles } from './list-units';
+import { listFiles, listItems } from './list-units';
 
 export interface RunPreview {
   name: string;
@@ -49,18 +49,24 @@ export async function previewRun(options: RunOptions): Promise<RunPreview> {
 }
 
 async function previewStep({ workspace, settings }: Host, job: RunSpec, step: RunStep): Promise<StepPreview> {
-  if (!job.files && listSourceOf(step)) {
+  const lines = job.items?.[step.id];
+  if (!job.files && !lines && listSourceOf(step)) {
     return { id: step.id, units: [], passedOver: [], isListed: false, tokens: 0, costUsd: 'run' in step ? 0 : null };
   }
-  const { units, passedOver } = await listFiles(workspace, job, step).catch((error: unknown) => {
-    // An earlier step may be what makes the files.
-    if (step.needs.length > 0 && isSurfaceError(error) && error.code === 'not_found')
-      return { units: [], passedOver: [] };
-    throw error;
-  });
+  const tickets = lines && { units: [...(await listItems(workspace, job, step, lines)).items.keys()], passedOver: [] };
+  const { units, passedOver } =
+    tickets ??
+    (await listFiles(workspace, job, step).catch((error: unknown) => {
+      // An earlier step may be what makes the files.
+      if (step.needs.length > 0 && isSurfaceError(error) && error.code === 'not_found')
+        return { units: [], passedOver: [] };
+      throw error;
+    }));
   if ('run' in step) return { id: step.id, units, passedOver, tokens: 0, costUsd: 0 };
   const [model] = step.models ?? settings.models;
-  const sizes = units.map((file) => (file ? statSync(join(workspace, file)).size / CHARS_PER_TOKEN : undefined));
+  const sizes = units.map((file) =>
+    file && !lines ? statSync(join(workspace, file)).size / CHARS_PER_TOKEN : undefined,
+  );
   const mean =
     sizes.reduce((sum: number, size) => sum + (size ?? TYPICAL_READING_TOKENS), 0) / Math.max(units.length, 1);
   // One average unit is priced, since a price can depend on the size of a single request.

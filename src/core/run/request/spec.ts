@@ -11,17 +11,23 @@ import {
   type Pipeline,
   type PipelineDefinition,
   type Step,
+  ticketsPathOf,
   usesProjectCheck,
 } from '../../pipeline/pipeline';
+import { inputValues, renderText } from '../../pipeline/template';
 import { hasRedaction } from '../../base/redact';
 import { SetUpError } from '../../base/set-up-error';
 import { clipMiddle } from '../../base/text';
 import { type Isolation, ISOLATIONS } from '../../base/settings';
 import type { Expectation } from '../../base/verdict';
 import { netChanges, pathsOf } from '../../workspace/checkout/changes';
+import { resolveInside } from '../../workspace/files/guard';
+import { Refusal } from '../../workspace/files/refusal';
 import { projectOf } from '../../workspace/project-file';
 import type { Rights, RunSpec } from '../record/events';
 import { readRun } from '../record/history';
+import { readTickets, type Ticket } from './tickets';
+import { unitsWithBranches } from '../record/unit-branches';
 import type { Host } from './host';
 import { outputOf, type RunState, standing } from '../record/state';
 
@@ -40,8 +46,12 @@ export interface RunRequest {
   isolation?: Isolation;
   /** Runs every step's commands in the sandbox. */
   sandbox?: boolean;
-  /** Works from `HEAD` in a checkout of its own, and commits each unit that passes to this new branch. */
+  /** Works from `HEAD` in a checkout of its own, and commits each unit that passes to this new branch. With values, as in `darn/{{item.id}}`, each unit gets its own. */
   branch?: string;
+  /** Leaves the run's work on its branch as one commit. */
+  squash?: boolean;
+  /** These stand in for the file behind `forEach: { tickets }`. */
+  tickets?: Ticket[];
   /** These stand in for the keys of the same names on each writer and planner. */
   testEdits?: AgentStep['testEdits'];
   only?: string[];
@@ -102,7 +112,7 @@ export function prepareSpec(request: RunRequest, { workspace, settings }: Host):
       'The check of the earlier run held a secret, which the journal does not keep.',
       'Give the check again.',
     );
-  const background = [earlier && backgroundOf(earlier), hint].filter(Boolean).join('\n\n') || undefined;
+  const background = [earlier && backgroundOf(earlier, request.branch), hint].filter(Boolean).join('\n\n') || undefined;
   return {
     pipeline,
     path: loaded?.path,
@@ -117,9 +127,35 @@ export function prepareSpec(request: RunRequest, { workspace, settings }: Host):
     mode: checkedMode(request.mode ?? (earlier?.job.mode === 'prompt' ? 'prompt' : settings.mode)),
     check,
     files,
+    items: ticketsOf(pipeline, inputs, request.tickets, workspace),
     shard,
     background,
   };
+}
+
+/** A backlog is read from the user's folder, where it need not be committed. */
+function ticketsOf(
+  { steps }: Pipeline,
+  inputs: RunSpec['inputs'],
+  given: Ticket[] | undefined,
+  workspace: string,
+): RunSpec['items'] {
+  const lists = steps.flatMap((step) => {
+    const template = ticketsPathOf(step);
+    if (template === undefined) return [];
+    const tickets = given ?? readTickets(insideOf(workspace, renderText(template, inputValues(inputs))));
+    return [[step.id, tickets.map((ticket) => JSON.stringify(ticket))] as const];
+  });
+  return lists.length > 0 ? Object.fromEntries(lists) : undefined;
+}
+
+function insideOf(workspace: string, path: string): string {
+  try {
+    return resolveInside(workspace, path).absolute;
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    throw new SurfaceError('path_not_allowed', error.message, { hint: 'Keep the list of tickets in the workspace.' });
+  }
 }
 
 /** The journal holds no secret, so a job that had one in a command or an input needs it supplied again. */
@@ -219,7 +255,10 @@ export function withRights(pipeline: Pipeline, rights: Rights | undefined): Pipe
   return rights ? parsePipelineValue({ ...pipeline, steps }) : pipeline;
 }
 
-function backgroundOf(earlier: RunState): string {
+function backgroundOf(earlier: RunState, branch: string | undefined): string {
+  const own = unitsWithBranches(earlier).find(({ unit }) => branch !== undefined && unit.branch === branch)?.unit;
+  if (own)
+    return clipMiddle(`This follows up earlier work on this branch, which was for: ${own.name}\n${own.output}`, 3000);
   const asked = earlier.job.inputs.goal ?? earlier.name;
   const files = pathsOf(netChanges(standing(earlier.changes)));
   const reports = [...earlier.steps.values()].map((step) => `- ${step.step.id} (${step.status}): ${outputOf(step)}`);

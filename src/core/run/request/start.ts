@@ -23,7 +23,7 @@ import { withRun } from '../record/take-over';
 import { findRevertedWork, settleRevertedWork } from './reverted-work';
 import { clearKilledRuns } from './killed-runs';
 import { learnSecrets } from './known-secrets';
-import { newBranch, openBranch } from './open-branch';
+import { branchFor, openBranch } from './open-branch';
 import { isSame, noticeOfEdits, noticesOfNewChecks, reloadSpec } from './reload';
 import { Sweep, type SweepOptions } from '../unit/sweep';
 
@@ -50,7 +50,7 @@ type Perform = (run: Run) => Promise<void>;
 export async function runPipeline(options: RunOptions): Promise<RunResult> {
   const given = resolveHost(options);
   const job = prepareSpec(options, given);
-  const branch = options.branch === undefined ? undefined : await newBranch(given.workspace, options.branch);
+  const branch = await branchFor(given.workspace, job, options);
   return runSpec({ ...job, branch }, options);
 }
 

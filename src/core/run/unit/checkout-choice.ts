@@ -62,7 +62,7 @@ export class CheckoutChoice {
     const { checkouts, log } = this;
     const isolation = this.isolationOf(step);
     if (!this.needsOwnTree(step, isolation)) return checkouts.inPlace(id, 'shared');
-    const hasCompany = checkouts.turns.hasCompany();
+    const hasCompany = checkouts.turns.hasCompany() || log.state.job.branch?.isPerUnit;
     const wantsCopy =
       isolation === 'copy' || (isolation === 'auto' && (this.runsPrograms(step) || hasCompany || this.overlaps(step)));
     const copy = wantsCopy && !log.state.job.inspected && (await this.copyFor(step, id));
@@ -97,7 +97,8 @@ export class CheckoutChoice {
 
   /** A command, and an answer that nothing else judges, can share the workspace with their like. */
   private needsOwnTree(step: RunStep, isolation: Isolation | undefined): boolean {
-    if (step.addedBy !== undefined || isWriter(step)) return true;
+    if (step.addedBy !== undefined || isWriter(step) || (step.forEach && this.log.state.job.branch?.isPerUnit))
+      return true;
     // A commit must hold the changes of one unit alone.
     if ('run' in step) return isolation === 'copy' || this.log.state.job.branch !== undefined;
     const checks = checkTemplates(this.log.state, step.check);

@@ -2,6 +2,8 @@ import { stripVTControlCharacters } from 'node:util';
 import { redact } from '../../base/redact';
 import { clipMiddle, oneLine, plural } from '../../base/text';
 import { renderText } from '../../pipeline/template';
+import { titleOf, verdictLines } from '../../report/account';
+import { describeTotals } from '../record/describe';
 import type { RunState } from '../record/state';
 import { rootOf } from './step-groups';
 import type { Task } from './task';
@@ -40,6 +42,14 @@ export function commitMessage(state: RunState, task: Task, checks: string[]): st
         : 'No check ran.',
     `Darn-Run: ${state.runId}\nDarn-Step: ${step?.id}`,
   ].join('\n\n')}\n`;
+}
+
+/** The message of one commit that holds a whole run. */
+export function squashMessage(state: RunState): string {
+  const { instruction, goal } = state.job.inputs;
+  const subject = oneLine(plain(instruction ?? goal ?? titleOf(state)), SUBJECT_CHARS);
+  const said = [describeTotals(state), ...verdictLines(state)].join('\n');
+  return `${subject}\n\n${quoted(said)}\n\nDarn-Run: ${state.runId}\n`;
 }
 
 function plain(text: string): string {

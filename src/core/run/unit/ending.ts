@@ -81,17 +81,17 @@ export async function endUnit(
   const isShared = unlanded.some(({ path }) => installsOutside(run.root, path));
   if (!stands && isShared) await run.checker.setup.afterRollback(step, id, unlanded);
 
-  const commit = stands ? commits?.take(id) : undefined;
+  const committed = stands ? commits?.take(id) : undefined;
   const verdict = outcome.verdict && forJournal(outcome.verdict, log.state.steps.get(id.step));
   log.emit({
     type: 'unit-ended',
     ...id,
     ...outcome,
     verdict,
-    commit,
+    ...committed,
     ...(stands && unlanded.length > 0 && { unlanded }),
   });
-  if (commit && log.isRecording) commits?.publish(commit);
+  if (committed && log.isRecording) commits?.publish(committed);
 }
 
 /** How many of its own checks a failed unit passed. One that broke another's has passed them all. */

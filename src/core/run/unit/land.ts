@@ -2,7 +2,7 @@ import { SurfaceError } from '../../base/errors';
 import { AttemptFailed, describeFailure, type Failure } from '../../base/failure';
 import type { Verdict } from '../../base/verdict';
 import { ofAllChecks } from '../../verdict/verdict';
-import { type FileChange, netChanges, pathsOf } from '../../workspace/checkout/changes';
+import { type FileChange, netChanges, netEntries, pathsOf, reversed } from '../../workspace/checkout/changes';
 import { Copy } from '../../workspace/checkout/copy/copy';
 import type { Landed, LandingRequest } from '../../workspace/checkout/landing';
 import { type Check, distinct } from '../check/check';
@@ -30,13 +30,19 @@ export async function land(unit: Parts, done: WorkDone): Promise<WorkDone> {
   const { id, step, checks } = task;
   const { deadline } = attempts.current;
   if (!completesGroup(log.state, step)) return done;
-  const refusal = commits?.refusalOf(pathsOf(netChanges(copy.changes)));
+  const refusal = commits?.refusalOf(id, pathsOf(netChanges(copy.changes)));
   if (refusal) throw new AttemptFailed({ category: 'process-error', source: 'guard', message: refusal });
+  const isApart = log.state.job.branch?.isPerUnit;
   const commit = async (changes: readonly FileChange[]): Promise<void> => {
     const commands = checks.map(({ command }) => command);
-    await commits?.write(id, pathsOf(netChanges(changes)), commitMessage(log.state, task, commands));
+    await commits?.write(id, copy.root, pathsOf(netChanges(changes)), commitMessage(log.state, task, commands));
   };
-  if (!(copy instanceof Copy)) return commits ? deadline.paused(commit(copy.changes)).then(() => done) : done;
+  if (isApart || !(copy instanceof Copy)) {
+    if (commits) await deadline.paused(commit(copy.changes));
+    // In place, the next unit must find the base too.
+    if (isApart && !(copy instanceof Copy)) copy.write(reversed(netEntries(copy.changes)));
+    return done;
+  }
 
   const isShared = [...checks, ...checksOwed(unit)].some(({ namesUnit }) => !namesUnit) && sharesChecks(unit);
   const request = { copy, onWritten: commits && commit, ...mergedChecks(unit) };

@@ -45,6 +45,8 @@ async function findUnits(run: Run, step: RunStep): Promise<Listing> {
 async function linesOf(run: Run, step: RunStep, source: ListSource, findings: Result[]): Promise<string[]> {
   if ('findings' in source) return findings.flatMap(({ file }) => file ?? []);
   const split = (bytes: Buffer): string[] => new TextDecoder().decode(bytes).split(/\r?\n/);
+  if ('tickets' in source)
+    throw new SurfaceError('validation_error', 'A backlog is read when its run starts.', { hint: 'Start a new run.' });
   if ('run' in source) return split(await outputOf(run, step, source.run));
   const from = run.log.state.steps.get(source.step);
   if (from?.status !== 'done') {

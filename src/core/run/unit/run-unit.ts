@@ -69,7 +69,7 @@ async function workOn(unit: Unit, budget: Run['budget']): Promise<Ending> {
   const last = first.failure && !isTooMuch ? await repair(unit, first.failure, budget) : first;
   const ending = endingOf(unit, last);
   const { code, failure } = ending.outcome;
-  if (code !== 'run_failed') return ending;
+  if (code !== 'run_failed' || unit.log.state.job.branch?.isPerUnit) return ending;
   const divides = isDivisible(unit) && failure?.source !== 'gave-up';
   const kept = divides || unit.task.findings ? await keepProgress(unit) : undefined;
   const progress = kept && { isKept: true, verdict: kept.verdict, testEdits: kept.testEdits };

@@ -120,8 +120,8 @@ export function checksOwed({ task: { id, step }, checkout, log }: Pick<Unit, 'ta
   return owedBy(log, checkout.root, id, checkout.changes);
 }
 
-function isInCompany({ checkout, slots }: Parts): boolean {
-  return checkout instanceof Copy && slots.concurrency > 1 && !checkout.endTurn;
+function isInCompany({ checkout, slots, log }: Parts): boolean {
+  return !log.state.job.branch?.isPerUnit && checkout instanceof Copy && slots.concurrency > 1 && !checkout.endTurn;
 }
 
 /** A copy that lacks what other units have landed cannot be held to their checks until it lands itself. */

@@ -2,7 +2,7 @@ import { SurfaceError } from '../../base/errors';
 import { AttemptFailed, Interrupted } from '../../base/failure';
 import { redact } from '../../base/redact';
 import { oneLine } from '../../base/text';
-import type { AgentStep } from '../../pipeline/pipeline';
+import { type AgentStep, ticketsPathOf } from '../../pipeline/pipeline';
 import { verdictOf } from '../../verdict/verdict';
 import { ask, meetingSchema, plan, write } from '../../workers/agents';
 import { describePlan } from '../../workers/plan';
@@ -100,14 +100,14 @@ async function doPlan(unit: Unit, step: AgentStep, goal: string): Promise<WorkDo
   return { output, added: plannedSteps(step, task.prompt, steps) };
 }
 
-/** A goal that its writers declined, or only talked about, has not been reached. */
+/** A goal or a ticket that its writers declined, or only talked about, has not been reached. */
 function assertPlanChangedFiles(
   { task: { step }, checkout, log }: Pick<Unit, 'task' | 'checkout' | 'log'>,
   said: string,
 ): void {
   const endsPlan = groupOf(step) !== undefined && !isRevision(log.state, step) && completesGroup(log.state, step);
-  if (!endsPlan || netChanges(checkout.changes).length > 0) return;
-  const message = 'The plan was carried out without changing any file.';
+  if ((!endsPlan && !ticketsPathOf(step)) || netChanges(checkout.changes).length > 0) return;
+  const message = `The ${endsPlan ? 'plan was carried out' : 'ticket ended'} without changing any file.`;
   throw new AttemptFailed({ category: 'process-error', source: 'gave-up', message, detail: said });
 }
 

@@ -1,7 +1,7 @@
 import { realpathSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { type ErrorCode, SurfaceError } from '../../../base/errors';
-import { oneLine } from '../../../base/text';
+import { listed, oneLine } from '../../../base/text';
 import { entriesOf } from '../../files/disk';
 import { git, GitFailed, type GitOptions } from '../git';
 
@@ -56,13 +56,19 @@ export class Repository {
     if (checked !== branch) {
       throw refusal('validation_error', `"${oneLine(branch)}" is not a name that git allows.`, 'Try darn/migration.');
     }
-    const names = (await this.run(['for-each-ref', '--format=%(refname:strip=2)', 'refs/heads'])).split('\n');
-    const taken = names.find((name) => `${name}/`.startsWith(`${branch}/`) || branch.startsWith(`${name}/`));
-    if (taken) {
-      const hint = 'Give another name, or resume the run that made it.';
-      throw refusal('output_exists', `The branch ${taken} exists already.`, hint);
-    }
+    await this.assertFree([branch], 'Give another name, or resume the run that made it.');
     await this.commit(await this.run(['mktree']), [], 'A trial of identity and signing');
+  }
+
+  /** Throws if a branch has one of these names, or stands where one needs a folder, or the reverse. */
+  async assertFree(branches: string[], hint: string): Promise<void> {
+    const names = (await this.run(['for-each-ref', '--format=%(refname:strip=2)', 'refs/heads'])).split('\n');
+    const andAbove = (name: string): string[] => name.split('/').map((_, n, parts) => parts.slice(0, n + 1).join('/'));
+    const wanted = new Set(branches);
+    const needed = new Set(branches.flatMap(andAbove));
+    const taken = names.filter((name) => needed.has(name) || andAbove(name).some((above) => wanted.has(above)));
+    const what = taken.length > 1 ? `branches ${listed(taken)} exist` : `branch ${taken[0]} exists`;
+    if (taken.length > 0) throw refusal('output_exists', `The ${what} already.`, hint);
   }
 
   /** Writes a commit that no ref holds yet. No hook runs. */

@@ -1,5 +1,5 @@
 import { mkdirSync, rmSync } from 'node:fs';
-import { join, posix } from 'node:path';
+import { join, posix, relative, resolve } from 'node:path';
 import { below } from '../../files/links';
 import { onDisk } from '../../files/names';
 import { hashOf } from '../blobs';
@@ -70,18 +70,29 @@ export class BranchTree {
 
   /** Commits these paths as they now are, after its last commit. Nothing if git sees no change. One at a time. */
   async commit(paths: string[], message: string): Promise<string | undefined> {
-    const asInput = (some: string[]): string | Buffer => onDisk(some.map((path) => `${path}\0`).join(''));
-    const changed = paths.map((path) => posix.join(this.prefix, path));
-    // Only git knows all that the user ignores. It exits with 1 if that is none of these.
-    const answer = this.git(['check-ignore', '-z', '--stdin'], asInput(changed.map((path) => `./${path}`)));
-    const ignored = new Set(fieldsOf(await answer.catch(() => '')));
-    const wanted = changed.filter((path) => !ignored.has(`./${path}`));
-    await this.git(['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], asInput(wanted));
-    const tree = await this.git(['write-tree']);
+    const tree = await this.treeWith(paths);
     if (tree === this.tree) return undefined;
     this.tip = await this.repository.commit(tree, [this.tip], message);
     this.tree = tree;
     return this.tip;
+  }
+
+  /** As `commit`, of the paths as they are in `root`, which is this tree's or a copy of it. The tree stays at its commit. */
+  async commitBeside(root: string, paths: string[], message: string): Promise<string | undefined> {
+    const top = resolve(root, relative(this.root, this.top));
+    const tree = await this.treeWith(paths, top).finally(() => this.git(['read-tree', '--reset', this.tip]));
+    return tree === this.tree ? undefined : this.repository.commit(tree, [this.tip], message);
+  }
+
+  private async treeWith(paths: string[], top = this.top): Promise<string> {
+    const asInput = (some: string[]): string | Buffer => onDisk(some.map((path) => `${path}\0`).join(''));
+    const changed = paths.map((path) => posix.join(this.prefix, path));
+    // Only git knows all that the user ignores. It exits with 1 if that is none of these.
+    const answer = this.git(['check-ignore', '-z', '--stdin'], asInput(changed.map((path) => `./${path}`)), top);
+    const ignored = new Set(fieldsOf(await answer.catch(() => '')));
+    const wanted = changed.filter((path) => !ignored.has(`./${path}`));
+    await this.git(['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], asInput(wanted), top);
+    return this.git(['write-tree']);
   }
 
   /** Leaves it for a later run. */
@@ -95,15 +106,15 @@ export class BranchTree {
   }
 
   /** The user's repository, with its filters and line endings, on this folder and an index that no command sees. */
-  private async git(args: string[], input?: string | Buffer): Promise<string> {
+  private async git(args: string[], input?: string | Buffer, top = this.top): Promise<string> {
     const env = {
       GIT_DIR: this.repository.gitFolder,
-      GIT_WORK_TREE: this.top,
+      GIT_WORK_TREE: top,
       GIT_INDEX_FILE: this.index,
     };
     const off = ['sparseCheckout', 'splitIndex', 'fsmonitor', 'untrackedCache'].map((name) => `core.${name}=false`);
     const settings = [...off, `core.hooksPath=${join(this.slot.folder, 'no-hooks')}`].flatMap((one) => ['-c', one]);
-    return (await git(this.top, [...settings, ...args], { env, input })).replace(/\n$/, '');
+    return (await git(top, [...settings, ...args], { env, input })).replace(/\n$/, '');
   }
 }
 
