@@ -7,6 +7,8 @@ steps:
   - id: fix
     agent: writer
     prompt: |
-      Fix the cause of each of these problems. Do not silence them.
+      Fix the cause of each of these problems. Do not silence them or delete the code.
 
       {{inputs.problems}}
+    check: auto # the editor gives the project's compiler or linter, which also sees closed files
+    expect: no-worse

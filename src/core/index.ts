@@ -7,6 +7,8 @@ export const runPipeline = onFirstUse(async () => (await import('./run/request/s
 export const resumeRun = onFirstUse(async () => (await import('./run/request/start')).resumeRun);
 export const previewRun = onFirstUse(async () => (await import('./run/request/preview')).previewRun);
 export const newBranch = onFirstUse(async () => (await import('./run/request/open-branch')).newBranch);
+export const mergeBranch = onFirstUse(async () => (await import('./workspace/checkout/branch/finish')).mergeBranch);
+export const discardBranch = onFirstUse(async () => (await import('./workspace/checkout/branch/finish')).discardBranch);
 export const undoRun = onFirstUse(async () => (await import('./run/record/undo')).undoRun);
 export const reapplyRun = onFirstUse(async () => (await import('./run/record/reapply')).reapplyRun);
 export const distilLessons = onFirstUse(async () => (await import('./run/request/distil-lessons')).distilLessons);
@@ -41,6 +43,7 @@ export { TEMPLATE_KEYS } from './pipeline/rules';
 export { pipelineJsonSchema } from './pipeline/schema';
 export { starterText } from './pipeline/starter';
 export { inputValues, renderText, valuesUsed } from './pipeline/template';
+export { detectCheckers } from './workspace/detect-checker';
 export { projectDomains } from './workspace/project';
 export { findCheckCommand, projectOf } from './workspace/project-file';
 
@@ -51,6 +54,7 @@ export { funnelOf } from './run/record/tallies';
 export { batchAccountOf, describeModel } from './report/sweeps';
 export {
   describeEvent,
+  describeFindings,
   describeLevels,
   describeStatus,
   describeTestEdits,

@@ -1,5 +1,6 @@
 import type * as vscode from 'vscode';
 import {
+  branchResults,
   describeForecast,
   describeGroup,
   describeStatus,
@@ -35,6 +36,10 @@ export function announceEnding(run: RunState, resumeLater: (at: number) => void)
       edit,
       carryOn,
     ]);
+  }
+  if (run.job.branch?.isPerUnit && (!error || (error.code === 'run_failed' && run.commits.length > 0))) {
+    const text = `${titleOf(run)}: ${run.commits.length} of ${branchResults(run).length} have a branch (${formatUsage(run.usage)}).`;
+    return notify(error ? 'Warning' : 'Information', text, [report, carryOn]);
   }
   if (!error) {
     const files = plural(standingFiles(run.changes).length, 'file');

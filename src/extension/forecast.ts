@@ -20,6 +20,7 @@ export async function askHowToRun(
   { steps, tokens, costUsd }: RunPreview,
   onEditor: AgentStep[],
   always: boolean,
+  hasTickets: boolean,
 ): Promise<{ limit?: number; branch?: string } | undefined> {
   const batches = steps.filter((step) => step.tokens > 0 && step.units[0]);
   const files = batches.reduce((sum, { units }) => sum + units.length, 0);
@@ -34,6 +35,7 @@ export async function askHowToRun(
   const detail = paragraphs(
     files &&
       `About ${plural(tokens, 'token')} on ${batches[0]?.model ?? 'the chosen model'}, ${formatCost(costUsd)}. Repairs come on top.`,
+    hasTickets && 'Each ticket starts from HEAD and gets a branch of its own. Your files stay as they are.',
     unlisted.length &&
       'The list is made when the run starts, so its size and cost are unknown. A trial forecasts them.',
     passedOver && `Passed over as binary, too large or secret: ${plural(passedOver, 'file')}.`,
@@ -43,15 +45,21 @@ export async function askHowToRun(
       "The providers of the editor's models may limit or suspend an account for bulk use. A provider with an API key suits a large batch better.",
   );
   const show = isBulk || isUnbounded ? vscode.window.showWarningMessage : vscode.window.showInformationMessage;
-  const what = unlisted.length > 0 ? 'all that is listed' : files > 0 ? plural(files, 'file') : "the editor's models";
+  const trial = hasTickets ? `Try ${TRIAL_UNITS} Tickets` : TRY;
+  const what =
+    unlisted.length > 0
+      ? 'all that is listed'
+      : files > 0
+        ? plural(files, hasTickets ? 'ticket' : 'file')
+        : "the editor's models";
   const buttons = [
-    (unlisted.length > 0 || files > TRIAL_UNITS) && TRY,
+    (unlisted.length > 0 || files > TRIAL_UNITS) && trial,
     'Run',
-    always && ON_BRANCH,
+    always && !hasTickets && ON_BRANCH,
     isUnbounded && SET_LIMIT,
   ];
   const choice = await show(`Run on ${what}?`, { modal: true, detail }, ...buttons.filter((title) => title !== false));
-  if (choice === TRY) return { limit: TRIAL_UNITS };
+  if (choice === trial) return { limit: TRIAL_UNITS };
   if (choice === SET_LIMIT) return (await setLimit(Math.max(requests, MANY))) ? {} : undefined;
   if (choice !== ON_BRANCH) return choice ? {} : undefined;
   const branch = await askBranch(workspace);

@@ -23,7 +23,8 @@ export async function launch(
   if (!(await offerToSave(workspace))) return undefined;
   const whole = { ...request, check: request.check ?? rememberedCheck(darn, workspace) };
   const host = hostFor(darn, workspace);
-  const agents = prepareSpec(whole, resolveHost(host)).pipeline.steps.filter((step) => 'agent' in step);
+  const job = prepareSpec(whole, resolveHost(host));
+  const agents = job.pipeline.steps.filter((step) => 'agent' in step);
   const chosen = async (): Promise<string[] | undefined> => {
     const { models } = currentSettings(workspace);
     if (models.length > 0 || agents.every((step) => step.models)) return models;
@@ -38,7 +39,7 @@ export async function launch(
       ...whole,
       settings: { ...currentSettings(workspace), models },
     });
-    const way = await askHowToRun(workspace, preview, onEditor, confirm);
+    const way = await askHowToRun(workspace, preview, onEditor, confirm, job.items !== undefined);
     if (!way) return undefined;
     Object.assign(whole, way);
   }

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { readRun } from '../../src/core/run/record/history';
 import { commitAll, git } from '../support/git';
 import { migrate, migrating, oldFiles } from '../support/migration';
 import { makeProject } from './project';
@@ -11,7 +12,8 @@ describe('a migration in the terminal', () => {
     const { cwd, darn, json } = await makeProject({ steps: [migrate], files: oldFiles(6), script });
     commitAll(cwd);
 
-    const trial = await darn('run', 'job', '--limit', '3', '--branch', 'sweep');
+    const trial = await darn('run', 'job', '--limit', '3', '--branch', 'sweep', '--setup', 'npm ci');
+    assert.equal(readRun(cwd).job.setup, 'npm ci');
     assert.equal(trial.exit, 9);
     assert.match(trial.stderr + trial.stdout, /1 file.*src\/1\.txt/s);
 

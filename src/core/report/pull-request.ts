@@ -1,4 +1,4 @@
-import { plural } from '../base/text';
+import { listed, plural } from '../base/text';
 import { nameOf } from '../base/verdict';
 import { describeFindings, describeStatus, describeTestEdits } from '../run/record/describe';
 import { labelOf } from '../run/record/events';
@@ -26,10 +26,8 @@ export function pullRequestText(run: RunState, unit?: UnitState): string {
   const checks = new Set(steps.flatMap(({ step }) => checkTemplates(run, step.check)));
   const shards = run.job.shards ?? [];
   const changed = [
-    ...shards.map(
-      ({ branch, steps: done }) =>
-        `${code(branch?.name ?? '')}: ${plural(done.flatMap((step) => step.done).length, 'unit')} done`,
-    ),
+    // A merge changes no file itself. Its items are what the shards did.
+    ...(shards.length > 0 ? Object.values(run.job.items ?? {}).flat() : []).map(code),
     ...files.map(({ path, change }) => `${code(path)}: ${change}`),
   ];
   const proof = [
@@ -46,7 +44,7 @@ export function pullRequestText(run: RunState, unit?: UnitState): string {
       standingIn(steps, list).map((item) => `${LIST_WORDS[list]}: ${code(item)}`),
     ),
     ...shards.flatMap(({ groups }) =>
-      groups.map(({ units, cause, noun }) => `Not done: ${plural(units.length, noun)}, ${code(cause)}`),
+      groups.map(({ units, cause }) => `Not done: ${code(`${listed(units, 3)}: ${cause}`)}`),
     ),
     ...steps.flatMap(({ step, units }) =>
       [...units.values()].flatMap(({ name, failure }) =>

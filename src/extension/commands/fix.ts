@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import {
   clipMiddle,
+  detectCheckers,
   findCheckCommand,
   fixProblemsRequest,
   fixTestsRequest,
@@ -18,6 +19,8 @@ import { notify } from '../problems';
 
 /** More than a model can be asked to fix at once. */
 const MAX_PROBLEMS = 50;
+/** The sources of diagnostics that a checker reports too. */
+const COMPILERS = /\((?:ts|rustc|compiler)\)$/;
 
 /** `failed` is a task's command, offered in place of the project's. */
 export async function fixFailingTests(darn: Launching, folder?: unknown, failed?: unknown): Promise<void> {
@@ -54,9 +57,15 @@ export async function fixProblems(darn: Launching, target?: unknown, given?: unk
   const under = all.filter(([file]) => !uri || `${file.path}/`.startsWith(`${uri.path}/`));
   const problems = reportedIn(workspace, under).sort((a, b) => +b.isError - +a.isError);
   if (problems.length === 0) return notify('Information', 'The editor reports no errors or warnings there.');
+  const paths = new Set(problems.map(({ path }) => path));
+  const checkers = detectCheckers(workspace, [...paths]);
+  const isCompilers = problems.every(({ isError, text }) => isError && COMPILERS.test(text));
+  // Asked about the whole project, its compiler knows more than the editor, and the work can go file by file.
+  if (!uri && paths.size > 1 && checkers.length > 0 && isCompilers)
+    return void (await launch(darn, workspace, { ...fixTestsRequest(checkers), title: 'Fix all problems' }));
   const lines = problems.slice(0, MAX_PROBLEMS).map(lineOf);
   const title = `Fix ${lines.length < problems.length ? `${lines.length} of ` : ''}${plural(problems.length, 'problem')}`;
-  await launch(darn, workspace, { ...fixProblemsRequest(lines.join('\n')), title, inspected: true });
+  await launch(darn, workspace, { ...fixProblemsRequest(lines.join('\n'), checkers), title, inspected: true });
 }
 
 async function askCheck(

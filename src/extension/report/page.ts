@@ -2,6 +2,7 @@ import {
   changedFiles,
   describeApproval,
   describeChange,
+  describeFindings,
   describeForecast,
   describeStatus,
   describeTestEdits,
@@ -24,6 +25,7 @@ import { drawBatches } from './batches';
 import { drawGraph } from './graph';
 import { andMore, icon, type Part, part, present, section, shownOf } from './parts';
 import { drawUnits, type Texts } from './attempts';
+import { drawTickets } from './tickets';
 import { drawTimeline } from './timeline';
 import { chooseUnits, metFailure, type Viewing } from './units';
 import { drawVerdict } from './verdict';
@@ -46,6 +48,7 @@ export function drawReport(run: RunState, viewing: Viewing, now: number): Page {
   const parts = present([
     header(run, end),
     banners(run),
+    drawTickets(run),
     drawVerdict(run, viewing),
     section('Steps', drawGraph(run, viewing), viewing.step !== undefined && filterNote(viewing.step)),
     drawBatches(run, viewing),
@@ -69,6 +72,7 @@ function header(run: RunState, end: number): Part {
     unchanged > 0 && count(unchanged, 'with no change'),
     failed > 0 && count(failed, 'failed'),
     skipped > 0 && count(skipped, 'skipped'),
+    ...[...run.steps.values()].map((step) => describeFindings(step)),
     formatDuration(activeBetween(run, run.startedAt, end)),
     run.usage.calls > 0 && formatUsage(run.usage),
   );
@@ -88,7 +92,7 @@ function header(run: RunState, end: number): Part {
     part(
       'p.muted',
       {},
-      `${started} · ${run.workspace}${run.job.branch ? `, branch ${run.job.branch.name}` : ''} · ${run.job.mode} mode · run ${run.runId}`,
+      `${started} · ${run.workspace}${run.job.branch && !run.job.branch.isPerUnit ? `, branch ${run.job.branch.name}` : ''} · ${run.job.mode} mode · run ${run.runId}`,
     ),
   );
 }

@@ -37,7 +37,7 @@ const MAX_TEXT = 200_000;
 /** What media/report/report.js sends. */
 type Request =
   | { action: 'draw' | 'export' | 'more' }
-  | { action: 'filter' | 'read' | 'opened' | 'closed' | 'extend' | 'retry' | 'open'; key: string };
+  | { action: 'filter' | 'read' | 'opened' | 'closed' | 'extend' | 'retry' | 'ticket' | 'open'; key: string };
 
 class LiveReport {
   private readonly viewing: Viewing = { limit: UNITS_AT_A_TIME, opened: new Set() };
@@ -74,6 +74,10 @@ class LiveReport {
         const [step, cause] = JSON.parse(request.key) as string[];
         const { workspace, runId } = this.run;
         return vscode.commands.executeCommand('darn.retryWithHint', { run: { workspace, runId }, step, cause });
+      }
+      case 'ticket': {
+        const [command, step, name] = JSON.parse(request.key) as string[];
+        return vscode.commands.executeCommand(`darn.${command}`, { run: this.run, step, unit: { name } });
       }
       case 'open':
         return openNamed(this.run.workspace, JSON.parse(request.key) as Named);

@@ -10,6 +10,7 @@ import {
   plural,
   progressOf,
   type RunState,
+  type StepState,
   testEditsIn,
   verdictLines,
 } from '../../core';
@@ -28,10 +29,11 @@ import { changesRows } from './changes';
 import { funnelRows, restRows } from './batches';
 import { paged } from './pages';
 import { ICONS, lessonsGiven, spending, stepRow } from './steps';
+import { ticketRows } from './tickets';
 import type { Row } from './tree';
 import { verdictRows } from './verdicts';
 
-type Darn = Uses<'documents' | 'history' | 'kept' | 'runner'>;
+type Darn = Uses<'documents' | 'history' | 'kept' | 'runner' | 'workspaceState'>;
 
 const RECENT_RUNS = 10;
 /** In a side bar of the default width, a longer name would push the run's folder and state out of sight. */
@@ -93,7 +95,7 @@ function runRow(darn: Darn, ref: RunRef, isNewest: boolean): Row {
             status === 'failed' && failed > 0 && total > 1 ? `${failed} of ${total} failed` : status,
             total > 1 && status !== 'failed' && dotted(`${done}/${total}`, failed && `${failed} failed`),
           ),
-      run.job.branch && `on ${run.job.branch.name}`,
+      run.job.branch && !run.job.branch.isPerUnit && `on ${run.job.branch.name}`,
       unchanged && (total > 1 ? `${unchanged} no change` : 'no change'),
       spending({ ...run, endedAt: isOver ? run.updatedAt : undefined }, run),
     ),
@@ -120,7 +122,9 @@ function runRow(darn: Darn, ref: RunRef, isNewest: boolean): Row {
 
 function partsOf(darn: Darn, run: RunState): Row[] {
   const steps = [...run.steps.values()].sort((a, b) => +(b.failed > 0) - +(a.failed > 0));
-  const rows = steps.map((step) => stepRow(darn, run, step));
+  const isBacklog = ({ step, units, error }: StepState): boolean =>
+    !!run.job.branch?.isPerUnit && !!step.forEach && units.size > 0 && !error;
+  const rows = steps.flatMap((step) => (isBacklog(step) ? ticketRows(darn, run) : stepRow(darn, run, step)));
   if (run.error && run.status === 'stopped') {
     const label = whatWentWrong(run);
     rows.unshift({

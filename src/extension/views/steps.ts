@@ -1,4 +1,5 @@
 import {
+  describeFindings,
   type AttemptState,
   describeFailure,
   describeLevel,
@@ -41,6 +42,7 @@ export function stepRow(darn: Uses<'documents'>, run: RunState, state: StepState
   if (only) return { ...unitRow(darn, run, step.id, only), key: step.id, label: step.id, expanded: true };
   const why = inEditorWords(state.error?.message ?? state.reason ?? '');
   const counts = dotted(
+    describeFindings(state),
     failed && `${failed} failed`,
     `${done}/${units.size}`,
     unchanged && `${unchanged} no change`,
@@ -107,7 +109,7 @@ export const ICONS: Record<Status, Icon> = {
   interrupted: ['debug-disconnect', 'list.warningForeground'],
 };
 
-function unitRow(darn: Uses<'documents'>, run: RunState, step: string, unit: UnitState): Row {
+export function unitRow(darn: Uses<'documents'>, run: RunState, step: string, unit: UnitState): Row {
   const { name, attempts, failure, reason, output, usage } = unit;
   const [status, label] = [shownStatus(run, unit.status), labelOf({ step, unit: name })];
   const repairs = attempts.filter(({ strategy }) => strategy).length;

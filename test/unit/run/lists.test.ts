@@ -105,14 +105,14 @@ describe('a forEach over a list', () => {
   });
 
   const mistakes = [
-    ['forEach: { run: ls, step: first }', /either "run" or "step"/],
+    ['forEach: { run: ls, step: first }', /one of "run", "step"/],
     ['forEach: { command: ls }', /Did you mean "run"/],
     ['forEach: { step: first }', /Add "first" to this step's "needs"/],
     ['forEach: { step: frist }', /Did you mean "first"/],
     ['forEach: { run: "ls {{item}}" }', /command that makes the list/],
     ['forEach: "*.ts", saveAs: "{{item.name}}"', /whose lines are JSON/],
     ['forEach: { run: ls }, saveAs: out.md', /Put \{\{item\}\} in "saveAs"/],
-    ['forEach: 3', /must be globs, \{ run: COMMAND \} or \{ step: ID \}/],
+    ['forEach: 3', /must be globs, \{ run: COMMAND \}, \{ step: ID \}/],
   ] as const;
   for (const [keys, message] of mistakes) {
     it(`says what is wrong with ${keys}`, () => {

@@ -9,9 +9,14 @@ export function fixTestsRequest(check?: RunRequest['check'], hint?: string): Run
   return { pipeline: 'fix-failing-tests', check, hint };
 }
 
-/** `problems` has a line for each, as in `src/a.ts:3: message`. */
-export function fixProblemsRequest(problems: string): RunRequest {
-  return { pipeline: 'fix-problems', inputs: { problems } };
+/** `problems` has a line for each, as in `src/a.ts:3: message`. With no `checkers`, the project's tests judge the work. */
+export function fixProblemsRequest(problems: string, checkers: string[]): RunRequest {
+  return {
+    pipeline: 'fix-problems',
+    inputs: { problems },
+    check: checkers.length > 0 ? checkers : undefined,
+    expect: 'no-worse',
+  };
 }
 
 export function goalRequest(goal: string, options: Pick<RunRequest, 'check' | 'after'> = {}): RunRequest {

@@ -104,7 +104,8 @@ export function prepareSpec(request: RunRequest, { workspace, settings }: Host):
   }
   if (inspected && request.branch !== undefined)
     throw invalid("The editor's diagnostics cannot check a branch.", 'Run it in the workspace.');
-  assertUses(pipeline, request.check);
+  // A workspace's own pipeline for the editor's problems need not have a check.
+  if (!inspected) assertUses(pipeline, request.check);
   const check = projectCheck(pipeline, request.check ?? earlier?.job.check, workspace);
   const hint = request.hint?.trim() && `A hint from the user: ${request.hint.trim()}`;
   if (hasRedaction(String(check)) && !request.check)

@@ -137,7 +137,7 @@ async function carryOut(run: Run, begin: () => Promise<RunError | void>, perform
   try {
     open = (await begin()) ?? undefined;
     await run.commits?.start();
-    if (!perform && !state.job.check && state.job.pipeline.steps.some(usesProjectCheck)) {
+    if (!perform && !state.job.check && !state.job.inspected && state.job.pipeline.steps.some(usesProjectCheck)) {
       log.notice('No test command was found for this project, so nothing checks the work.');
     }
   } catch (error) {

@@ -2,6 +2,7 @@ import { Deadline } from '../../base/time';
 import { DEFAULT_CONCURRENCY, timeoutOf } from '../../pipeline/pipeline';
 import { netEntries } from '../../workspace/checkout/changes';
 import type { Checkout } from '../../workspace/checkout/checkout';
+import { Copy } from '../../workspace/checkout/copy/copy';
 import { isSuite } from '../../workspace/protect/protection';
 import { reachOf } from '../../workspace/protect/reach';
 import { CopyAtFault } from '../check/comparison';
@@ -21,33 +22,19 @@ import { lookAtFindings } from './verify';
 /** A model is shown no more failures than this at once, so repairs of the whole would be paid for in vain. */
 const MOST_FOR_ONE_UNIT = 20;
 
+interface Worked {
+  checkout?: Checkout;
+  unit?: Unit;
+  ending: Ending;
+}
+
 /** Takes a unit to its end: open a checkout, work and check there, then land or put back. Rejects if its step must stop. */
 export async function runUnit(run: Run, step: RunStep, id: UnitId, slots: Slots): Promise<void> {
   const { log, checkoutChoice, learning } = run;
   log.signal.throwIfAborted();
   log.emit({ type: 'unit-started', ...id });
 
-  let checkout: Checkout | undefined;
-  let unit: Unit | undefined;
-  let ending: Ending;
-  try {
-    checkout = await checkoutChoice.open(step, id);
-    unit = openUnit(run, step, id, checkout, slots);
-    try {
-      ending = await workOn(unit, run.budget);
-    } catch (error) {
-      if (!(error instanceof CopyAtFault)) throw error;
-      const carried = await leaveCopy(run, unit, error);
-      checkout = unit = undefined;
-      checkout = await checkoutChoice.open(step, id);
-      unit = openUnit(run, step, id, checkout, slots);
-      unit.attempts.carried = carried;
-      ending = await workOn(unit, run.budget);
-    }
-  } catch (error) {
-    ending = endedBy(error, log);
-  }
-
+  const { checkout, unit, ending } = await openAndWork(run, step, id, slots);
   try {
     await endUnit(run, step, id, ending.outcome, unit);
     if (ending.divides) divide(run, step);
@@ -58,6 +45,25 @@ export async function runUnit(run: Run, step: RunStep, id: UnitId, slots: Slots)
   }
   if (ending.interruption) throw ending.interruption;
   if (unit && ending.history) await learning.settle(unit.task, ending.history);
+}
+
+/** Never rejects: what goes wrong is in the ending. If a copy proves to be at fault, the unit starts again in place. */
+async function openAndWork(run: Run, step: RunStep, id: UnitId, slots: Slots, carried?: Carried): Promise<Worked> {
+  let checkout: Checkout | undefined;
+  let unit: Unit | undefined;
+  try {
+    checkout = await run.checkoutChoice.open(step, id);
+    unit = openUnit(run, step, id, checkout, slots);
+    unit.attempts.carried = carried;
+    const ending = await workOn(unit, run.budget).catch((error: unknown) => {
+      if (error instanceof CopyAtFault && checkout instanceof Copy) return error;
+      throw error;
+    });
+    if (!(ending instanceof CopyAtFault)) return { checkout, unit, ending };
+    return await openAndWork(run, step, id, slots, await leaveCopy(run, unit, ending));
+  } catch (error) {
+    return { checkout, unit, ending: endedBy(error, run.log) };
+  }
 }
 
 /** One attempt, and then repairs until the work has landed or nothing more can be done. */
