@@ -10,7 +10,7 @@ import { measureProcesses } from './processes';
 import { measureReaders } from './readers';
 import { measureSandbox } from './sandbox';
 import { measureUpgrades } from './upgrades';
-import { measureVerdicts } from './verdicts';
+import { measureFindings, measureVerdicts } from './verdicts';
 
 const groups = {
   processes: measureProcesses,
@@ -22,6 +22,7 @@ const groups = {
   sandbox: measureSandbox,
   readers: measureReaders,
   verdicts: measureVerdicts,
+  findings: measureFindings,
   editor: measureEditor,
 };
 

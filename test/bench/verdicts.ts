@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { CLEAN, dirtyFiles, linter, mender } from '../support/findings';
 import { makeFolder } from '../support/folders';
 import { makeRepository } from '../support/git';
 import { migrate, migrating, oldFiles } from '../support/migration';
@@ -35,4 +36,21 @@ export async function* measureVerdicts(): AsyncGenerator<Row> {
       BUFF_MEMORY_DIR: home,
     });
   });
+}
+
+/** How often a burn-down runs its check, if every file is mended at once and if every tenth needs a repair. */
+export async function* measureFindings(): AsyncGenerator<Row> {
+  for (const isHard of [() => false, (file: string) => file.endsWith('5.js')]) {
+    const lint = linter(2000);
+    const files = dirtyFiles(200);
+    const hard = Object.keys(files).filter(isHard);
+    for (const file of hard) files[file] += 'var b;\n';
+    const answer = (file: string, raw: string) => (isHard(file) && !raw.includes('still reports') ? `${CLEAN}var b;\n` : `${CLEAN}let b;\n`);
+    const { provider } = await startScriptedServer(mender((file, raw) => (file ? { [file]: answer(file, raw) } : {})));
+    const home = homeFor(provider.baseUrl);
+    const args = [resolve('dist/cli.js'), 'fix', '--check', lint.command, '--concurrency', '8'];
+    const { seconds } = await timeProcess(makeRepository(files), args, { DARN_HOME: home, BUFF_MEMORY_DIR: home });
+    const measure = `\`darn fix\` on 200 files, 8 at once, a check of 2 s, ${hard.length} repairs`;
+    yield { measure, result: `${lint.runs()} runs, ${seconds.toFixed(0)} s`, target: 'at most 80 runs', isMet: lint.runs() <= 80 };
+  }
 }
