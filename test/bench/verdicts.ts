@@ -45,12 +45,18 @@ export async function* measureFindings(): AsyncGenerator<Row> {
     const files = dirtyFiles(200);
     const hard = Object.keys(files).filter(isHard);
     for (const file of hard) files[file] += 'var b;\n';
-    const answer = (file: string, raw: string) => (isHard(file) && !raw.includes('still reports') ? `${CLEAN}var b;\n` : `${CLEAN}let b;\n`);
+    const answer = (file: string, raw: string) =>
+      isHard(file) && !raw.includes('still reports') ? `${CLEAN}var b;\n` : `${CLEAN}let b;\n`;
     const { provider } = await startScriptedServer(mender((file, raw) => (file ? { [file]: answer(file, raw) } : {})));
     const home = homeFor(provider.baseUrl);
     const args = [resolve('dist/cli.js'), 'fix', '--check', lint.command, '--concurrency', '8'];
     const { seconds } = await timeProcess(makeRepository(files), args, { DARN_HOME: home, BUFF_MEMORY_DIR: home });
     const measure = `\`darn fix\` on 200 files, 8 at once, a check of 2 s, ${hard.length} repairs`;
-    yield { measure, result: `${lint.runs()} runs, ${seconds.toFixed(0)} s`, target: 'at most 80 runs', isMet: lint.runs() <= 80 };
+    yield {
+      measure,
+      result: `${lint.runs()} runs, ${seconds.toFixed(0)} s`,
+      target: 'at most 80 runs',
+      isMet: lint.runs() <= 80,
+    };
   }
 }

@@ -1,7 +1,6 @@
 import assert from 'node:assert/strict';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { readRun } from '../../src/core/run/record/history';
 import { commitAll, git } from '../support/git';
 import { migrate, migrating, oldFiles } from '../support/migration';
 import { makeProject } from './project';
@@ -12,8 +11,7 @@ describe('a migration in the terminal', () => {
     const { cwd, darn, json } = await makeProject({ steps: [migrate], files: oldFiles(6), script });
     commitAll(cwd);
 
-    const trial = await darn('run', 'job', '--limit', '3', '--branch', 'sweep', '--setup', 'npm ci');
-    assert.equal(readRun(cwd).job.setup, 'npm ci');
+    const trial = await darn('run', 'job', '--limit', '3', '--branch', 'sweep');
     assert.equal(trial.exit, 9);
     assert.match(trial.stderr + trial.stdout, /1 file.*src\/1\.txt/s);
 
@@ -28,5 +26,8 @@ describe('a migration in the terminal', () => {
 
     assert.equal((await darn('undo')).exit, 0);
     assert.equal(git(cwd, 'branch', '--list', 'sweep'), '');
+
+    const { events } = await json('run', 'job', '--limit', '1', '--setup', 'npm ci');
+    assert.equal(events[0].job.setup, 'npm ci');
   });
 });
