@@ -1,9 +1,10 @@
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { findSetupCommand } from '../../../src/core/workspace/setup';
 import { reapplyRun, undoRun } from '../../../src/index';
 import { makeFolder, writeFiles } from '../../support/folders';
+import { makeRepository } from '../../support/git';
 import { migrate, migrating, oldFiles } from '../../support/migration';
 import { edit, play, read, write, writer } from '../../support/play';
 
@@ -94,6 +95,15 @@ describe('setup', () => {
       assert.equal(installed(run), 'v2');
     });
   }
+
+  it('runs again when a branch is resumed, and leaves the workspace alone', async () => {
+    const go = join(makeFolder(), 'go');
+    const steps = [step, { id: 'use', needs: 'job', run: `cat ${go} && grep v2 node_modules/leaf`, maxRepairs: 0 }];
+    const workspace = makeRepository({ ...files, '.gitignore': 'node_modules' });
+    const run = await play({ workspace, steps, primary: upgrade('v2'), branch: 'upgrade' });
+    writeFileSync(go, '');
+    assert.deepEqual([run.code, (await run.resume()).status, installed(run)], ['run_failed', 'succeeded', 'v1']);
+  });
 
   it('asks once in prompt mode, and nothing lands without it', async () => {
     for (const answer of [true, false]) {

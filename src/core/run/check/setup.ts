@@ -9,6 +9,7 @@ import type { Checkouts } from '../../workspace/checkout/checkouts';
 import { Copy } from '../../workspace/checkout/copy/copy';
 import { findSetupCommand, installsOutside, isManifest, manifestChanges } from '../../workspace/setup';
 import { labelOf, type RunStep, type UnitId } from '../record/events';
+import { standing } from '../record/state';
 import type { Approvals } from '../unit/approvals';
 import { sandboxOf } from '../unit/sandboxing';
 import { shellFor, type ShellNeeds } from '../unit/shell';
@@ -63,6 +64,16 @@ export class Setup {
       this.run.log.notice(
         `Your installed packages may not match your files. Run \`${this.commandFor(step, changes)}\`.`,
       );
+  }
+
+  /** A branch is checked out anew for a resume, with the user's packages and not those that its commits ask for. */
+  async onResumedBranch(): Promise<void> {
+    for (const { step, units } of this.run.log.state.steps.values()) {
+      const changes = [...units.values()].flatMap((unit) => standing(unit.changes));
+      const failure = await this.inWorkspace(step, { step: step.id, unit: '' }, changes);
+      if (failure)
+        throw new Interrupted('dependency_missing', failure.message, { hint: 'Remove the cause, then resume.' });
+    }
   }
 
   private commandFor(step: RunStep, changes: readonly FileChange[]): string | undefined {

@@ -123,6 +123,7 @@ export async function resumeRun(options: ResumeOptions = {}): Promise<RunResult>
       await clearUnfinished({ ...run, areGone: job.branch !== undefined });
       if (isChanged) run.log.emit({ type: 'job-changed', job });
       takeUnredacted(state, job);
+      if (job.branch) await run.checker.setup.onResumedBranch();
       for (const notice of notices) run.log.notice(notice);
       return open;
     });
