@@ -33,7 +33,7 @@ export function pullRequestText(run: RunState, unit?: UnitState): string {
   const proof = [
     describeLevel(verdict).replace(/^./, (first) => first.toUpperCase()),
     ...[...checks].slice(0, 3).map((check) => `Checked by ${code(check)}`),
-    ...verdict.fixed.map((result) => `Fixed: ${code(nameOf(result))}`),
+    ...new Set(verdict.fixed.map((result) => `Fixed: ${code(nameOf(result))}`)),
   ];
   const look = [
     ...(unit || run.status === 'succeeded' ? [] : [`The run's status is ${describeStatus(run)}.`]),

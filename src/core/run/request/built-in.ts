@@ -1,3 +1,4 @@
+import { basename } from 'node:path';
 import { loadPipeline } from '../../pipeline/catalog';
 import type { Step } from '../../pipeline/pipeline';
 import { oneLine } from '../../base/text';
@@ -30,7 +31,7 @@ export function goalRequest(goal: string, options: Pick<RunRequest, 'check' | 'a
 
 /** `list` is a path in the workspace, or the name of where `tickets` came from. */
 export function backlogRequest(list: string, tickets?: RunRequest['tickets']): RunRequest {
-  return { pipeline: 'backlog', inputs: { list }, tickets, title: `Backlog: ${oneLine(list, 50)}` };
+  return { pipeline: 'backlog', inputs: { list }, tickets, title: `Backlog: ${oneLine(basename(list), 50)}` };
 }
 
 export interface EachFile {

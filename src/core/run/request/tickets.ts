@@ -22,11 +22,11 @@ const MAX_LIST_BYTES = 8 * 2 ** 20;
 const MAX_TICKETS = 1000;
 const ID_CHARS = 40;
 
-const ITEM = /^([ \t]*)(?:[-*+•]|\d{1,9}[.)])(?:[ \t]+|$|(?=\[))(?:\[([ xX]?)\](?!\()[ \t]*)?(.*)$/;
+const ITEM = /^(\s*)(?:[-*+•]|\d{1,9}[.)])(?:\s+|$|(?=\[))(?:\[([\sxX]?)\](?!\()\s*)?(.*)$/;
 const RULE = /^[-*_ ]{3,}$/;
 const FENCE = /^\s*(?:```|~~~)/;
 /** As in `#12 Title`, `ABC-7: Title` or `[ABC-7] Title`. `UTF-8 support` has none. */
-const LEADING_ID = /^(?:#(\d+):?|\[([A-Z][A-Z\d]*-\d+)\]:?|([A-Z][A-Z\d]*-\d+):) +(\S.*)$/;
+const LEADING_ID = /^(?:#(\d+):?|\[([A-Z][A-Z\d]*-\d+)\]:?|([A-Z][A-Z\d]*-\d+):)\s+(\S.*)$/;
 
 /** The tickets of a Markdown list, of JSON, or of a folder with a file for each. */
 export function readTickets(path: string): Ticket[] {

@@ -48,7 +48,7 @@ export function commitMessage(state: RunState, task: Task, checks: string[]): st
 export function squashMessage(state: RunState): string {
   const { instruction, goal } = state.job.inputs;
   const subject = oneLine(plain(instruction ?? goal ?? titleOf(state)), SUBJECT_CHARS);
-  const said = [describeTotals(state), ...verdictLines(state)].join('\n');
+  const said = [describeTotals(state), ...verdictLines(state, 2)].join('\n');
   return `${subject}\n\n${quoted(said)}\n\nDarn-Run: ${state.runId}\n`;
 }
 

@@ -40,7 +40,7 @@ export class Commits {
   }
 
   /** Called before a step's units start. */
-  async prepare(_step: StepState): Promise<void> {}
+  prepare?(step: StepState): Promise<void>;
 
   /** Call it while no other unit can change these paths. If git refuses, the run ends. */
   async write(id: UnitId, root: string, paths: string[], message: string): Promise<void> {

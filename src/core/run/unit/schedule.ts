@@ -99,7 +99,7 @@ async function startStep(run: Run, state: StepState): Promise<{ leavesSome: bool
   // A resumed step keeps the units that it began with, so that its own output never becomes its input.
   const listing = state.isListed ? { units: [], passedOver: state.passedOver } : await listUnits(run, state.step);
   run.log.emit({ type: 'step-started', step: state.step.id, ...listing });
-  await run.commits?.prepare(state);
+  await run.commits?.prepare?.(state);
   const { chosen, leavesSome } = run.sweep.share(state);
   await fanOut(run, state, chosen);
   return state.isListed ? { leavesSome } : startStep(run, state);
