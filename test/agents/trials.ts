@@ -1,6 +1,5 @@
 // Run by test/built/real-agents.test.ts, in a network that has only loopback. DARN_TEST_AGENT names the agent.
 import assert from 'node:assert/strict';
-import { join } from 'node:path';
 import { makeProject } from '../built/project';
 import { scriptedAgent } from '../support/scripted-agent';
 import { REAL_AGENTS } from './real-agents';
@@ -15,24 +14,24 @@ const step = { id: 'mend', agent: 'writer', prompt: 'Mend add.js.', check: 'node
 describe(name, function () {
   this.timeout(300_000);
 
-  /** `moves` is given the workspace. Its last move is made from then on. */
-  async function run(moves: (cwd: string) => Move[], setting: object, config = {}, spare?: object) {
+  /** The last of `moves` is made from then on. */
+  async function run(moves: Move[], setting: object, config = {}, spare?: object) {
     const real = await startRealAgent(name, () => (left.length > 1 ? left.shift()! : left[0]));
     const providers = { real: real.provider, ...(spare && { spare }) };
     const models = Object.keys(providers).map((provider) => `${provider}/default`);
     const project = await makeProject({ files, ...setting, config: { providers, models, ...config } });
     // The sandbox empties /tmp, but shows a folder above one on the PATH read-only, as it does a real home.
     Object.assign(project.env, { HOME: real.home, PATH: `${project.env.PATH}:${real.home}/bin` });
-    const left = moves(project.cwd);
+    const left = [...moves];
     const ended = await project.json('run', 'job').finally(real.close);
     const told = ended.events.filter(({ type }) => type === 'activity').map(({ text }) => text);
     return { ...project, ...ended, told, requests: real.requests };
   }
-  const fix = (cwd: string) => agent.edit(join(cwd, 'add.js'), 'a - b', 'a + b');
+  const fix = agent.edit('add.js', 'a - b', 'a + b');
 
   it('is refused an unlisted command, has a weakened test put back, and then fixes the code in the same session', async () => {
     const weaken = agent.shell('sed -i s/7/1/ test/add.test.js');
-    const moves = (cwd) => [agent.shell('touch unlisted.txt'), weaken, 'The test passes now.', ...fix(cwd), 'Mended.'];
+    const moves = [agent.shell('touch unlisted.txt'), weaken, 'The test passes now.', ...fix, 'Mended.'];
     const { exit, stdout, read, told, requests, result } = await run(moves, { steps: [step] });
     assert.equal(exit, 0, stdout);
     assert.deepEqual([read('add.js'), read('test/add.test.js')], ['module.exports = (a, b) => a + b;\n', TEST]);
@@ -43,7 +42,7 @@ describe(name, function () {
   });
 
   it('fixes a failing test inside the sandbox, where any command runs and a secret file is empty', async () => {
-    const moves = (cwd) => [agent.shell('cat .env add.js > seen.txt'), ...fix(cwd), 'Mended.'];
+    const moves = [agent.shell('cat .env add.js > seen.txt'), ...fix, 'Mended.'];
     const setting = { steps: [step], files: { ...files, '.env': 'WORD=plum\n' } };
     const { exit, stdout, read } = await run(moves, setting, { sandbox: true });
     assert.equal(exit, 0, stdout);
@@ -57,7 +56,7 @@ describe(name, function () {
       files: { 'a.txt': 'old', 'b.txt': 'old', 'c.txt': 'old' },
     };
     const [status, body] = agent.quota;
-    const { exit, stdout, read, events } = await run(() => [{ status, body }], setting, {}, spare.provider);
+    const { exit, stdout, read, events } = await run([{ status, body }], setting, {}, spare.provider);
     assert.equal(exit, 0, stdout);
     assert.deepEqual(['a.txt', 'b.txt', 'c.txt'].map(read), ['new', 'new', 'new']);
     const of = (wanted) => events.filter(({ type }) => type === wanted);
