@@ -68,6 +68,19 @@ describe('a list of findings', () => {
     assert.equal(git(workspace, 'log', '-1', '--format=%s', 'less'), 'src/a.js: Mend some of 2 findings');
   });
 
+  it('keeps progress in place, though the last attempt ran out of time', async () => {
+    const half = mender((file) => ({ [file]: HALF }));
+    const primary = (request) => (request.raw.includes('still reports') ? { cut: 'stall' as const } : half(request));
+    const steps = burning(linter().command, {
+      maxRepairs: 1,
+      timeoutMs: 2500,
+      format: 'node --version',
+      isolation: 'none',
+    });
+    const run = await play({ files: { 'src/a.js': TWO }, steps, primary });
+    assert.deepEqual([run.code, run.files()], ['run_failed', { 'src/a.js': HALF }]);
+  });
+
   it("refuses a suppression, and a change to a failing test's file", async () => {
     const silenced = mender((file) => ({ [file]: `// eslint-disable\n${CLEAN}` }));
     const run = await play({ files: dirtyFiles(1), steps: burning(linter().command), primary: silenced });

@@ -20,7 +20,7 @@ export function summaryOf(state: RunState): RunSummary {
     return {
       id,
       check: recheck === false ? [] : checkTemplates(state, check),
-      expect,
+      expect: one.findings ? 'no-worse' : expect,
       report,
       closing: closingCommand(job.pipeline, one.step),
       done: done.map((unit) => itemOf(state, blobs, { step: id, unit: unit.name })?.line ?? ''),

@@ -79,7 +79,8 @@ export class Findings {
     const { log } = this.run;
     const found = runs.flatMap(failuresOf);
     this.latest.set(id, found);
-    if (log.state.steps.get(id)?.findings?.left !== found.length)
+    // Work that goes to branches of its own leaves no one tree to count in.
+    if (!log.state.job.branch?.isPerUnit && log.state.steps.get(id)?.findings?.left !== found.length)
       log.emit({ type: 'findings-counted', step: id, left: found.length });
     const placeless = found.filter(({ file }) => !file).map(({ name }) => oneLine(name, 80));
     if (placeless.length > 0)

@@ -88,8 +88,9 @@ export async function verify(unit: Unit): Promise<Verified> {
       baseFor: known && ((check) => baseFailing(check, known)),
     }),
   );
-  const ruling = await pastObjections(unit, withShortfall(unit, judged));
-  noteProgress(unit, judged.verdict);
+  const held = withShortfall(unit, judged);
+  if (held.failure) noteProgress(unit, held.verdict);
+  const ruling = await pastObjections(unit, held);
   attempts.ruling = ruling;
   attempts.climb.reach(ruling);
   const tampered = [...access.tampered];
