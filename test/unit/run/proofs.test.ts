@@ -62,6 +62,26 @@ describe('a changed test, run both ways', () => {
   });
 });
 
+describe('a test that no longer runs', () => {
+  const files = {
+    ...project('+'),
+    'ops.js': "module.exports = ['a', 'b'];",
+    'test/ops.test.js': "for (const op of require('../ops')) require('node:test').test(op, () => {});",
+  };
+  const drops = rewriting({ 'ops.js': "module.exports = ['a'];" });
+
+  it('may be given up by the user, and not by a reviewer', async () => {
+    const goal = await play({
+      ...goalRequest('Drop b.', { check: tested.check }),
+      files,
+      primary: [PLAN, ...drops, says('approve')],
+      mode: 'off',
+    });
+    const asked = await play({ files, steps: [tested], primary: drops, mode: 'prompt', approve: async () => true });
+    assert.deepEqual([goal.code, outcome(asked)], ['run_failed', ['succeeded', 'checked', 'test/ops.test.js › b']]);
+  });
+});
+
 describe('a new test', () => {
   const proving = (files) =>
     play({ files: project('+'), steps: [{ ...tested, prove: true }], primary: rewriting(files) });

@@ -20,8 +20,8 @@ export interface Ruling {
   verdict: Verdict;
   /** Why the work is not good, if it is not. */
   failure?: Failure;
-  /** It fails only for weakened tests that a person may accept. */
-  isArguable?: boolean;
+  /** Present if it fails only for weakened tests: who may accept those. A reviewer may not, if they no longer even run. */
+  acceptors?: ('user' | 'reviewer')[];
   /** How near it came. Of two, the greater is the one with the greater number where they first differ. */
   standing: number[];
   /** What the checks printed. */
@@ -62,7 +62,7 @@ export async function judgeWork(
   const proofs: Replayed[] = [];
   for (const stage of stages) proofs.push(await withTestChanges(checker, stage, bench, tests, options));
   const ruling = rulingOnTests(proofs, tests, options);
-  if (!ruling.failure || ruling.isArguable) runner.vouch(checks, tree);
+  if (!ruling.failure || ruling.acceptors) runner.vouch(checks, tree);
   return ruling;
 }
 
@@ -151,7 +151,11 @@ function rulingOnTests(stages: Replayed[], tests: TestChanges, { proves, reviews
         weakened,
         stages.flatMap(({ arguable = [] }) => arguable),
       ).length === 0;
-    return { ...rulingOf(stages, refusalOfWeakened(weakened)), ...edits, isArguable };
+    return {
+      ...rulingOf(stages, refusalOfWeakened(weakened)),
+      ...edits,
+      acceptors: isArguable ? ['user', 'reviewer'] : ['user'],
+    };
   }
   const suites = stages.flatMap(({ base, work }) => (proves && base && work.testsRun ? { base, work } : []));
   const unrun = tests.added.filter((path) => suites.every(({ base, work }) => neverRun([path], base, work).length > 0));

@@ -28,10 +28,10 @@ export function shortfallOf(task: Task, verdict: Verdict): Failure | undefined {
 
 /** Holds what the checks said to the unit's own findings. Of two attempts that fall short, the one that mends more is higher. */
 export function withShortfall({ task }: Pick<Unit, 'task'>, ruling: Ruling): Ruling {
-  const failure = (!ruling.failure || ruling.isArguable) && shortfallOf(task, ruling.verdict);
+  const failure = (!ruling.failure || ruling.acceptors) && shortfallOf(task, ruling.verdict);
   if (!failure) return ruling;
   const standing = [...ruling.standing, ownIn(task, ruling.verdict.fixed).length];
-  return { ...ruling, failure, standing, isArguable: false, verdict: { ...ruling.verdict, level: 'unchecked' } };
+  return { ...ruling, failure, standing, acceptors: undefined, verdict: { ...ruling.verdict, level: 'unchecked' } };
 }
 
 /** Remembers the checkout's changes if they are the best so far that mend something and break nothing. */

@@ -27,9 +27,10 @@ export async function pastObjections(unit: Unit, judged: Ruling, hasInspector = 
   const { task, log } = unit;
   const { step } = task;
   if (!isWriter(step)) return judged;
-  const isAccepted =
-    judged.failure && judged.isArguable && (isReviewed(log.state, step) || (await overrules(unit, judged.failure)));
-  if (judged.failure && !isAccepted) return judged;
+  const { failure, acceptors } = judged;
+  const isForReviewer = acceptors?.includes('reviewer') && isReviewed(log.state, step);
+  const isAccepted = failure && acceptors && (isForReviewer || (await overrules(unit, failure)));
+  if (failure && !isAccepted) return judged;
 
   const tests = task.checks.length > 0 ? testsBehind(unit, judged) : undefined;
   const doubts = tests === undefined ? [] : doubtsIn(testChangesIn(unit.checkout.changes, log.blobs).code, tests);

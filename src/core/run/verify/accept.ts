@@ -9,7 +9,7 @@ export function withWeakened(ruling: Ruling, more: Named[]): Ruling {
   if (more.length === 0) return ruling;
   const weakened = union([ruling.verdict.weakened, more]);
   const verdict = { ...ruling.verdict, level: 'unchecked', weakened } as const;
-  return { ...ruling, verdict, failure: refusalOfWeakened(weakened), isArguable: false };
+  return { ...ruling, verdict, failure: refusalOfWeakened(weakened), acceptors: undefined };
 }
 
 /** The user may accept what the work did to tests, and never a check that fails. What is accepted stays listed. */
