@@ -64,12 +64,15 @@ export { readTranscript } from './run/record/conversations';
 export { describeApproval } from './run/record/describe-approval';
 export { labelOf, type RunError, type RunEvent, type UnitId } from './run/record/events';
 export { leadOf } from './run/record/lead';
+export { asOnDisk, conditionOf, historiesOf, isInterleaved } from './run/record/on-disk';
+export { editsBetween, type Hunk, hunksIn, linesOf } from './workspace/checkout/hunks';
 export { replacedIn } from './run/record/replaced';
 export { listRuns, runFolder, RunReader, runsFolder } from './run/record/history';
 export { blobsIn } from './run/record/journal';
 export type { RunResult } from './run/record/result';
 export {
   type AttemptState,
+  countPutBack,
   isResumable,
   type Mend,
   outputOf,
@@ -92,17 +95,8 @@ export { type BranchResult, branchResults } from './run/record/unit-branches';
 export { pullRequestText } from './report/pull-request';
 export { markdownReport } from './report/markdown';
 export { printable } from './report/printable';
-export {
-  afterOf,
-  beforeOf,
-  hasBytes,
-  isLinkVersion,
-  isSameVersion,
-  kindOfChange,
-  netChanges,
-} from './workspace/checkout/changes';
+export { afterOf, beforeOf, hasBytes, isLinkVersion, kindOfChange, netChanges } from './workspace/checkout/changes';
 export type { Save } from './workspace/checkout/watch';
-export { readVersion } from './workspace/checkout/versions';
 
 // Models and their gates
 export { agentEntry, headerSecretNames, providerNames, type ProviderSource } from './providers/catalog';

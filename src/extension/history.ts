@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { asSurfaceError, listRuns, RunReader, runsFolder, type RunState, type SurfaceError } from '../core';
+import { asOnDisk, asSurfaceError, listRuns, RunReader, runsFolder, type RunState, type SurfaceError } from '../core';
 import { workspaces } from './folders';
 import type { Redraw } from './redraw';
 
@@ -14,7 +14,7 @@ interface Followed {
 
 const FRESH_MS = 900;
 
-/** The open folders' runs, whichever window or command line made them. A journal is read only once it is asked for. */
+/** The open folders' runs, whichever window or command line made them. A journal is read only once it is asked for, and an ended run is given as its files now have it. */
 export class History {
   /** The runs that this window carries out, by id. Their own state is newer than any journal. */
   readonly live: Map<string, RunState> = new Map();
@@ -64,7 +64,7 @@ export class History {
     followed.readAt = Infinity;
     return (followed.reading = Promise.resolve(followed.reading).then(async () => {
       const { offset } = followed.reader;
-      followed.known = await followed.reader.readInSlices().catch(asSurfaceError);
+      followed.known = await followed.reader.readInSlices().then(asOnDisk).catch(asSurfaceError);
       followed.readAt = Date.now();
       if (followed.reader.offset !== offset) this.redraw.soon();
       return followed.known;

@@ -10,6 +10,7 @@ import { blobsIn } from '../core/run/record/journal';
 import { type RunState, standing } from '../core/run/record/state';
 import { diffOf } from '../core/workspace/checkout/diff';
 import { resumeRun, runPipeline } from '../core/run/request/start';
+import { asOnDisk } from '../core/run/record/on-disk';
 import { reapplyRun } from '../core/run/record/reapply';
 import { undoRun } from '../core/run/record/undo';
 import { splitModel } from '../core/base/settings';
@@ -155,7 +156,7 @@ function followingTools(connection: Connection, workspace: string): void {
       const run = answered(call) ?? runs.find(runId);
       const attended = run && (await attend(call, run, wait ? LONGEST_WAIT_MS : 0));
       if (isInputRequiredResult(attended)) return attended;
-      const state = attended ?? readRun(workspace, runId);
+      const state = await asOnDisk(attended ?? readRun(workspace, runId));
       if (!diff && !files) return accountOf(state);
       const changes = standing(state.changes).filter(({ path }) => files?.includes(path) ?? true);
       return { ...accountOf(state), diff: await diffOf(blobsIn(runFolder(workspace, state.runId)), changes) };

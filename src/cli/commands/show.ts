@@ -13,6 +13,7 @@ import { describeStatus, describeTestEdits, describeTotals } from '../../core/ru
 import { labelOf } from '../../core/run/record/events';
 import { readRun, runFolder, workspaceAround } from '../../core/run/record/history';
 import { blobsIn } from '../../core/run/record/journal';
+import { asOnDisk } from '../../core/run/record/on-disk';
 import { resultOf } from '../../core/run/record/result';
 import { isResumable, outputOf, type RunState, standing, testEditsIn } from '../../core/run/record/state';
 import { clipMiddle, listed, oneLine } from '../../core/base/text';
@@ -41,7 +42,7 @@ const FULL = { items: Infinity, chars: Infinity };
 
 export async function show(terminal: Terminal, runId: string | undefined, flags: ShowFlags): Promise<Outcome> {
   const report = prepareReports(terminal, flags.report ?? []);
-  const state = readRun(workspaceAround(process.cwd(), runId), runId);
+  const state = await asOnDisk(readRun(workspaceAround(process.cwd(), runId), runId));
   if (flags.pullRequest) return describeForReview(state, flags.pullRequest);
   const { items, chars } = flags.full ? FULL : BRIEF;
   const [failures, files, steps] = [troublesOf(state), changedFiles(state), [...state.steps.values()]];

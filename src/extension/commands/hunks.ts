@@ -1,9 +1,8 @@
 import * as vscode from 'vscode';
+import { conditionOf, type Hunk } from '../../core';
 import { isSecondClick } from '../double-click';
 import { assertTrusted } from '../folders';
 import { notify } from '../problems';
-import { conditionOf } from '../review/files';
-import type { Hunk } from '../review/hunks';
 import { putBack } from '../review/put-back';
 import type { Reviewed } from '../review/under-review';
 import type { Uses } from '../services';
@@ -29,7 +28,8 @@ export async function revertHunk(
   if (!chosen) return;
   const { run, file, document, hunk, standing } = chosen;
   const wasSaved = !document.isDirty;
-  if (wasSaved && standing.length === 1 && conditionOf(run, file) !== 'edited') return putBack(darn, run, [file.path]);
+  if (wasSaved && standing.length === 1 && ['after', 'mixed'].includes(conditionOf(run, file)))
+    return putBack(darn, run, [file.path]);
   const edit = new vscode.WorkspaceEdit();
   edit.set(document.uri, [reverting(document, hunk)]);
   if (!(await vscode.workspace.applyEdit(edit))) return notify('Warning', 'The file changed meanwhile. Try again.');

@@ -47,7 +47,7 @@ export async function keepProvenFiles(darn: Uses<'redraw' | 'history' | 'kept'>,
   const attentions = attentionByFile(run);
   await darn.kept.add(
     run,
-    filesInFolder(run).filter(({ path }) => attentions.get(path) === 'proven'),
+    filesInFolder(run).filter(({ path, condition }) => condition === 'after' && attentions.get(path) === 'proven'),
   );
   darn.redraw.soon();
 }

@@ -1,11 +1,10 @@
 import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
-import type { Host, RunState } from '../../core';
+import { editsBetween, type Host, linesOf, type RunState } from '../../core';
 import { fileIn } from '../folders';
 import { paragraphs } from '../screen-text';
 import { standingFiles, versionOf } from '../review/files';
-import { editsBetween, linesOf } from '../review/hunks';
 import { lineOf, type Problem, problemsIn, stillWrong } from './problem-lines';
 import { filesInTabs, isCurrent, reportedIn } from './reported';
 

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import * as vscode from 'vscode';
+import { linesOf } from '../../core';
 import { folderOf, pathInFolder } from '../folders';
-import { linesOf } from '../review/hunks';
 import { isProblem } from '../triggers';
 import { type Problem, problemText } from './problem-lines';
 

@@ -1,5 +1,6 @@
 import {
   changedFiles,
+  countPutBack,
   describeApproval,
   describeChange,
   describeFindings,
@@ -67,8 +68,10 @@ export function drawReport(run: RunState, viewing: Viewing, now: number): Page {
 function header(run: RunState, end: number): Part {
   const { total, done, failed, skipped, unchanged } = progressOf(run);
   const count = (number: number, what: string): string => `${number.toLocaleString('en-US')} ${what}`;
+  const putBack = countPutBack(run);
   const facts = dotted(
-    count(done - unchanged, `of ${plural(total, 'unit')} done`),
+    count(done - unchanged - putBack, `of ${plural(total, 'unit')} done`),
+    putBack > 0 && count(putBack, 'put back'),
     unchanged > 0 && count(unchanged, 'with no change'),
     failed > 0 && count(failed, 'failed'),
     skipped > 0 && count(skipped, 'skipped'),

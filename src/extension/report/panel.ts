@@ -116,7 +116,7 @@ class LiveReport {
 
 /** All that can still change once a run has ended. */
 function versionOf({ status, updatedAt, usage, changes, undone }: RunState): string {
-  return [status, updatedAt, usage.calls, standing(changes).length, undone].join();
+  return [status, updatedAt, usage.calls, undone, ...standing(changes).map(({ path }) => path)].join();
 }
 
 async function exportMarkdown(run: RunState): Promise<void> {

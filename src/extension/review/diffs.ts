@@ -1,9 +1,9 @@
 import { basename } from 'node:path';
 import * as vscode from 'vscode';
-import { oneLine, type RecordedChange, type RunState } from '../../core';
+import { conditionOf, oneLine, type RecordedChange, type RunState } from '../../core';
 import { fileIn, folderLabel } from '../folders';
 import { dotted } from '../screen-text';
-import { conditionOf, versionOf } from './files';
+import { versionOf } from './files';
 import { versionIn, versionUri } from './versions';
 
 const REVIEW_TITLE = 'Darn: ';

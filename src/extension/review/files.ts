@@ -1,21 +1,14 @@
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import {
-  afterOf,
-  beforeOf,
   blobsIn,
   hasBytes,
-  isLinkVersion,
-  isSameVersion,
+  kindOfChange,
   netChanges,
-  readVersion,
   type RecordedChange,
   replacedIn,
   runFolder,
   type RunState,
   standing,
 } from '../../core';
-import { editsBetween, hunksOfMix, linesOf } from './hunks';
 
 type RunRef = Pick<RunState, 'workspace' | 'runId'>;
 
@@ -61,31 +54,12 @@ export function hasOldCopy(run: RunRef, { before }: RecordedChange): boolean {
   }
 }
 
-/** How a file on disk compares: as the run left it, as it found it, with some of its hunks reverted, or edited since. */
-export type Condition = 'after' | 'before' | 'mixed' | 'edited';
-
-export function conditionOf(run: RunRef, file: RecordedChange): Condition {
-  try {
-    const now = readVersion(run.workspace, file.path);
-    if (isSameVersion(now, afterOf(file))) return 'after';
-    if (isSameVersion(now, beforeOf(file))) return 'before';
-    return now && !isLinkVersion(now) && hasText(file) && isMix(run, file) ? 'mixed' : 'edited';
-  } catch {
-    // What cannot be read cannot be vouched for.
-    return 'edited';
-  }
-}
-
-/** Whether both versions are ordinary files whose bytes were kept. */
-function hasText(file: RecordedChange): boolean {
-  return [beforeOf(file), afterOf(file)].every((version) => hasBytes(version?.hash) && !isLinkVersion(version));
-}
-
-function isMix(run: RunRef, { path, before, after }: RecordedChange): boolean {
-  const now = readFileSync(join(run.workspace, path));
-  const lines = (bytes: Buffer): string[] => linesOf(bytes.toString('latin1'));
-  const left = lines(versionOf(run, after));
-  const edits = editsBetween(lines(versionOf(run, before)), left);
-  const remaining = hunksOfMix(edits, left, lines(now));
-  return remaining !== undefined && remaining.length < edits.length;
+/** What a file's row says of it, as in `changed`, `kept in part` or `put back, then edited`. */
+export function describeState(file: RecordedChange, isKept: boolean): string {
+  const { condition, reverted } = file;
+  if (condition === 'edited-back') return 'put back, then edited';
+  if (reverted) return 'put back';
+  if (condition === 'mixed') return isKept ? 'kept in part' : 'partly put back';
+  const state = isKept ? 'kept' : kindOfChange(file);
+  return condition === 'edited' ? `${state}, then edited` : state;
 }

@@ -1,7 +1,6 @@
 import * as vscode from 'vscode';
-import { fenced, kindOfChange, oneLine, plural } from '../../core';
+import { fenced, type Hunk, kindOfChange, oneLine, plural } from '../../core';
 import { REDRAW_MS } from '../redraw';
-import type { Hunk } from './hunks';
 import type { UnderReview } from './under-review';
 
 const HOVER_LINES = 40;

@@ -1,12 +1,20 @@
-import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { listed, plural, reapplyRun, type RecordedChange, type RunState, standing, undoRun } from '../../core';
+import {
+  historiesOf,
+  isInterleaved,
+  listed,
+  plural,
+  reapplyRun,
+  type RecordedChange,
+  type RunState,
+  undoRun,
+} from '../../core';
 import { isUnsaved } from '../folders';
 import type { RunRef } from '../history';
 import { button, notify } from '../problems';
 import type { Uses } from '../services';
 import { wordsOf } from '../wording';
-import { conditionOf, hasOldCopy, standingFiles, versionOf } from './files';
+import { hasOldCopy, standingFiles } from './files';
 
 type Darn = Uses<'log' | 'redraw' | 'history' | 'kept' | 'runner'>;
 
@@ -18,14 +26,17 @@ interface Left {
 
 /** What undoing would do to a run's files, as they are now. Those that are back already are in neither list. */
 export function foresee(run: RunState): { ready: RecordedChange[]; blocked: Left[] } {
-  const interleaved = editedBetweenWrites(run);
+  const interleaved = new Set(
+    historiesOf(run.changes)
+      .filter(isInterleaved)
+      .flat()
+      .map(({ path }) => path),
+  );
   const outcome = { ready: [] as RecordedChange[], blocked: [] as Left[] };
   for (const file of standingFiles(run.changes)) {
-    const condition = conditionOf(run, file);
-    if (condition === 'before') continue;
     const reason =
       (isUnsaved(join(run.workspace, file.path)) && 'it has unsaved changes') ||
-      ((condition === 'edited' || interleaved.has(file.path)) && 'it has been changed since') ||
+      ((file.condition === 'edited' || interleaved.has(file.path)) && 'it has been changed since') ||
       (!hasOldCopy(run, file) && 'Darn has no sound copy of it');
     if (reason) outcome.blocked.push({ path: file.path, reason });
     else outcome.ready.push(file);
@@ -41,14 +52,17 @@ export function putBack(darn: Darn, ref: RunRef, paths?: string[]): Promise<void
     const files = standingFiles(run.changes).filter(({ path }) => wanted?.has(path) ?? true);
     if (paths && files.length === 0) return;
     darn.runner.callOffResume(run.runId);
-    const finished = run.status === 'running' || run.job.branch ? [] : finishHunkReverts(run, files);
-    const { restored, problems, branch, error } = await undoRun({
+    const {
+      restored: back,
+      problems,
+      branch,
+      error,
+    } = await undoRun({
       workspace: run.workspace,
       runId: run.runId,
       paths,
       isUnsaved,
     });
-    const back = [...finished, ...restored];
     await darn.kept.forget(run, back);
     await darn.history.read(run);
     if (branch) {
@@ -103,28 +117,6 @@ function report(
     offer,
     button('Show Log', 'darn.showLog'),
   ]);
-}
-
-/** To the core, a file with some hunks reverted has changed since the run. It holds nothing of the user's, though. */
-function finishHunkReverts(run: RunState, files: RecordedChange[]): string[] {
-  const interleaved = editedBetweenWrites(run);
-  return files.flatMap((file) => {
-    const absolute = join(run.workspace, file.path);
-    if (interleaved.has(file.path) || conditionOf(run, file) !== 'mixed' || isUnsaved(absolute)) return [];
-    writeFileSync(absolute, versionOf(run, file.before));
-    return file.path;
-  });
-}
-
-/** Files that someone else changed between two of the run's own writes. */
-function editedBetweenWrites({ changes }: RunState): Set<string> {
-  const last = new Map<string, string | null>();
-  const edited = new Set<string>();
-  for (const { path, before, after } of standing(changes)) {
-    if (last.has(path) && last.get(path) !== before) edited.add(path);
-    last.set(path, after);
-  }
-  return edited;
 }
 
 const refOf = ({ workspace, runId }: RunRef): RunRef => ({ workspace, runId });

@@ -1,9 +1,20 @@
 import * as vscode from 'vscode';
-import { afterOf, beforeOf, hasBytes, isLinkVersion, type RecordedChange, type RunState, standing } from '../../core';
+import {
+  afterOf,
+  beforeOf,
+  editsBetween,
+  hasBytes,
+  type Hunk,
+  hunksIn,
+  isLinkVersion,
+  linesOf,
+  type RecordedChange,
+  type RunState,
+  standing,
+} from '../../core';
 import { fileIn, workspaces } from '../folders';
 import type { History } from '../history';
 import { standingFiles, versionOf } from './files';
-import { editsBetween, type Hunk, hunksIn, linesOf } from './hunks';
 import type { Kept } from './kept';
 
 export interface Reviewed {
@@ -54,7 +65,11 @@ export class UnderReview implements vscode.Disposable {
   refresh(): void {
     const isOn = vscode.workspace.getConfiguration('darn').get('markChangedFiles', true);
     const runs = isOn ? workspaces().flatMap((workspace) => this.lastToChange(workspace) ?? []) : [];
-    const versions = runs.map(({ runId, updatedAt, changes }) => [runId, updatedAt, standing(changes).length]);
+    const versions = runs.map(({ runId, updatedAt, changes }) => [
+      runId,
+      updatedAt,
+      standing(changes).map(({ path }) => path),
+    ]);
     if (this.seen === (this.seen = [this.kept.version, ...versions].join())) return;
     const waiting = runs.flatMap((run) =>
       standingFiles(run.changes)

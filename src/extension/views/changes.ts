@@ -4,7 +4,6 @@ import {
   type Attention,
   attentionByFile,
   inReadingOrder,
-  kindOfChange,
   LEVEL_WORDS,
   plural,
   type RecordedChange,
@@ -12,7 +11,7 @@ import {
 } from '../../core';
 import { dotted } from '../screen-text';
 import { openDiff } from '../review/diffs';
-import { filesToReview } from '../review/files';
+import { describeState, filesToReview } from '../review/files';
 import type { Uses } from '../services';
 import { paged } from './pages';
 import type { Row } from './tree';
@@ -57,7 +56,7 @@ export function changesRows(darn: Uses<'kept'>, run: RunState): Row[] {
 function fileRow({ kept }: Uses<'kept'>, run: RunState, file: RecordedChange, attention?: Attention): Row {
   const { path, reverted } = file;
   const isKept = kept.has(run, file);
-  const state = reverted ? 'put back' : isKept ? 'kept' : kindOfChange(file);
+  const state = describeState(file, isKept);
   const actions = reverted
     ? run.status !== 'running' && !run.job.branch && 'reappliable'
     : isKept
@@ -68,7 +67,8 @@ function fileRow({ kept }: Uses<'kept'>, run: RunState, file: RecordedChange, at
     label: basename(path),
     description: dotted(
       state,
-      !reverted && attention && LEVEL_WORDS[attention],
+      // The checks judged the run's bytes, and no others.
+      !reverted && (file.condition ?? 'after') === 'after' && attention && LEVEL_WORDS[attention],
       dirname(path) !== '.' && dirname(path),
     ),
     tooltip: `${path} (${state})`,

@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import {
   clipMiddle,
+  countPutBack,
   describeStatus,
   describeTotals,
   formatUsage,
@@ -79,6 +80,7 @@ function runRow(darn: Darn, ref: RunRef, isNewest: boolean): Row {
     };
   }
   const { total, done, failed, unchanged } = progressOf(run);
+  const putBack = run.undone ? 0 : countPutBack(run);
   const planned = darn.runner.planned.get(key);
   const status = run.undone ? 'undone' : planned ? `resumes at ${clockTime(planned.at)}` : describeStatus(run);
   const isOver = run.status !== 'running';
@@ -93,8 +95,9 @@ function runRow(darn: Darn, ref: RunRef, isNewest: boolean): Row {
         ? dotted(`tried ${done + failed} of ${total}`, failed && `${failed} failed`)
         : dotted(
             status === 'failed' && failed > 0 && total > 1 ? `${failed} of ${total} failed` : status,
-            total > 1 && status !== 'failed' && dotted(`${done}/${total}`, failed && `${failed} failed`),
+            total > 1 && status !== 'failed' && dotted(`${done - putBack}/${total}`, failed && `${failed} failed`),
           ),
+      putBack && (total > 1 ? `${putBack} put back` : 'put back'),
       run.job.branch && !run.job.branch.isPerUnit && `on ${run.job.branch.name}`,
       unchanged && (total > 1 ? `${unchanged} no change` : 'no change'),
       spending({ ...run, endedAt: isOver ? run.updatedAt : undefined }, run),

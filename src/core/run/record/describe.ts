@@ -7,7 +7,7 @@ import { kindOfChange } from '../../workspace/checkout/changes';
 import { describeApproval } from './describe-approval';
 import { describeActivity, labelOf, type RunEvent, type UnitOutcome, type WorkDone } from './events';
 import { leadOf } from './lead';
-import { progressOf, type RunState, type StepState } from './state';
+import { countPutBack, progressOf, type RunState, type StepState } from './state';
 import { levelsIn } from './verdicts';
 
 // The words that the editor, the terminal and MCP share. All of it is plain text, which each must escape for itself.
@@ -113,9 +113,17 @@ export function describeTotals(run: RunState): string {
   const passedOver = [...run.steps.values()].reduce((sum, step) => sum + step.passedOver.length, 0);
   const paused = [...run.steps.values()].filter(({ isPaused }) => isPaused);
   const left = paused.reduce((sum, step) => sum + step.units.size - step.done - step.failed - step.skipped, 0);
-  const others = Object.entries({ 'no change': unchanged, failed, skipped, left, 'passed over': passedOver });
+  const putBack = countPutBack(run);
+  const others = Object.entries({
+    'put back': putBack,
+    'no change': unchanged,
+    failed,
+    skipped,
+    left,
+    'passed over': passedOver,
+  });
   const counts = [
-    `${done - unchanged} done`,
+    `${done - unchanged - putBack} done`,
     ...others.flatMap(([word, count]) => (count > 0 ? `${count} ${word}` : [])),
   ];
   const findings = [...run.steps.values()].flatMap((step) => describeFindings(step) ?? []);

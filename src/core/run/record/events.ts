@@ -71,7 +71,12 @@ export type EventBody =
       resumeAt?: number;
       /** Where its branch stands. */ commit?: string;
     }
-  | { type: 'run-undone'; paths: string[]; whole: boolean }
+  | {
+      type: 'run-undone';
+      paths: string[];
+      whole: boolean;
+      /** By path, the hashes of files that had hunks reverted. */ mixes?: Record<string, string>;
+    }
   | { type: 'run-reapplied'; paths: string[] };
 
 /** `unit` is a file's path, a short form of an item's line, or empty for a step with no `forEach`. */
@@ -249,3 +254,6 @@ export function describeActivity({ text, forMs }: { text: string; forMs?: number
 export function labelOf({ step, unit }: UnitId): string {
   return unit ? `${step} › ${unit}` : step;
 }
+
+/** In the notice that finished work is gone. That notice ends when the work is back. */
+export const SINCE_REVERTED = 'has since been reverted';

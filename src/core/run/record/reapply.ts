@@ -13,6 +13,7 @@ import { writeChanges } from '../../workspace/checkout/in-place';
 import { readVersion, writeVersions } from '../../workspace/checkout/versions';
 import type { RunError } from './events';
 import { eventOf } from './log';
+import { asOnDisk } from './on-disk';
 import { reinstall } from './reinstall';
 import { replacedIn } from './replaced';
 import { notByFile, type UndoOptions, withTurn } from './undo';
@@ -31,11 +32,15 @@ export interface ReapplyResult {
 /** Brings back what an undo of a run replaced. Where nothing was undone, it brings back what the run itself put back. */
 export function reapplyRun(options: UndoOptions = {}): Promise<ReapplyResult> {
   return withTurn(options, async (journal, state, named) => {
-    const { runId, workspace, changes, job } = state;
+    const { runId, workspace, job } = state;
     if (job.branch) throw notByFile(runId);
     const isAt = (path: string, version: ReturnType<typeof afterOf>): boolean =>
       isSameVersion(readVersion(workspace, path), version);
-    const replaced = netEntries(replacedIn(changes, named));
+    const { changes } = await asOnDisk(state);
+    const replaced = netEntries(replacedIn(changes, named)).map((change) => ({
+      ...change,
+      after: change.undoneFrom ?? change.after,
+    }));
     const fits = replaced.filter(
       (change) => isAt(change.path, beforeOf(change)) && !options.isUnsaved?.(join(workspace, change.path)),
     );

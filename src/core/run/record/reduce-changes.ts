@@ -40,18 +40,21 @@ export function applyToChanges(run: RunState, unit: UnitState | undefined, event
       run.vanished = run.vanished.filter(({ step, unit: name }) => step !== event.step || name !== event.unit);
       if (unit) unit.staged = [];
       return mark(unit?.changes ?? [], [...event.paths, ...(event.folders ?? [])], { reverted: true });
-    case 'run-undone':
+    case 'run-undone': {
       if (event.whole) run.vanished = [];
-      return mark(
-        run.changes.filter(({ reverted }) => !reverted),
-        event.paths,
-        { reverted: true, isUndone: true },
-      );
+      const paths = new Set(event.paths);
+      const mixes = new Map(Object.entries(event.mixes ?? {}));
+      for (const change of run.changes) {
+        if (!paths.has(change.path) || (change.reverted && !change.isUndone)) continue;
+        Object.assign(change, { reverted: true, isUndone: true, undoneFrom: mixes.get(change.path) });
+      }
+      return;
+    }
     case 'run-reapplied':
       return mark(
         run.changes.filter(({ isUndone }) => isUndone),
         event.paths,
-        { reverted: false, isUndone: false },
+        { reverted: false, isUndone: false, undoneFrom: undefined },
       );
     case 'work-reverted':
       return mark(run.changes, event.paths, { reverted: true, isDismissed: true });

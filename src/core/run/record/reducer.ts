@@ -1,7 +1,15 @@
 import { isDeepStrictEqual } from 'node:util';
 import { addCall, noUsage } from '../../providers/ledger';
 import { formatDuration } from '../../base/time';
-import { describeActivity, labelOf, type RunEvent, type RunSpec, type RunStep, type UnitId } from './events';
+import {
+  describeActivity,
+  labelOf,
+  type RunEvent,
+  type RunSpec,
+  type RunStep,
+  SINCE_REVERTED,
+  type UnitId,
+} from './events';
 import { applyToChanges } from './reduce-changes';
 import { type RunState, type StepState, type Sweep, unitOf, type UnitState } from './state';
 
@@ -101,8 +109,10 @@ export function applyEvent(run: RunState, event: RunEvent): void {
       return void (run.undone ||=
         event.whole && (event.paths.length > 0 || run.changes.some(({ isUndone }) => isUndone)));
     case 'run-reapplied':
+      if (!run.changes.some(({ isUndone }) => isUndone)) forgetReverted(run);
       return void (run.undone &&= event.paths.length === 0);
     case 'work-reverted':
+      if (event.redo) forgetReverted(run);
       return event.units.forEach((id) => event.redo && reopen(run, id));
     default:
       if (step && unit) applyToUnit(run, step, unit, event);
@@ -298,6 +308,10 @@ function sweepOf({ steps }: RunState, endedAt: number): Sweep {
     sweep.left += units.size - done - failed;
   }
   return sweep;
+}
+
+function forgetReverted(run: RunState): void {
+  run.notices = run.notices.filter((notice) => !notice.includes(SINCE_REVERTED));
 }
 
 /** A finished unit is to be done again. */

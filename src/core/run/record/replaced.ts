@@ -1,9 +1,10 @@
-import type { RecordedChange } from './state';
+import { type RecordedChange, standing } from './state';
 
 /** The changes whose outcome an undo has replaced or, if there are none, a rollback. `named` keeps to some files. */
 export function replacedIn(changes: readonly RecordedChange[], named?: string[]): RecordedChange[] {
   const wanted = changes.filter(({ path }) => named?.includes(path) ?? true);
-  const undone = wanted.filter(({ isUndone }) => isUndone);
+  const redone = new Set(standing(wanted).map(({ path }) => path));
+  const undone = wanted.filter(({ path, isUndone }) => isUndone && !redone.has(path));
   if (undone.length > 0) return undone;
   const lost = new Map<string, RecordedChange[]>();
   const last = new Map<string, RecordedChange>();

@@ -4,7 +4,7 @@ import type { Usage } from '../../providers/ledger';
 import type { Blobs } from '../../workspace/checkout/blobs';
 import type { StagedChange } from '../../workspace/checkout/staged';
 import type { Vanished } from '../../workspace/checkout/vanished';
-import type { FileChange } from '../../workspace/checkout/changes';
+import { type FileChange, netChanges } from '../../workspace/checkout/changes';
 import type {
   EndStatus,
   GivenLesson,
@@ -144,7 +144,17 @@ export type Mend = { at: number; failure: Failure } & (
   { strategy: 'retry-tool'; waitMs: number } | { strategy: 'switch-model'; from: string; to: string }
 );
 
+/**
+ * How a file on disk compares with a run's work: as the run left it, as it found it, with some hunks reverted, with
+ * other edits beside or over the work, or with other edits and none of the work.
+ */
+export type Condition = 'after' | 'before' | 'mixed' | 'edited' | 'edited-back';
+
 export interface RecordedChange extends FileChange {
+  /** Only in a run that `asOnDisk` gave. */
+  condition?: Condition;
+  /** The hash of what an undo replaced, if the user had reverted some hunks before it. */
+  undoneFrom?: string;
   /** Put back, because its unit failed or the user undid it. */
   reverted?: boolean;
   /** It was the user who undid it. */
@@ -158,6 +168,18 @@ export interface RecordedChange extends FileChange {
 /** The writes that still stand. */
 export function standing(changes: RecordedChange[]): RecordedChange[] {
   return changes.filter((change) => !change.reverted);
+}
+
+/** How many finished units have had all their work taken back by the user. */
+export function countPutBack({ changes, steps }: RunState): number {
+  const paths = new Set(changes.filter((change) => change.isUndone || change.isDismissed).map(({ path }) => path));
+  if (paths.size === 0) return 0;
+  for (const { path } of standing(changes)) paths.delete(path);
+  const isPutBack = (unit: UnitState): boolean => {
+    const files = netChanges(unit.changes);
+    return unit.status === 'done' && files.length > 0 && files.every(({ path }) => paths.has(path));
+  };
+  return [...steps.values()].flatMap(({ units }) => [...units.values()]).filter(isPutBack).length;
 }
 
 export function vanishedOf({ vanished }: RunState, { step, unit }: UnitId): Vanished[] {

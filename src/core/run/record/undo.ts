@@ -2,7 +2,14 @@ import { isAbsolute, relative, resolve, sep } from 'node:path';
 import { SurfaceError } from '../../base/errors';
 import { didYouMean, plural } from '../../base/text';
 import { Deadline, TimedOut } from '../../base/time';
-import { isAboutFolder, pathsOf } from '../../workspace/checkout/changes';
+import {
+  afterOf,
+  changeOf,
+  type FileChange,
+  isAboutFolder,
+  netChanges,
+  pathsOf,
+} from '../../workspace/checkout/changes';
 import { turnsFor } from '../../workspace/checkout/checkouts';
 import { restoreChanges, type RestoreProblem } from '../../workspace/checkout/restore';
 import { restoreStaged } from '../../workspace/checkout/staged';
@@ -10,10 +17,10 @@ import { restoreVanished } from '../../workspace/checkout/vanished';
 import { readVersion } from '../../workspace/checkout/versions';
 import { type HostOptions, realWorkspace } from '../request/host';
 import type { RunError } from './events';
-import { listRunIds, readRun } from './history';
 import type { Journal } from './journal';
+import { asOnDisk, authorsBeside, conditionOf } from './on-disk';
 import { reinstall } from './reinstall';
-import { type RunState, standing } from './state';
+import type { RecordedChange, RunState } from './state';
 import { withRun } from './take-over';
 import { type BranchUndone, undoBranch } from './undo-branch';
 
@@ -51,11 +58,21 @@ export function undoRun(options: UndoOptions = {}): Promise<UndoResult> {
     }
     const isWanted = ({ path }: { path: string }): boolean => !named || named.includes(path);
     const holdsWanted = (folder: string): boolean => named?.some((path) => path.startsWith(`${folder}/`)) ?? false;
-    const changes = standing(state.changes).filter(
-      (change) => isWanted(change) || (isAboutFolder(change) && holdsWanted(change.path)),
+    const { changes: onDisk } = await asOnDisk(state);
+    const open = onDisk.filter(
+      (change, index) =>
+        !(change.reverted && state.changes[index]?.reverted) &&
+        (isWanted(change) || (isAboutFolder(change) && holdsWanted(change.path))),
     );
+    const changes = open.filter(({ condition }) => condition !== 'edited-back');
+    const editedBack = pathsOf(open.filter(({ condition }) => condition === 'edited-back'));
+    const mixes = hunkRevertsIn(state, changes);
     const ignored = restoreVanished(workspace, journal.blobs, named ? [] : state.vanished);
-    const { restored, settled, problems: found } = await restoreChanges(workspace, journal.blobs, changes, options);
+    const {
+      restored,
+      settled,
+      problems: found,
+    } = await restoreChanges(workspace, journal.blobs, [...changes, ...mixes], options);
     const problems = blameLaterRuns(state, found);
     const skipped = pathsOf(problems);
     const staged = state.staged.filter((change) => isWanted(change) && !skipped.includes(change.path));
@@ -63,7 +80,13 @@ export function undoRun(options: UndoOptions = {}): Promise<UndoResult> {
       const reason = "git's index could not be written";
       for (const path of pathsOf(staged)) problems.push({ path, cause: 'refused', reason });
     });
-    journal.append({ type: 'run-undone', paths: settled, whole: !named && problems.length === 0, at: Date.now() });
+    journal.append({
+      type: 'run-undone',
+      paths: [...settled, ...editedBack],
+      whole: !named && problems.length === 0,
+      mixes: Object.fromEntries(mixes.flatMap(({ path, after }) => (after ? [[path, after]] : []))),
+      at: Date.now(),
+    });
     const undone = changes.filter(({ path }) => !skipped.includes(path));
     const notInstalled = await reinstall(state, undone, journal.blobs);
     const error = errorFor(problems) ?? notInstalled;
@@ -107,7 +130,9 @@ export async function withTurn<T>(
     const [turns, deadline] = [turnsFor(journal.folder), new Deadline(LONGEST_WAIT_MS)];
     try {
       if (!state.job.branch) await turns.take('alone', deadline.signal);
-      return await use(journal, { ...state, workspace }, named);
+      // The run reads as running only because it has been taken over here.
+      const status = state.status === 'running' ? 'interrupted' : state.status;
+      return await use(journal, { ...state, workspace, status }, named);
     } catch (error) {
       if (!(error instanceof TimedOut)) throw error;
       const hint = 'Wait for it to end, or stop it.';
@@ -128,25 +153,22 @@ export function notByFile(runId: string): SurfaceError {
   });
 }
 
-function blameLaterRuns({ workspace, runId }: RunState, problems: RestoreProblem[]): RestoreProblem[] {
+/** The steps from what the run left to the files with some of its hunks reverted. They hold nothing of the user's. */
+function hunkRevertsIn(run: RunState, changes: RecordedChange[]): FileChange[] {
+  return netChanges(changes.filter(({ condition }) => condition === 'mixed')).flatMap((file) => {
+    const now = readVersion(run.workspace, file.path);
+    // It may have been saved since it was looked at.
+    return conditionOf(run, file) === 'mixed' ? changeOf(file.path, afterOf(file), now) : [];
+  });
+}
+
+function blameLaterRuns(state: RunState, problems: RestoreProblem[]): RestoreProblem[] {
   if (!problems.some(({ cause }) => cause === 'changed')) return problems;
-  const others = listRunIds(workspace)
-    .filter((id) => id !== runId)
-    .flatMap((id) => {
-      try {
-        const { job, changes } = readRun(workspace, id);
-        return job.branch
-          ? []
-          : [{ id, versions: new Set(standing(changes).map(({ path, after }) => `${after} ${path}`)) }];
-      } catch {
-        return [];
-      }
-    });
+  const authorOf = authorsBeside(state);
   return problems.map((problem) => {
-    const version = `${readVersion(workspace, problem.path)?.hash ?? null} ${problem.path}`;
-    const other = problem.cause === 'changed' && others.find(({ versions }) => versions.has(version));
+    const other = problem.cause === 'changed' && authorOf(problem.path);
     return other
-      ? { ...problem, cause: 'later-run', reason: `run ${other.id} changed it later; undo that run first` }
+      ? { ...problem, cause: 'later-run', reason: `run ${other} changed it later; undo that run first` }
       : problem;
   });
 }

@@ -2,7 +2,7 @@ import { isApproved } from '../../base/approval';
 import { plural } from '../../base/text';
 import { netChanges, pathsOf } from '../../workspace/checkout/changes';
 import { readVersion } from '../../workspace/checkout/versions';
-import type { RunError, UnitId } from '../record/events';
+import { type RunError, SINCE_REVERTED, type UnitId } from '../record/events';
 import type { RunState } from '../record/state';
 import type { Run } from '../run';
 import { membersOf } from '../unit/step-groups';
@@ -37,7 +37,7 @@ export async function settleRevertedWork(
 ): Promise<RunError | undefined> {
   const { paths, units } = work;
   const names = `${paths.slice(0, 5).join(', ')}${paths.length > 5 ? ` and ${paths.length - 5} more` : ''}`;
-  const message = `The finished work of ${plural(units.length, 'unit')} has since been reverted: ${names}.`;
+  const message = `The finished work of ${plural(units.length, 'unit')} ${SINCE_REVERTED}: ${names}.`;
   run.log.notice(message);
   if (redo === undefined && !run.host.approve) {
     const hint = 'Resume with --redo to do it again, or with --no-redo to leave it reverted.';

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { editsBetween, hunksIn, hunksOfMix } from '../../../src/extension/review/hunks';
+import { editsBetween, hunksIn, hunksOfMix } from '../../../src/core/workspace/checkout/hunks';
 
 describe('Hunks', () => {
   const lines = (text: string) => [...text];
