@@ -76,10 +76,11 @@ describe("a night's work in the editor", () => {
       [write('half.ts', 'export function half(n: string) {\n  return +n / 2;\n}\n'), /closed.ts:2: /],
     ];
     const mended = SOURCE.replace('(n)', '(n: number)');
-    const turns = [...tries.slice(0, 4).map(([turn]) => turn), 'Done.', tries[4][0], 'Done.', write('half.ts', mended)];
+    const [ignore, nocheck, noCheck, deletion, breakage] = tries.map(([turn]) => turn);
+    const turns = [ignore, nocheck, 'Done.', noCheck, deletion, 'Done.', breakage, 'Done.', write('half.ts', mended)];
     const { window, ended, read, requests } = await openScene(editor, {
       folder,
-      providers: { work: () => turns.shift() ?? 'Done.' },
+      providers: { work: ({ body }) => (body.tools && turns.shift()) || 'Done.' },
     });
     await window.openFile('half.ts');
     await window.page.locator('.squiggly-error').first().waitFor();
