@@ -1,4 +1,4 @@
-# What the steps of the shard and merge actions share.
+# What the actions share.
 
 package="$GITHUB_ACTION_PATH/../../.."
 # An action that GitHub fetched from Darn's repository has yet to be built.

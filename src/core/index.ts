@@ -5,6 +5,11 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 
 export const runPipeline = onFirstUse(async () => (await import('./run/request/start')).runPipeline);
 export const resumeRun = onFirstUse(async () => (await import('./run/request/start')).resumeRun);
+export const verifyChanges = onFirstUse(async () => (await import('./run/verify/verify')).verifyChanges);
+export const hookStatus = onFirstUse(async () => (await import('./hooks/install')).hookStatus);
+export const installHooks = onFirstUse(async () => (await import('./hooks/install')).installHooks);
+export const uninstallHooks = onFirstUse(async () => (await import('./hooks/install')).uninstallHooks);
+export const mendLauncher = onFirstUse(async () => (await import('./hooks/install')).mendLauncher);
 export const previewRun = onFirstUse(async () => (await import('./run/request/preview')).previewRun);
 export const newBranch = onFirstUse(async () => (await import('./run/request/open-branch')).newBranch);
 export const mergeBranch = onFirstUse(async () => (await import('./workspace/checkout/branch/finish')).mergeBranch);
@@ -34,6 +39,8 @@ export type { RunPreview } from './run/request/preview';
 export { prepareSpec, type RunRequest } from './run/request/spec';
 export { noticeOfEdits } from './run/request/reload';
 export type { ResumeOptions } from './run/request/start';
+export { mendRequest, verifiedUnitOf } from './run/verify/mend';
+export type { VerifyOptions } from './run/verify/verify';
 export type { SweepOptions } from './run/unit/sweep';
 export { goesBy, listPipelines, loadPipeline, type PipelineEntry } from './pipeline/catalog';
 export { ancestorsOf, inDependencyOrder } from './pipeline/graph';
@@ -69,7 +76,7 @@ export { editsBetween, type Hunk, hunksIn, linesOf } from './workspace/checkout/
 export { replacedIn } from './run/record/replaced';
 export { listRuns, runFolder, RunReader, runsFolder } from './run/record/history';
 export { blobsIn } from './run/record/journal';
-export type { RunResult } from './run/record/result';
+export { resultOf, type RunResult } from './run/record/result';
 export {
   type AttemptState,
   countPutBack,

@@ -122,7 +122,7 @@ function listedPipeline(workspace: string, wanted: string): string {
   });
 }
 
-async function answer(work: () => unknown): ToolResult {
+export async function answer(work: () => unknown): ToolResult {
   const value = await Promise.resolve()
     .then(work)
     .catch((thrown: unknown) => toErrorEnvelope(asSurfaceError(thrown)));

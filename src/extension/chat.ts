@@ -9,6 +9,7 @@ import {
   outputOf,
   type RunRequest,
   type RunState,
+  verdictLines,
 } from '../core';
 import { listPipelines } from './agents';
 import type { Uses } from './services';
@@ -19,13 +20,14 @@ import type { RunRef } from './history';
 import { answerLessons } from './lesson-chat';
 import { launch, type Launching } from './launch';
 import { asMarkdown } from './screen-text';
+import { verifyIn } from './verify/commands';
 import { whatWentWrong } from './what-went-wrong';
 import { wordsOf } from './wording';
 import { fixFor } from './problems';
 import { signalOf } from './progress';
 
 const HELP =
-  'Give me a goal to plan, carry out and check. Or use `/fix` for failing tests (with a hint, and `check=` and a command if you like), `/run` for a pipeline, or `/lessons`.';
+  'Give me a goal to plan, carry out and check. Or use `/verify` to judge the changes so far, `/fix` for failing tests (with a hint, and `check=` and a command if you like), `/run` for a pipeline, or `/lessons`.';
 
 /** `@darn`. A second goal in one chat follows up the first. Text that is not Darn's own is escaped. */
 export async function answerChat(
@@ -43,6 +45,15 @@ export async function answerChat(
     const earlier = lastRunOf(darn, history);
     const workspace = earlier?.workspace ?? (await pickWorkspace());
     if (!workspace) return {};
+    if (command === 'verify') {
+      const judged = await verifyIn(darn, workspace, { base: prompt || undefined }, { signal: signalOf(token) });
+      if (token.isCancellationRequested) return {};
+      const outputs = [...judged.steps.values()].map(outputOf);
+      quote(
+        [whatWentWrong(judged), ...outputs, ...verdictLines(judged), testEditsOf(judged)].filter(Boolean).join('\n'),
+      );
+      return { metadata: { workspace, runId: judged.runId } };
+    }
     if (command === 'run' && !prompt) {
       stream.markdown('Name one of these, with any inputs as `name=value`:');
       quote(

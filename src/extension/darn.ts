@@ -21,6 +21,7 @@ import { lessonRows } from './views/lessons';
 import { pipelineRows } from './views/pipelines';
 import { requestBadge, runRows } from './views/runs';
 import type { Tree } from './views/tree';
+import { noteHooks, showVerdicts } from './verify/problems';
 
 // The wiring of one window. It is done when a view is first shown or a command first used.
 
@@ -62,6 +63,8 @@ export function showViews(services: Services, trees: Record<'runs' | 'pipelines'
   trees.pipelines.show(pipelineRows(services, trees.pipelines.view.onDidChangeVisibility));
   trees.lessons.show(lessonRows(services));
   trees.gate.show(gateRows(services));
+  showVerdicts(services);
+  noteHooks(services).catch((error: unknown) => services.log.warn(String(error)));
   const statusBar = new StatusBar(services);
   services.subscriptions.push(
     statusBar,

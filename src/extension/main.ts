@@ -68,6 +68,13 @@ export function activate(context: vscode.ExtensionContext): DarnApi {
       prepareInvocation: async (call) => (await agents()).confirmPipelineTool(call),
       invoke: lazy(agents, 'runPipelineTool'),
     }),
+    vscode.lm.registerTool<{ base?: string }>('darn_verify', {
+      prepareInvocation: () => ({
+        invocationMessage: 'Verifying the changes',
+        confirmationMessages: { title: 'Verify the changes?', message: "Darn runs this project's checks, in a copy." },
+      }),
+      invoke: lazy(() => import('./verify/tool'), 'verifyTool'),
+    }),
     vscode.lm.registerMcpServerDefinitionProvider('darn.mcp', mcp),
     vscode.workspace.onDidChangeWorkspaceFolders(() => serversChanged.fire()),
     vscode.workspace.onDidGrantWorkspaceTrust(() => serversChanged.fire()),
@@ -87,9 +94,9 @@ export function activate(context: vscode.ExtensionContext): DarnApi {
     import('./authoring/language').then((language) => language.registerPipelineLanguage(context)).catch(report);
   });
 
-  /** What the last window left: files to review, and runs that were cut short. */
+  /** What the last window left: files to review, hooks to follow, and runs that were cut short. */
   async function pickUp(): Promise<void> {
-    if (context.workspaceState.get('hasFilesToReview')) await open();
+    if (['hasFilesToReview', 'isHooked'].some((key) => context.workspaceState.get(key))) await open();
     const offer = lazy(() => import('./offer-resume'), 'offerResume');
     const { LeftOpen } = await import('./left-open');
     await Promise.allSettled(new LeftOpen(context).list().map((run) => offer(run)));
@@ -136,6 +143,7 @@ const group = <Name extends string>(load: Handlers<NoInfer<Name>>, ...names: Nam
 /** `darn.<name>` runs the function of that name. */
 const COMMANDS = [
   group(() => import('./commands/start'), 'runPipeline', 'tryPipeline', 'runGoal', 'followUp', 'runOnEachFile'),
+  group(() => import('./verify/commands'), 'verifyChanges', 'fixVerdict', 'installHooks'),
   group(() => import('./commands/fix'), 'fixFailingTests', 'fixTest', 'fixProblems'),
   group(() => import('./commands/runs'), 'stop', 'resumeRun', 'retryFailed', 'approve', 'deny', 'showApproval'),
   group(

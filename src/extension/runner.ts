@@ -13,6 +13,8 @@ import {
   type RunState,
   startTimer,
   type SweepOptions,
+  verifyChanges,
+  type VerifyOptions,
 } from '../core';
 import { announceEnding } from './endings';
 import { assertTrusted } from './folders';
@@ -58,6 +60,10 @@ export class Runner implements vscode.Disposable {
 
   async start(workspace: string, request: RunRequest & SweepOptions, caller: Caller = {}): Promise<RunResult> {
     return this.carryOut(workspace, caller, (host) => runPipeline({ ...host, ...request }));
+  }
+
+  async verify(workspace: string, options: VerifyOptions, caller: Caller): Promise<RunResult> {
+    return this.carryOut(workspace, caller, (host) => verifyChanges({ ...host, ...options }));
   }
 
   /** Does nothing if this window is resuming the run already. */

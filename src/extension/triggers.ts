@@ -1,5 +1,8 @@
 import * as vscode from 'vscode';
 
+/** Marks the problems that a verdict gives. They are judged by the checks, and not by the editor. */
+export const VERDICT_SOURCE = 'Darn verdict';
+
 /** Offers Fix with Darn on errors and warnings. */
 export const fixActions: vscode.CodeActionProvider = {
   provideCodeActions({ uri }, _range, context) {
@@ -8,7 +11,12 @@ export const fixActions: vscode.CodeActionProvider = {
     // Agents may not write there.
     if (uri.path.includes('/.darn/')) return [];
     const title = 'Fix with Darn';
-    const command = { title, command: 'darn.fixProblems', arguments: [uri, diagnostics] };
+    const isVerdict = diagnostics.some(({ source }) => source === VERDICT_SOURCE);
+    const command = {
+      title,
+      command: isVerdict ? 'darn.fixVerdict' : 'darn.fixProblems',
+      arguments: [uri, diagnostics],
+    };
     return [Object.assign(new vscode.CodeAction(title, vscode.CodeActionKind.QuickFix), { diagnostics, command })];
   },
 };

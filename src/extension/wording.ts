@@ -28,5 +28,7 @@ const REWORDINGS: [found: RegExp, instead: string][] = [
   [/(?<![\w."'`])(?:maxCostUsd|maxTokens|maxRequests|maxWaitMs|modelOptions)\b(?!["'`])/g, 'the setting darn.$&'],
   [/ \(--(?:allow|only|protect|test-edits review)\)/g, ''],
   [/Resume with --reload to take/g, 'Each resume offers'],
+  [/, as in --base main or --base HEAD~1/g, ''],
+  [/with --check, or as/g, 'as'],
   [/^the setting/, 'The setting'],
 ];

@@ -35,7 +35,12 @@ export function accountOf(state: RunState): z.output<z.ZodObject<typeof accountS
       return { unit, status, category, message, evidence: detail && clipMiddle(detail, LIMITS.evidence), repairs };
     }),
   );
-  return { ...briefResult(state), failures, files: changedFiles(state).slice(0, LIMITS.files) };
+  return {
+    ...briefResult(state),
+    failures,
+    files: changedFiles(state).slice(0, LIMITS.files),
+    notices: state.notices.slice(0, LIMITS.failures).map((text) => clipMiddle(text, LIMITS.evidence)),
+  };
 }
 
 export function standingOf(state: RunState): Pick<BriefResult, 'status' | 'waitingForApproval'> {

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { ERROR_CODES } from '../core/base/errors';
+import { ATTENTIONS } from '../core/run/record/verdicts';
 
 export const errorSchema = z.object({
   code: z.enum(ERROR_CODES),
@@ -122,6 +123,7 @@ export const runShape = {
 
 export const accountShape = {
   ...runShape,
+  notices: names.describe('What else the user should know; at most 20.'),
   failures: z
     .array(
       z.object({
@@ -135,7 +137,13 @@ export const accountShape = {
     )
     .describe('The last failure of each unit that had one, failed units first; at most 20.'),
   files: z
-    .array(z.object({ path: z.string(), change: z.enum(['created', 'changed', 'deleted']) }))
+    .array(
+      z.object({
+        path: z.string(),
+        change: z.enum(['created', 'changed', 'deleted']),
+        attention: z.enum(ATTENTIONS).optional(),
+      }),
+    )
     .describe('At most 1,000.'),
   diff: z.string().optional().describe('The changes that stand, as a unified diff of about 60,000 characters at most.'),
 };

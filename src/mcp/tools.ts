@@ -13,6 +13,7 @@ import { resumeRun, runPipeline } from '../core/run/request/start';
 import { asOnDisk } from '../core/run/record/on-disk';
 import { reapplyRun } from '../core/run/record/reapply';
 import { undoRun } from '../core/run/record/undo';
+import { verifyChanges } from '../core/run/verify/verify';
 import { splitModel } from '../core/base/settings';
 import { filledText } from '../core/base/shape';
 import { accountOf, brief, standingOf } from './answers';
@@ -90,6 +91,25 @@ function startingTools(connection: Connection, workspace: string): void {
     answer: (asked, call) => {
       assertConfined(workspace, asked.pipeline);
       return startAndAttend(call, () => runs.start((host) => runPipeline({ ...asked, ...host }))).then(brief);
+    },
+  });
+  register(connection, {
+    name: 'verify',
+    title: 'Verify changes',
+    description: `Runs the project's checks with and without the changes in the workspace, and says which tests they fixed, broke or weakened. It changes no file. Call it before you say that work is done. ${WAITS}`,
+    annotations: { ...RUNS, destructiveHint: false, idempotentHint: true },
+    input: {
+      base: filledText
+        .max(200)
+        .optional()
+        .describe('The branch or commit that the work started from. The default is HEAD.'),
+      sandbox: sweepOptions.sandbox,
+    },
+    output: accountShape,
+    failsWithRun: true,
+    async answer(asked, call) {
+      const attended = await startAndAttend(call, () => runs.start((host) => verifyChanges({ ...asked, ...host })));
+      return isInputRequiredResult(attended) ? attended : accountOf(attended);
     },
   });
   register(connection, {

@@ -16,6 +16,8 @@ export interface RealAgent {
   shell(command: string): Call;
   /** The calls that replace a piece of a file. */
   edit(path: string, from: string, to: string): Call[];
+  /** How it takes a prompt with no client, in a project that it trusts, and its name among the hooks. */
+  alone?: { hook: string; command: string[]; env?: Record<string, string> };
   /** It runs commands in a sandbox of its own, and does not ask. */
   runsUnasked?: boolean;
   /** How its provider says that nothing is left. */
@@ -32,6 +34,11 @@ export const REAL_AGENTS: Record<string, RealAgent> = {
   'gemini-cli': {
     package: '@google/gemini-cli@0.72.0',
     command: ['.bin/gemini', '--acp', '-m', 'gemini-2.5-flash'],
+    alone: {
+      hook: 'gemini',
+      command: ['.bin/gemini', '-m', 'gemini-2.5-flash', '--approval-mode=auto_edit', '-p'],
+      env: { GEMINI_CLI_TRUST_WORKSPACE: 'true' },
+    },
     format: 'google',
     setUp: (url) => ({
       env: { GOOGLE_GEMINI_BASE_URL: url, GEMINI_API_KEY: KEY },
@@ -68,6 +75,14 @@ export const REAL_AGENTS: Record<string, RealAgent> = {
   'claude-code': {
     package: '@agentclientprotocol/claude-agent-acp@0.101.0',
     command: ['.bin/claude-agent-acp'],
+    alone: {
+      hook: 'claude',
+      command: [
+        `@anthropic-ai/claude-agent-sdk-${process.platform}-${process.arch}/claude`,
+        '--permission-mode=acceptEdits',
+        '-p',
+      ],
+    },
     format: 'anthropic',
     setUp: (url) => ({
       env: { ANTHROPIC_BASE_URL: url, ANTHROPIC_API_KEY: KEY, CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1' },
@@ -85,6 +100,10 @@ export const REAL_AGENTS: Record<string, RealAgent> = {
   codex: {
     package: '@agentclientprotocol/codex-acp@2.13.0',
     command: ['.bin/codex-acp'],
+    alone: {
+      hook: 'codex',
+      command: ['.bin/codex', 'exec', '--sandbox=danger-full-access', '--dangerously-bypass-hook-trust'],
+    },
     format: 'openai',
     setUp: (url) => ({
       env: { STAND_IN_KEY: KEY },
@@ -107,6 +126,7 @@ model_providers.stand-in = { name = "stand-in", base_url = "${url}/v1", env_key 
   copilot: {
     package: '@github/copilot@1.0.102',
     command: ['.bin/copilot', '--acp'],
+    alone: { hook: 'copilot', command: ['.bin/copilot', '-p'], env: { COPILOT_ALLOW_ALL: 'true' } },
     format: 'openai-compatible',
     setUp: (url) => ({
       env: {
@@ -150,8 +170,8 @@ model_providers.stand-in = { name = "stand-in", base_url = "${url}/v1", env_key 
   },
 };
 
-/** Installs an agent once, without its install scripts, and gives its command. */
-export function installed(name: string): string[] {
+/** Installs an agent once, without its install scripts, and gives its command, or another of its programs. */
+export function installed(name: string, program = REAL_AGENTS[name].command[0]): string[] {
   const { package: wanted, command } = REAL_AGENTS[name];
   const folder = cachePath('agents', wanted.replace(/\W/g, '-'));
   if (!existsSync(join(folder, 'installed'))) {
@@ -160,5 +180,5 @@ export function installed(name: string): string[] {
     execFileSync('npm', ['install', '--ignore-scripts', '--no-audit', '--no-fund', wanted], { cwd: folder });
     writeFileSync(join(folder, 'installed'), '');
   }
-  return [join(folder, 'node_modules', command[0]), ...command.slice(1)];
+  return [join(folder, 'node_modules', program), ...command.slice(1)];
 }

@@ -4,6 +4,7 @@ import { removeFolders } from '../support/folders';
 import { measureBranches } from './branches';
 import { measureCheckouts } from './checkouts';
 import { measureEditor } from './editor';
+import { measureHooks } from './hooks';
 import { measureKeptCopies } from './kept-copies';
 import { measureParts } from './parts';
 import { measureProcesses } from './processes';
@@ -23,6 +24,7 @@ const groups = {
   readers: measureReaders,
   verdicts: measureVerdicts,
   findings: measureFindings,
+  hooks: measureHooks,
   editor: measureEditor,
 };
 

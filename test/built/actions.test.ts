@@ -3,9 +3,10 @@ import { spawn } from 'node:child_process';
 import { chmodSync, cpSync, existsSync, readFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { parse } from 'yaml';
-import { makeFolder } from '../support/folders';
+import { makeFolder, writeFiles } from '../support/folders';
 import { commitAll, git } from '../support/git';
 import { migrate, migrating, oldFiles } from '../support/migration';
+import { project, sumBy } from '../support/suites';
 import { finished, makeProject, ROOT } from './project';
 
 const readYaml = (...path) => parse(readFileSync(join(ROOT, ...path), 'utf8'));
@@ -121,5 +122,33 @@ describe('the example workflow', () => {
       check: 'test "$(cat src/* | grep -c new)" -le 2',
     });
     assert.deepEqual([exits, args, branches], [[0, 0, 0, 0, 9], undefined, 'main']);
+  });
+});
+
+describe('the verify action', () => {
+  it('judges a pull request in a shallow clone, and writes the verdict as the summary', async () => {
+    const files = { '.darn/project.yaml': 'check: node --test', ...project('+') };
+    const { cwd: remote, env: own } = await makeProject({ files, config: { models: [] } });
+    git(commitAll(remote), 'checkout', '--quiet', '-b', 'work');
+    writeFiles(remote, { 'sum.js': sumBy('*') });
+    git(remote, 'commit', '--quiet', '-am', 'Multiply');
+    git(remote, 'checkout', '--quiet', '-b', 'merged', 'main');
+    git(remote, 'merge', '--quiet', '--no-ff', '--no-edit', 'work');
+    const [cwd, temp] = [makeFolder(), makeFolder()];
+    git(cwd, 'clone', '--quiet', '--depth=1', `file://${remote}`, '.');
+    const env = {
+      ...own,
+      BASE: '',
+      RUNNER_TEMP: temp,
+      GITHUB_ACTION_PATH: join(ROOT, 'media/actions/verify'),
+      GITHUB_STEP_SUMMARY: join(temp, 'summary'),
+      GITHUB_BASE_REF: 'main',
+      GITHUB_REF: 'refs/pull/1/merge',
+      GITHUB_SHA: git(cwd, 'rev-parse', 'HEAD'),
+    };
+    const [{ run }] = readYaml('media/actions/verify/action.yml').runs.steps;
+    const { exit, stderr } = await finished(spawn('bash', ['-eo', 'pipefail', '-c', run], { cwd, env }));
+    assert.equal(exit, 9, stderr);
+    assert.match(readFileSync(join(temp, 'summary'), 'utf8'), /Broken: test\/sum\.test\.js › adds/);
   });
 });

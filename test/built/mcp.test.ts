@@ -8,6 +8,7 @@ import { commitAll, git } from '../support/git';
 import { migrate, migrating, oldFiles } from '../support/migration';
 import { faults, inOrder } from '../support/scripted-server';
 import { ASK, CHECKED, CLI, finished, makeProject, NEVER, REPAIR, type Setting, until } from './project';
+import { project, sumBy } from '../support/suites';
 
 const TWO_STEPS = [ASK, { ...ASK, id: 'next', needs: ['ask'] }];
 const PROMPTED = { ...CHECKED, config: { mode: 'prompt' } };
@@ -54,7 +55,14 @@ describe('the MCP server', () => {
             .map(({ name }) => name)
             .sort();
         assert.deepEqual(names(true), ['gate_status', 'get_run', 'list_pipelines', 'list_runs', 'search_lessons']);
-        assert.deepEqual(names(false), ['cancel_run', 'reapply_run', 'resume_run', 'run_pipeline', 'undo_run']);
+        assert.deepEqual(names(false), [
+          'cancel_run',
+          'reapply_run',
+          'resume_run',
+          'run_pipeline',
+          'undo_run',
+          'verify',
+        ]);
         for (const { inputSchema, outputSchema } of tools)
           assert.deepEqual([inputSchema.type, outputSchema.type], ['object', 'object']);
         assert.deepEqual(tools.find(({ name }) => name === 'run_pipeline').inputSchema.required, ['pipeline']);
@@ -73,7 +81,10 @@ describe('the MCP server', () => {
         assert.ok(seen.length > 2 && seen.every((progress, index) => progress > (seen[index - 1] ?? -1)), `${seen}`);
         const { failures, files, diff } = await call('get_run', { runId: run.runId, diff: true });
         assert.match(diff, /^-old\n\+good$/m);
-        assert.deepEqual([failures[0].repairs, files], [['re-prompt'], [{ path: 'a.txt', change: 'changed' }]]);
+        assert.deepEqual(
+          [failures[0].repairs, files],
+          [['re-prompt'], [{ path: 'a.txt', change: 'changed', attention: 'proven' }]],
+        );
         assert.deepEqual([(await call('undo_run')).restored, read('a.txt')], [['a.txt'], 'old\n']);
         const [listed] = (await call('list_runs')).runs;
         assert.deepEqual(
@@ -116,6 +127,15 @@ describe('the MCP server', () => {
       });
     });
   }
+
+  it('verifies changes with no model, and gives the failure', async () => {
+    const files = { '.darn/project.yaml': 'check: node --test', ...project('+') };
+    const { call, cwd } = await connect({ files, config: { models: [] } });
+    writeFiles(commitAll(cwd), { 'sum.js': sumBy('*') });
+    const { isError, steps, failures } = await call('verify');
+    assert.deepEqual([isError, steps[0].verdict.broken], [true, ['test/sum.test.js › adds']]);
+    assert.match(failures[0].evidence, /425/);
+  });
 
   it('returns the id of a run that outlasts 30 s, which goes on until it is cancelled', async () => {
     const { call } = await connect({ script: () => NEVER });

@@ -16,11 +16,11 @@ describe('a real outside agent', function () {
     it(`${name} passes its trials`, async () => {
       installed(name);
       const offline = ['--dev-bind', '/', '/', '--unshare-net', '--die-with-parent'];
-      const mocha = [process.execPath, require.resolve('mocha/bin/mocha.js'), join('test', 'agents', 'trials.ts')];
+      const mocha = [process.execPath, require.resolve('mocha/bin/mocha.js'), join('test', 'agents', '*trials.ts')];
       const env = { ...process.env, DARN_TEST_AGENT: name };
       const { exit, stdout, stderr } = await finished(spawn('bwrap', [...offline, ...mocha], { cwd: ROOT, env }));
       assert.equal(exit, 0, stdout + stderr);
-      assert.match(stdout, /\b3 passing/);
+      assert.match(stdout, REAL_AGENTS[name].alone ? /\b4 passing/ : /\b3 passing/);
     });
   }
 });

@@ -61,7 +61,7 @@ export const HOOKED_AGENTS = {
     events: CLAUDE_EVENTS,
     entry: grouped(TIMEOUT_S),
     signs: ['.codex'],
-    nextStep: 'Codex skips a hook until you trust it: type /hooks there.',
+    nextStep: 'Codex skips it until you trust the project, and then the hook: type /hooks there.',
   },
   gemini: {
     title: 'Gemini CLI',

@@ -5,26 +5,15 @@ import { redact } from '../base/redact';
 import { clipMiddle } from '../base/text';
 import { TEAM_FILE } from '../lessons/lesson';
 import { memoryPath } from '../lessons/memory-path';
-import type { RunState } from '../run/record/state';
 import { netChanges } from '../workspace/checkout/changes';
 import { fieldsOf } from '../workspace/project';
 import { foldersUp } from '../workspace/search/ignore-rules';
-import type { AgentName, Answer, Moment } from './agents';
+import type { AgentName, Answer } from './agents';
+import type { HookCall } from './call';
 import { isHooked } from './places';
 import { SENT_BACK, Turn } from './turn';
 
 const PROMPT_CHARS = 6000;
-
-/** One call of a hook. */
-export interface HookCall {
-  agent: AgentName;
-  moment: Moment;
-  /** What the agent wrote to its standard input. */
-  input: string;
-  signal: AbortSignal;
-  /** Told of the run with which a turn has ended, once its failures are recorded. */
-  onEnd?: (run: RunState) => Promise<void>;
-}
 
 export async function answerHook(call: HookCall): Promise<Answer> {
   const fields = fieldsOf(call.input.trim());

@@ -4,13 +4,14 @@ import { Rewording } from '../repair/rewording';
 import { strategyFor } from '../repair/strategies';
 import { verdictLines } from '../report/account';
 import { readRun } from '../run/record/history';
-import { type RunState, unitOf } from '../run/record/state';
+import type { RunState } from '../run/record/state';
 import { describeTestEdits } from '../run/record/describe';
+import { verifiedUnitOf } from '../run/verify/mend';
 import { verifyAgainst } from '../run/verify/verify';
 import { type FileChange, kindOfChange, netChanges, reversed } from '../workspace/checkout/changes';
 import { diffOf } from '../workspace/checkout/diff';
 import { type Answer, HOOKED_AGENTS } from './agents';
-import type { HookCall } from './hook';
+import type { HookCall } from './call';
 import { lessonsFor, settleTurn } from './lessons';
 import { SENT_BACK, type Turn, type TurnNotes } from './turn';
 
@@ -37,7 +38,7 @@ export async function judgeTurn(turn: Turn, notes: TurnNotes, stop: Stop): Promi
   const { last, sentBack, prompt } = notes;
   const runId = stop.isAsBefore && last ? last.runId : await verifyTurn(turn, prompt, stop);
   const run = readRun(workspace, runId);
-  const unit = unitOf(run, { step: 'verify', unit: '' });
+  const unit = verifiedUnitOf(run);
   const failure = unit?.failure?.source === 'check' && run.error?.code === 'run_failed' ? unit.failure : undefined;
   const isWeakened = failure !== undefined && !failure.command && Boolean(unit?.verdict?.weakened.length);
   const hasHadItsSay = sentBack.length >= MOST_SENT_BACK || (isWeakened && sentBack.some((one) => one.isWeakened));

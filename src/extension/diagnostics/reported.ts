@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import * as vscode from 'vscode';
 import { linesOf } from '../../core';
 import { folderOf, pathInFolder } from '../folders';
-import { isProblem } from '../triggers';
+import { isProblem, VERDICT_SOURCE } from '../triggers';
 import { type Problem, problemText } from './problem-lines';
 
 type Reports = readonly (readonly [vscode.Uri, readonly vscode.Diagnostic[]])[];
@@ -15,12 +15,14 @@ export function reportedIn(workspace: string, reports: Reports = vscode.language
       ([uri]) => uri.scheme === 'file' && folder && vscode.workspace.getWorkspaceFolder(uri)?.index === folder.index,
     )
     .flatMap(([uri, diagnostics]) =>
-      diagnostics.filter(isProblem).map(({ range, message, source, severity }) => ({
-        path: pathInFolder(uri),
-        line: range.start.line + 1,
-        text: problemText(message, source),
-        isError: severity === vscode.DiagnosticSeverity.Error,
-      })),
+      diagnostics
+        .filter((one) => isProblem(one) && one.source !== VERDICT_SOURCE)
+        .map(({ range, message, source, severity }) => ({
+          path: pathInFolder(uri),
+          line: range.start.line + 1,
+          text: problemText(message, source),
+          isError: severity === vscode.DiagnosticSeverity.Error,
+        })),
     );
 }
 

@@ -2,11 +2,13 @@ import assert from 'node:assert/strict';
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { readRun } from '../../../src/core/run/record/history';
+import { mendRequest } from '../../../src/core/run/verify/mend';
 import { resumeRun, undoRun, verifyChanges, type VerifyOptions } from '../../../src/index';
 import { type Files, makeFolder, readTree, writeFiles } from '../../support/folders';
 import { commitAll, git, makeRepository } from '../../support/git';
+import { play } from '../../support/play';
 import { startScriptedServer } from '../../support/scripted-server';
-import { ADDS, OLD_FAILURE, project, suite, sumBy } from '../../support/suites';
+import { ADDS, OLD_FAILURE, project, rewriting, suite, sumBy } from '../../support/suites';
 
 const script = (test: string) => ({ 'package.json': JSON.stringify({ scripts: { test } }) });
 const checkedBy = (check: string) => ({ '.darn/project.yaml': `check: ${JSON.stringify(check)}\n` });
@@ -141,6 +143,14 @@ describe('verify', () => {
     } finally {
       server.close();
     }
+  });
+
+  it('is followed up by a job that must mend what broke, and may leave the old failure', async () => {
+    const workspace = makeRepository({ ...NODE, ...project('+'), ...OLD_FAILURE });
+    const { runId } = await verify(workspace, { 'sum.js': sumBy('*') });
+    const primary = ['It is fine.', ...rewriting({ 'sum.js': sumBy('+') })];
+    const run = await play({ workspace, primary, ...mendRequest(readRun(workspace, runId)) });
+    assert.deepEqual([run.result.status, run.strategies()], ['succeeded', ['re-prompt']]);
   });
 
   it('judges again when the code changes meanwhile, but not for a growing log', async () => {

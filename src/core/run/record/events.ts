@@ -184,10 +184,10 @@ export interface RunSpec {
   items?: Record<string, string[]>;
   /** For a merge: the runs whose branches it joins. */
   shards?: RunSummary[];
-  /** For a merge: what was failing before their work. */
+  /** What was failing before the work: that of a merge's shards, or that which a failed `verify` judged. */
   known?: Named[];
   /** It judges work that somebody else did, and writes nothing. `accept` names the tests that may be weakened. */
-  verifies?: { accept?: string[] };
+  verifies?: { base?: string; accept?: string[] };
   /** The host's `inspect` judges each writer too. */
   inspected?: boolean;
   /** Files, folders or globs that stand in for each `forEach`. */

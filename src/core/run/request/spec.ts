@@ -28,6 +28,7 @@ import type { Rights, RunSpec } from '../record/events';
 import { readRun } from '../record/history';
 import { readTickets, type Ticket } from './tickets';
 import { unitsWithBranches } from '../record/unit-branches';
+import { verdictIn } from '../record/verdicts';
 import type { Host } from './host';
 import { outputOf, type RunState, standing } from '../record/state';
 
@@ -131,6 +132,9 @@ export function prepareSpec(request: RunRequest, { workspace, settings }: Host):
     items: ticketsOf(pipeline, inputs, request.tickets, workspace),
     shard,
     background,
+    // What such work broke is in this run's base, and must not pass for an old failure.
+    known:
+      earlier?.job.verifies && earlier.status === 'failed' ? verdictIn([...earlier.steps.values()]).known : undefined,
   };
 }
 

@@ -7,7 +7,7 @@ import type { Ruling } from '../check/judge-work';
 import type { RunStep, UnitId, UnitOutcome } from '../record/events';
 import { forJournal } from '../record/verdicts';
 import type { Run } from '../run';
-import { endedBy } from '../unit/ending';
+import { endedBy, type Ending } from '../unit/ending';
 import { judgeGiven } from './judge-given';
 
 /** How often the work is judged, if its author goes on editing. */
@@ -33,12 +33,10 @@ export async function verifyStep(run: Run, base: Base | undefined): Promise<void
   log.emit({ type: 'unit-started', ...id });
   log.emit({ type: 'attempt-started', ...id, number: 0 });
   const seen = { changes: [] as FileChange[] };
-  const { outcome, interruption } = await judgeAtRest(run, step, id, base, seen).then(
-    (judged) => ({ outcome: judged, interruption: undefined }),
+  const { outcome, interruption } = await judgeAtRest(run, step, id, base, seen).then<Ending, Ending>(
+    (judged) => ({ outcome: judged }),
     (error: unknown) =>
-      error instanceof AttemptFailed
-        ? { outcome: { status: 'failed', failure: error.failure } as UnitOutcome, interruption: undefined }
-        : endedBy(error, log),
+      error instanceof AttemptFailed ? { outcome: { status: 'failed', failure: error.failure } } : endedBy(error, log),
   );
   if (base?.isUndoable) log.record(seen.changes, [id]);
   log.emit({ type: 'attempt-ended', ...id, failure: outcome.failure });

@@ -7,6 +7,7 @@ import type { RunResult } from '../record/result';
 import { type HostOptions, realWorkspace } from '../request/host';
 import type { RunRequest } from '../request/spec';
 import { runSpec } from '../request/start';
+import { VERIFY_STEP } from './mend';
 import { type Base, verifyStep } from './verify-step';
 
 /** What to judge. */
@@ -43,7 +44,7 @@ export async function verifyChanges(options: VerifyOptions = {}): Promise<RunRes
 
 export function verifyAgainst(base: Base | undefined, options: VerifyOptions): Promise<RunResult> {
   const { accept, setup, sandbox, prove, task } = options;
-  const step = { id: 'verify', agent: 'writer', prompt: '{{inputs.task}}', check: PROJECT_CHECK, prove };
+  const step = { id: VERIFY_STEP, agent: 'writer', prompt: '{{inputs.task}}', check: PROJECT_CHECK, prove };
   const steps = [{ ...step, expect: 'no-worse', testEdits: 'review' }];
   const given = [options.check ?? []].flat().filter((command) => command.trim());
   const job = {
@@ -54,7 +55,7 @@ export function verifyAgainst(base: Base | undefined, options: VerifyOptions): P
     check: given.length > 0 ? given : undefined,
     setup,
     sandbox,
-    verifies: { accept },
+    verifies: { base: options.base, accept },
   } as const;
   return runSpec(job, options, (run) => verifyStep(run, base));
 }

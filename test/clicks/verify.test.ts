@@ -1,0 +1,50 @@
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { useEditor } from '../support/editor';
+import { writeFiles } from '../support/folders';
+import { makeRepository } from '../support/git';
+import { inOrder } from '../support/scripted-server';
+import { OLD_FAILURE, project, rewriting, sumBy } from '../support/suites';
+import { openScene } from './scene';
+
+describe("somebody else's work in the editor", () => {
+  const editor = useEditor({ viewport: { width: 1280, height: 900 } });
+
+  it('is verified from Source Control, mended from Problems, and followed and undone under a hook', async () => {
+    const folder = makeRepository({ '.darn/project.yaml': 'check: node --test', ...project('+'), ...OLD_FAILURE });
+    const mended = `// Adds.\n${sumBy('+')}`;
+    const providers = { work: inOrder(...rewriting({ 'sum.js': mended })) };
+    const { window, ended, read } = await openScene(editor, { folder, providers, files: { 'sum.js': sumBy('*') } });
+    const { page } = window;
+    await page.getByRole('tab', { name: /^Source Control/ }).click();
+    await page.locator('.scm-view').first().hover();
+    await page.getByRole('button', { name: 'Verify Changes' }).first().click();
+    await window.notification(/Verify against HEAD failed: adds/).waitFor();
+    await window.command('Problems: Focus on Problems View');
+    await page.locator('.markers-panel .monaco-list-row', { hasText: 'Broken: adds' }).click();
+    await window.command('Quick Fix');
+    await page.locator('.action-widget .monaco-list-row.focused', { hasText: 'Fix with Darn' }).waitFor();
+    await page.keyboard.press('Enter');
+    await window.notification(/Verdict: checked/).waitFor();
+    assert.equal(read('sum.js'), mended);
+
+    await window.command('Darn: Verify Agents');
+    await window.pickRow("VS Code's agent").waitFor();
+    await page.keyboard.press('Enter');
+    await window.notification(/VS Code's agent is hooked/).waitFor();
+    const { hooks } = JSON.parse(read('.github/hooks/darn-vscode.json'));
+    const input = JSON.stringify({ session_id: 'one', prompt: 'Tidy', cwd: folder });
+    const fire = (event: string) =>
+      JSON.parse(execFileSync('sh', ['-c', hooks[event][0].command], { input }).toString());
+    fire('UserPromptSubmit');
+    writeFiles(folder, { 'sum.js': sumBy('-') });
+    assert.equal(fire('Stop').hookSpecificOutput.decision, 'block');
+    await ended('failed', "VS Code's agent: Tidy");
+    await page.locator('.markers-panel .monaco-list-row', { hasText: 'Broken: adds' }).waitFor();
+    await window.command('Darn: Undo Run');
+    await window.pick(/^VS Code's agent/);
+    await (await window.modal()).click('Undo Run');
+    await ended('undone', "VS Code's agent: Tidy");
+    assert.equal(read('sum.js'), mended);
+  });
+});
