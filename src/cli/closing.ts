@@ -6,7 +6,7 @@ import { failureGroups } from '../core/run/record/causes';
 import type { RunError } from '../core/run/record/events';
 import { describeForecast, forecastOf } from '../core/run/record/forecast';
 import { listRunIds } from '../core/run/record/history';
-import { outputOf, type RunState, type StepState } from '../core/run/record/state';
+import { commitsOnBranch, outputOf, type RunState, type StepState } from '../core/run/record/state';
 import type { Settings } from '../core/base/settings';
 import { clipMiddle, plural } from '../core/base/text';
 import { batchLines, branchLines } from './batch-lines';
@@ -40,9 +40,8 @@ export function closingOf(state: RunState): { answers: Line[]; remarks: Line[] }
   const id = listRunIds(state.workspace)[0] === state.runId ? '' : ` ${state.runId}`;
   const { branch, shards } = state.job;
   if (branch && state.publishedCommit) {
-    const what = shards
-      ? 'The whole is'
-      : `${plural(state.commits.length, 'commit')} ${state.commits.length === 1 ? 'is' : 'are'}`;
+    const { length } = commitsOnBranch(state);
+    const what = shards ? 'The whole is' : `${plural(length, 'commit')} ${length === 1 ? 'is' : 'are'}`;
     remarks.push(`${what} on the branch ${branch.name}. Your files are as they were, and nothing was pushed.`);
   } else if (changed > 0) {
     remarks.push(

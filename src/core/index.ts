@@ -56,7 +56,7 @@ export { findCheckCommand, projectOf } from './workspace/project-file';
 
 // Reading a run
 export { describeGroup, exampleOf, failureGroups } from './run/record/causes';
-export { describeForecast, forecastOf } from './run/record/forecast';
+export { describeForecast, forecastOf, workedMs } from './run/record/forecast';
 export { funnelOf } from './run/record/tallies';
 export { batchAccountOf, describeModel } from './report/sweeps';
 export {
@@ -73,12 +73,14 @@ export { labelOf, type RunError, type RunEvent, type UnitId } from './run/record
 export { leadOf } from './run/record/lead';
 export { asOnDisk, conditionOf, historiesOf, isInterleaved } from './run/record/on-disk';
 export { editsBetween, type Hunk, hunksIn, linesOf } from './workspace/checkout/hunks';
+export { inputsOf, nameWithInputs, placeOf, shortId } from './run/record/naming';
 export { replacedIn } from './run/record/replaced';
 export { listRuns, runFolder, RunReader, runsFolder } from './run/record/history';
 export { blobsIn } from './run/record/journal';
 export { resultOf, type RunResult } from './run/record/result';
 export {
   type AttemptState,
+  commitsOnBranch,
   countPutBack,
   isResumable,
   type Mend,

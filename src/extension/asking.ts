@@ -1,5 +1,14 @@
 import * as vscode from 'vscode';
-import { describeStatus, describeTotals, isSurfaceError, oneLine, type RunState } from '../core';
+import {
+  describeStatus,
+  describeTotals,
+  isSurfaceError,
+  nameWithInputs,
+  oneLine,
+  placeOf,
+  type RunState,
+  shortId,
+} from '../core';
 import type { Uses } from './services';
 import { folderLabel } from './folders';
 import { clockTime, dotted, asPlainText } from './screen-text';
@@ -105,11 +114,13 @@ export async function pickRun(
   if (runs.length === 0) notify('Information', `There is no run to ${verb}.`);
   if (runs.length <= 1) return runs[0];
   const choices = runs.map((run) => ({
-    label: run.name,
+    label: nameWithInputs(run),
     description: dotted(
       folderLabel(run.workspace),
       run.undone ? 'undone' : describeStatus(run),
+      placeOf(run),
       clockTime(run.startedAt),
+      shortId(run.runId),
     ),
     detail: describeTotals(run),
     value: run,

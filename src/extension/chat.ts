@@ -6,6 +6,7 @@ import {
   describeTotals,
   fixTestsRequest,
   goalRequest,
+  listed,
   outputOf,
   type RunRequest,
   type RunState,
@@ -15,10 +16,12 @@ import { listPipelines } from './agents';
 import type { Uses } from './services';
 import { nameOf } from './editor-models';
 import { buttonsFor, testEditsOf } from './endings';
-import { pickWorkspace } from './folders';
+import { type Attachment, attachmentsOf } from './attachments';
+import { folderLabel, folderOf, pickWorkspace } from './folders';
 import type { RunRef } from './history';
 import { answerLessons } from './lesson-chat';
 import { launch, type Launching } from './launch';
+import { canFollowUp } from './resuming';
 import { asMarkdown } from './screen-text';
 import { verifyIn } from './verify/commands';
 import { whatWentWrong } from './what-went-wrong';
@@ -42,9 +45,14 @@ export async function answerChat(
   try {
     if (command === 'lessons') return (answerLessons(prompt, stream), {});
     if (!command && !prompt) return (stream.markdown(HELP), {});
-    const earlier = lastRunOf(darn, history);
-    const workspace = earlier?.workspace ?? (await pickWorkspace());
+    const attached = attachmentsOf(request);
+    const workspace = await pickWorkspace(attached.find(({ folder }) => folder)?.uri);
     if (!workspace) return {};
+    const earlier = lastRunOf(darn, history, workspace);
+    const inside = attached.filter(({ folder }) => folder && folder.index === folderOf(workspace)?.index);
+    const outside = attached.filter((one) => !inside.includes(one));
+    if (folderLabel(workspace)) quote(`In ${folderLabel(workspace)}:`);
+    if (outside.length > 0) quote(`Left out, as not in this folder: ${listed(outside.map(({ name }) => name))}.`);
     if (command === 'verify') {
       const judged = await verifyIn(darn, workspace, { base: prompt || undefined }, { signal: signalOf(token) });
       if (token.isCancellationRequested) return {};
@@ -66,7 +74,7 @@ export async function answerChat(
     const run = await runInChat(
       darn,
       workspace,
-      requestOf(command, prompt, earlier?.runId),
+      withAttachments(requestOf(command, prompt, earlier?.runId), inside),
       request.model,
       stream,
       token,
@@ -113,9 +121,22 @@ async function runInChat(
 }
 
 /** Some answers made no run, and a chat can outlast a run's journal or its folder. */
-function lastRunOf(darn: Uses<'history'>, history: vscode.ChatContext['history']): RunRef | undefined {
+function lastRunOf(
+  darn: Uses<'history'>,
+  history: vscode.ChatContext['history'],
+  workspace: string,
+): RunRef | undefined {
   const ids = history.map((turn): unknown => 'result' in turn && turn.result.metadata?.runId);
-  return darn.history.list().find(({ runId }) => ids.includes(runId));
+  return darn.history.list().find((ref) => {
+    const run = ref.workspace === workspace && ids.includes(ref.runId) && darn.history.peek(ref);
+    return run !== false && (!run || run instanceof Error || canFollowUp(run));
+  });
+}
+
+function withAttachments(request: RunRequest, attached: Attachment[]): RunRequest {
+  if (attached.length === 0) return request;
+  const about = `This is about: ${attached.map(({ name }) => name).join(', ')}`;
+  return { ...request, hint: [request.hint, about].filter(Boolean).join('\n') };
 }
 
 function requestOf(command: string | undefined, prompt: string, after: string | undefined): RunRequest {

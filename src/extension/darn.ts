@@ -7,6 +7,7 @@ import { History } from './history';
 import { hostFor } from './host';
 import { LeftOpen } from './left-open';
 import { Lifetime } from './lifetime';
+import { watchAbilities } from './palette';
 import { Redraw } from './redraw';
 import { isReviewInFront } from './review/diffs';
 import { Kept } from './review/kept';
@@ -60,11 +61,12 @@ export function startServices(context: vscode.ExtensionContext): Services {
 
 export function showViews(services: Services, trees: Record<'runs' | 'pipelines' | 'lessons' | 'gate', Tree>): void {
   trees.runs.show(() => runRows(services));
-  trees.pipelines.show(pipelineRows(services, trees.pipelines.view.onDidChangeVisibility));
+  trees.pipelines.show(pipelineRows(services));
   trees.lessons.show(lessonRows(services));
   trees.gate.show(gateRows(services));
   showVerdicts(services);
   noteHooks(services).catch((error: unknown) => services.log.warn(String(error)));
+  showAbilities(services);
   const statusBar = new StatusBar(services);
   services.subscriptions.push(
     statusBar,
@@ -76,7 +78,22 @@ export function showViews(services: Services, trees: Record<'runs' | 'pipelines'
   );
 }
 
-export function showReview({ redraw, underReview, workspaceState, subscriptions }: Services): void {
+function showAbilities(services: Services): void {
+  const abilities = watchAbilities(services);
+  let shown: string | undefined;
+  const show = (): void => {
+    const can = abilities();
+    if (can === shown) return;
+    shown = can;
+    void vscode.commands.executeCommand('setContext', 'darn.can', can);
+    // The next window on this workspace then has the palette and the marks right without waiting to be asked.
+    void services.workspaceState.update('isInUse', can !== '' || undefined);
+  };
+  services.subscriptions.push(services.redraw.onDue(show));
+  services.redraw.soon();
+}
+
+export function showReview({ redraw, underReview, subscriptions }: Services): void {
   const setContext = (key: string, value: unknown): void =>
     void vscode.commands.executeCommand('setContext', key, value);
   const noteTab = (): void => setContext('darn.reviewing', isReviewInFront());
@@ -87,8 +104,6 @@ export function showReview({ redraw, underReview, workspaceState, subscriptions 
     underReview.onDidChange(() => {
       const paths = underReview.all.map(({ uri }) => uri.fsPath);
       setContext('darn.filesToReview', paths);
-      // The next window on this workspace then shows the marks without waiting to be asked.
-      void workspaceState.update('hasFilesToReview', paths.length > 0 || undefined);
     }),
     vscode.window.tabGroups.onDidChangeTabs(noteTab),
     vscode.window.tabGroups.onDidChangeTabGroups(noteTab),

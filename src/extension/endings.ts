@@ -1,6 +1,7 @@
 import type * as vscode from 'vscode';
 import {
   branchResults,
+  commitsOnBranch,
   describeForecast,
   describeGroup,
   describeStatus,
@@ -10,9 +11,9 @@ import {
   formatUsage,
   isResumable,
   listed,
+  nameWithInputs,
   oneLine,
   plural,
-  progressOf,
   type RunState,
   testEditsIn,
   unchangedUnits,
@@ -21,7 +22,7 @@ import { folderLabel } from './folders';
 import { clockTime } from './screen-text';
 import { button, fixFor, notify } from './problems';
 import { standingFiles } from './review/files';
-import { describeRest, hasRest } from './trials';
+import { describeRest, hasRest, trialProgress } from './trials';
 import { whatWentWrong } from './what-went-wrong';
 import { inEditorWords } from './wording';
 
@@ -31,7 +32,7 @@ export function announceEnding(run: RunState, resumeLater: (at: number) => void)
   const { fix, carryOn, review, report } = buttonsFor(run);
   if (hasRest(run) && (status === 'paused' || error?.code === 'run_failed')) {
     const edit = button('Edit Prompt', 'darn.editPrompt', { run: { workspace: run.workspace, runId: run.runId } });
-    return notify(error ? 'Warning' : 'Information', `${titleOf(run)}: ${describeTrial(run)}`, [
+    return notify(error ? 'Warning' : 'Information', `${titleOf(run)}: ${describeTrial(run)}${branchOf(run)}`, [
       (!error && review) || report,
       edit,
       carryOn,
@@ -56,7 +57,7 @@ export function announceEnding(run: RunState, resumeLater: (at: number) => void)
     ];
     return notify('Information', text.filter(Boolean).join(' '), [review, carryOn, report]);
   }
-  const text = `${titleOf(run)}: ${whatWentWrong(run)}`;
+  const text = `${titleOf(run)}: ${whatWentWrong(run)}${branchOf(run)}`;
   if (error.code === 'approval_required') return notify('Information', text, [report, carryOn]);
   if (status === 'failed') return notify('Error', text, [fix, report, carryOn]);
   if (resumeAt <= Date.now()) return notify('Warning', text, [fix, carryOn]);
@@ -65,7 +66,7 @@ export function announceEnding(run: RunState, resumeLater: (at: number) => void)
 
 /** How a batch's first units came out, and what that says of the rest. */
 export function describeTrial(run: RunState): string {
-  const { done, failed, unchanged } = progressOf(run);
+  const { done, failed, unchanged } = trialProgress(run);
   const [forecast, groups] = [forecastOf(run), failureGroups(run).slice(0, 2).map(describeGroup)];
   const counts = [
     `${done - unchanged} passed`,
@@ -76,10 +77,16 @@ export function describeTrial(run: RunState): string {
   return forecast ? `${results} ${describeForecast(forecast)}` : results;
 }
 
-/** A run's name, with its folder where several are open. */
-export function titleOf({ name, workspace }: RunState): string {
-  const folder = folderLabel(workspace);
-  return `${oneLine(name, 60).replace(/\.$/, '')}${folder ? ` in ${folder}` : ''}`;
+/** A run's name and inputs, with its folder where several are open. */
+export function titleOf(run: RunState): string {
+  const folder = folderLabel(run.workspace);
+  return `${nameWithInputs(run)}${folder ? ` in ${folder}` : ''}`;
+}
+
+function branchOf(run: RunState): string {
+  const { branch } = run.job;
+  if (!branch || branch.isPerUnit || !run.publishedCommit) return '';
+  return ` The branch ${branch.name} has ${plural(commitsOnBranch(run).length, 'commit')} from this run.`;
 }
 
 /** Which existing tests the run changed, if any, and whether the old ones still pass. */

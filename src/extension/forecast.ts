@@ -38,7 +38,7 @@ export async function askHowToRun(
     hasTickets && 'Each ticket starts from HEAD and gets a branch of its own. Your files stay as they are.',
     unlisted.length &&
       'The list is made when the run starts, so its size and cost are unknown. A trial forecasts them.',
-    passedOver && `Passed over as binary, too large or secret: ${plural(passedOver, 'file')}.`,
+    passedOver && `Passed over as binary, too large, secret or a link: ${plural(passedOver, 'file')}.`,
     isUnbounded &&
       `This may send ${isUncounted ? 'many requests' : `about ${plural(requests, 'request')}`} to the editor's own models, and your subscription may count each as a premium request. With a limit, Darn stops a run there and no longer asks this.`,
     isBulk &&

@@ -13,6 +13,9 @@ interface Followed {
 }
 
 const FRESH_MS = 900;
+/** A run with very many files is looked at less often: after this many times as long as the last look took. */
+const IDLE_TIMES = 20;
+const LONGEST_IDLE_MS = 10_000;
 
 /** The open folders' runs, whichever window or command line made them. A journal is read only once it is asked for, and an ended run is given as its files now have it. */
 export class History {
@@ -64,8 +67,10 @@ export class History {
     followed.readAt = Infinity;
     return (followed.reading = Promise.resolve(followed.reading).then(async () => {
       const { offset } = followed.reader;
-      followed.known = await followed.reader.readInSlices().then(asOnDisk).catch(asSurfaceError);
-      followed.readAt = Date.now();
+      const recorded = await followed.reader.readInSlices().catch(asSurfaceError);
+      const began = Date.now();
+      followed.known = recorded instanceof Error ? recorded : await asOnDisk(recorded);
+      followed.readAt = Date.now() + Math.min(IDLE_TIMES * (Date.now() - began), LONGEST_IDLE_MS);
       if (followed.reader.offset !== offset) this.redraw.soon();
       return followed.known;
     }));

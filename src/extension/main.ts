@@ -94,9 +94,9 @@ export function activate(context: vscode.ExtensionContext): DarnApi {
     import('./authoring/language').then((language) => language.registerPipelineLanguage(context)).catch(report);
   });
 
-  /** What the last window left: files to review, hooks to follow, and runs that were cut short. */
+  /** What the last window left: runs to act on, hooks to follow, and runs that were cut short. */
   async function pickUp(): Promise<void> {
-    if (['hasFilesToReview', 'isHooked'].some((key) => context.workspaceState.get(key))) await open();
+    if (['isInUse', 'isHooked'].some((key) => context.workspaceState.get(key))) await open();
     const offer = lazy(() => import('./offer-resume'), 'offerResume');
     const { LeftOpen } = await import('./left-open');
     await Promise.allSettled(new LeftOpen(context).list().map((run) => offer(run)));

@@ -48,6 +48,10 @@ export async function withSecrets(
   return Object.fromEntries(inputs);
 }
 
+/** A backlog is followed up ticket by ticket. */
+export const canFollowUp = ({ status, undone, job }: RunState): boolean =>
+  status !== 'running' && !undone && !job.branch?.isPerUnit;
+
 export const canRetry = (run: RunState): boolean => isResumable(run) && progressOf(run).failed > 0;
 
 /** The failed units that a row stands for: one, a group's, a step's or the run's. */

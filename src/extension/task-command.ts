@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { isPowerShell, throughPowerShell } from './powershell';
 
 /**
  * A command line that does what a task does: in its folder, with its variables and through its shell. None where
@@ -13,12 +14,15 @@ export function commandOf({ execution }: vscode.Task, root: string, userShell = 
   // Darn's own shell is sh or cmd, so anything beyond plain words needs the one that the task was written for.
   const isPlain = execution instanceof vscode.ProcessExecution || !/[^\w\s"'./\\:=@,+&|-]|(^|&& *)source /.test(line);
   const needsShell = executable !== undefined || !isPlain || (variables.length > 0 && /[&|]/.test(line));
-  if (process.platform === 'win32' && (needsShell || variables.length > 0)) return undefined;
+  const isWindows = process.platform === 'win32';
+  const isForPowerShell =
+    isWindows && execution instanceof vscode.ShellExecution && isPowerShell(executable ?? userShell);
+  if (isWindows && ((needsShell && !isForPowerShell) || variables.length > 0)) return undefined;
   const shell = [executable ?? (userShell || 'sh'), ...(shellArgs.length > 0 ? shellArgs : ['-c']), line];
-  const words = [
-    ...(variables.length > 0 ? ['env', ...variables] : []),
-    needsShell ? shell.map(quoted).join(' ') : line,
-  ];
+  const direct = needsShell ? shell.map(quoted).join(' ') : line;
+  const command = isForPowerShell ? throughPowerShell(line, executable ?? userShell) : direct;
+  if (command === undefined) return undefined;
+  const words = [...(variables.length > 0 ? ['env', ...variables] : []), command];
   const whole = `${filled(cwd) === root ? '' : `cd ${quoted(filled(cwd))} && `}${words.join(' ')}`;
   return EDITOR_VARIABLE.test(whole) ? undefined : whole;
 }

@@ -1,4 +1,13 @@
-import { forecastOf, formatCost, formatDuration, isResumable, plural, type RunState } from '../core';
+import {
+  forecastOf,
+  formatCost,
+  formatDuration,
+  isResumable,
+  plural,
+  progressOf,
+  type RunState,
+  workedMs,
+} from '../core';
 import { dotted } from './screen-text';
 
 /** How many units of a batch a trial takes. The manifest's command titles say so too. */
@@ -7,6 +16,11 @@ export const TRIAL_UNITS = 5;
 /** Whether a run has left units untried on purpose, so that a plain resume would start all of them. */
 export function hasRest(run: RunState): boolean {
   return isResumable(run) && [...run.steps.values()].some(({ isPaused }) => isPaused);
+}
+
+/** As `progressOf`, without the steps around the batch. */
+export function trialProgress({ steps }: RunState): ReturnType<typeof progressOf> {
+  return progressOf({ steps: new Map([...steps].filter(([, { step, units }]) => step.forEach && units.size > 0)) });
 }
 
 /** As in `52 files`. */
@@ -21,7 +35,7 @@ export function likelyRest(run: RunState): string | undefined {
   const forecast = forecastOf(run);
   if (!forecast) return undefined;
   const cost = forecast.costUsd !== null && formatCost(forecast.costUsd - run.usage.knownCostUsd);
-  return `about ${dotted(cost, formatDuration(forecast.durationMs - run.activeMs))}`;
+  return `about ${dotted(cost, formatDuration(forecast.durationMs - workedMs(run)))}`;
 }
 
 export function hasBatch({ job }: RunState): boolean {

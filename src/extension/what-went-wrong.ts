@@ -10,6 +10,8 @@ export function whatWentWrong(run: RunState): string {
   const which = `"${first?.label}"${failed.length > 1 ? ` and ${plural(failed.length - 1, 'other unit')}` : ''}`;
   // In the editor there is always someone to ask, so this is the user's own answer.
   if (error.code === 'approval_required') return `${first ? which : 'It'} ended, as the request was denied.`;
+  const { detail } = [...run.gates.values()].find(({ kind }) => kind === 'unknown') ?? {};
+  if (error.code === 'provider_unavailable' && detail) return wordsOf({ ...error, hint: `It said: ${detail}` });
   if (error.code !== 'run_failed' || !first?.unit.failure) return wordsOf(error);
   return `${which} failed. ${inEditorWords(leadOf(first.unit.failure))}`;
 }

@@ -24,6 +24,9 @@ const REWORDINGS: [found: RegExp, instead: string][] = [
   [/,? or (?:`darn [^`]*`|the environment\b|list "models" in config\.json)/g, ''],
   [/add the provider to "providers" in config\.json/g, 'add its server with Darn: Manage Models'],
   [/Add another one to "models"/g, 'Add another one with Darn: Manage Models'],
+  [/: --check …/g, ' with `darn resume --check` in a terminal, or start a new run.'],
+  // A row shows the end of its run's id.
+  [/(?<=\b[Rr]un )\d{8}-\d{6}-\d{3}([0-9a-f]{4})\b/g, '$1'],
   [/: --input \S+=…/g, ' with Darn: Resume Run.'],
   [/(?<![\w."'`])(?:maxCostUsd|maxTokens|maxRequests|maxWaitMs|modelOptions)\b(?!["'`])/g, 'the setting darn.$&'],
   [/ \(--(?:allow|only|protect|test-edits review)\)/g, ''],

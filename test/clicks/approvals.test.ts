@@ -224,7 +224,7 @@ describe('the approval modal', () => {
     await sleep(600);
     await window.slowDoubleClick(first.box.getByRole('button', { name: 'Approve', exact: true }));
     const second = await window.modal(`Folder: ${denied}`);
-    await window.row('Runs', `Job${approved} · succeeded`).waitFor();
+    await window.row('Runs', new RegExp(`^Job${approved} · .*succeeded`)).waitFor();
     await second.click('Show Details');
     await window.page.locator('.tab', { hasText: `${denied.replace('/', '∕')} · Job` }).waitFor();
     await window.command('Darn: Deny');

@@ -50,7 +50,7 @@ describe("a night's work in the editor", () => {
     if (process.env.SHOT) await window.screenshot(process.env.SHOT);
 
     await window.row('Runs', /^Plant ashchecked · 1 file \+1 -0/).click();
-    await window.page.locator('.tab.active', { hasText: 'Darn: Plant ash' }).waitFor();
+    await window.page.locator('.tab.active', { hasText: 'Darn branch: Plant ash' }).waitFor();
     await window.inlineAction(window.row('Runs', /^Plant ash/), 'Follow Up on Branch');
     await window.answer('What should be done next', 'Water it');
     await until(() => requests.work.some(({ raw }) => /which was for: Plant ash.*Water it/.test(raw)));

@@ -17,6 +17,7 @@ describe('Darn: New Pipeline', () => {
     await create('Starter', 'Mine');
     await window.answer('mine.yml already exists', 'Tidy: ../$& #1');
     await window.page.locator('.tab.active', { hasText: 'tidy-1.yaml' }).waitFor();
+    await window.row('Pipelines', /^Tidy/).waitFor();
     await create('Fix failing tests');
     await window.answer('replaces the built-in pipeline');
     await window.page.locator('.tab.active', { hasText: 'fix-failing-tests.yaml' }).waitFor();

@@ -28,7 +28,7 @@ describe('review and undo', () => {
   }
 
   it('reverts one file on a double click, counts it apart, and takes the revert back', async () => {
-    const { window, texts, fileRow } = await changed();
+    const { window, root, texts, fileRow } = await changed();
     await window.slowDoubleClick(await window.inlineButton(fileRow('a.txt', 'changed'), 'Revert File'));
     await window.row('Runs', /^Changes2 files · 1 put back/).waitFor();
     assert.deepEqual(
@@ -40,6 +40,13 @@ describe('review and undo', () => {
     await window.notification('Put back a.txt').getByRole('button', { name: 'Reapply' }).click();
     await window.row('Runs', /^Changes3 files$/).waitFor();
     assert.equal(texts(), 'new new new');
+    assert.equal((await window.rows('Runs'))[0].label, 'Review 3 files');
+
+    writeFiles(root, { 'b.txt': 'old\n' });
+    await fileRow('b.txt', 'put back').waitFor();
+    await window.row('Runs', /^Job.*2\/3 · 1 put back/).waitFor();
+    await window.command('Darn: Keep All Files');
+    await window.row('Runs', 'Nothing needs you').waitFor();
   });
 
   it("shows a running unit's work in its copy, and brings failed work back", async () => {

@@ -94,7 +94,7 @@ describe('runs in the editor', () => {
     await run();
     await ended('2 of 12 failed');
     await window.notification(/and 1 other unit failed\. no y/).waitFor();
-    await until(async () => (await window.rows('Runs'))[3]?.label === 'z.txt');
+    await until(async () => (await window.rows('Runs'))[4]?.label === 'z.txt');
     for (const name of ['y', 'z']) assert.ok(await window.isLegible(window.row('Runs', `${name}.txt`), `no ${name}`));
     assert.equal(read('z.txt'), 'old\n');
     await window.inlineAction(window.row('Runs', 'z.txt'), 'Review Changes');
@@ -266,7 +266,8 @@ describe('runs in the editor', () => {
     await window.pick('two');
     await window.pick('Greet');
     await window.answer('Whom to greet', 'Ada');
-    await window.row('Runs', /Greet.*two.*succeeded/).waitFor();
+    await window.row('Runs', /^Greet: Ada.*two.*succeeded · out\.txt · [0-9a-f]{4}$/).waitFor();
+    await window.notification('Greet (Ada) in two succeeded').waitFor();
     assert.match(readFileSync(join(root, 'two', 'out.txt'), 'utf8'), /Ada/);
   });
 });

@@ -6,7 +6,7 @@ import { copyExample, type Editor, type EditorWindow, startEditor } from '../sup
 import { makeFolder, removeFolders, writeFiles } from '../support/folders';
 import { faults, inOrder, type SeenRequest } from '../support/scripted-server';
 import { openScene } from './scene';
-import { each, editCart, rewrite } from './turns';
+import { each, editCart, rewrite, write } from './turns';
 
 type Theme = 'dark' | 'light' | 'contrast';
 type Shoot = (window: EditorWindow, name: string) => Promise<void>;
@@ -38,6 +38,7 @@ async function main(folder?: string, ...themes: string[]) {
       await fixTheExample(editor, theme as Theme, shoot);
       await migrate(editor, theme as Theme, shoot);
       if (folder) await failInABatch(editor, theme as Theme, shoot);
+      if (folder) await loosenATest(editor, theme as Theme, shoot);
     }
   } catch (error) {
     await editor.windows.at(-1)?.screenshot(join(root, '.vscode-test', 'failures', 'screenshots.png'));
@@ -163,6 +164,24 @@ async function failInABatch(editor: Editor, theme: Theme, shoot: Shoot) {
   await window.command('Darn: Undo Run');
   await window.modal();
   await shoot(window, 'undo');
+}
+
+async function loosenATest(editor: Editor, theme: Theme, shoot: Shoot) {
+  const test = (claim: string) => `require('node:test').test('adds', () => require('node:assert')(${claim}));\n`;
+  const loosening = write('test/sum.test.js', test("require('../sum')"));
+  const { window, run } = await openScene(editor, {
+    theme,
+    providers: { work: inOrder(loosening) },
+    config: { modelOptions, mode: 'prompt' },
+    steps: [{ id: 'mend', agent: 'writer', prompt: 'Mend sum.', check: 'node --test', testEdits: 'review' }],
+    files: {
+      'sum.js': 'module.exports = (a, b) => a - b;\n',
+      'test/sum.test.js': test("require('../sum')(1, 2) === 3"),
+    },
+  });
+  await run();
+  await window.modal();
+  await shoot(window, 'overrule');
 }
 
 void main(...process.argv.slice(2));

@@ -39,7 +39,16 @@ describe('an untrusted workspace', () => {
     const steps = [{ id: 'a', run: 'node -v', saveAs: 'ran.txt' }];
     const { window, root } = await openScene(editor, { steps });
     await window.view('Runs').getByText('Darn runs nothing in an untrusted workspace.').waitFor();
-    await window.inlineAction(window.row('Pipelines', 'Job'), 'Run Pipeline');
+    await window.row('Gate', /^Blockedthe folder is not trusted/).waitFor();
+    await window.row('Pipelines', 'Job').hover();
+    assert.equal(
+      await window.page
+        .locator('.part.sidebar')
+        .getByRole('button', { name: /^(Run Pipeline|Run Goal|Fix Failing)/ })
+        .count(),
+      0,
+    );
+    await window.command('Darn: Run Pipeline');
     await window.notification('untrusted').getByRole('button', { name: 'Manage Workspace Trust' }).waitFor();
     assert.ok(!existsSync(join(root, 'ran.txt')));
     assert.ok(!existsSync(join(editor.home, 'runs')));

@@ -55,7 +55,7 @@ describe('a migration in the editor', () => {
     await window.answer('What should be done', 'Renew it with care.');
     await window.notification('8 passed, with 4 files left.').getByRole('button', { name: 'Run the Rest' }).click();
     await window.pickByKeys('On a new branch', 'Here');
-    await ended('succeeded', 'Each file');
+    await ended('succeeded', 'Each file: Renew it');
     assert.equal(renewed(), 12);
     assert.equal(await window.row('Runs', /^Changes12 files/).getAttribute('aria-expanded'), 'false');
   });
@@ -79,7 +79,16 @@ describe('a migration in the editor', () => {
       [git('rev-list', '--count', 'main..renew'), git('branch', '--show-current'), renewed()],
       ['12', 'main', 5],
     );
+    await window
+      .notification("The trial's changes to 5 files")
+      .getByRole('button', { name: 'Undo the Trial' })
+      .waitFor();
+    const decisions = window.page.locator('.editor-actions').getByRole('button', { name: /^(Keep|Revert) File/ });
+    await window.inlineAction(window.row('Runs', /^Changes12 files · on renew/), 'Review Changes');
+    await window.page.locator('.multiDiffEntry .view-line', { hasText: 'new' }).first().click();
+    assert.equal(await decisions.count(), 0);
 
+    await window.tidy();
     await window.command('Darn: Revert File');
     await window.prompt('e.txt').waitFor();
     assert.equal(await window.pickRow('f.txt').count(), 0);
@@ -94,8 +103,7 @@ describe('a migration in the editor', () => {
     const step = { ...each, check: ['exit 0', 'node check.js {{file.path}}'], maxRepairs: 0 };
     const providers = { work: careless, strong: careless };
     const { window, root, ended, requests } = await openScene(editor, { providers, files, steps: [step] });
-    await window.command('Darn: Try Pipeline on 5 Files');
-    await window.pick('Job');
+    await window.inlineAction(window.row('Pipelines', 'Job'), 'Try Pipeline on 5 Files');
     await window.row('Runs', /^Stages12 › 5 › 5 › 3/).waitFor();
     await window.notification('with 7 files left').getByRole('button', { name: 'Show Report' }).click();
     const report = window.webview();

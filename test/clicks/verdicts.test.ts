@@ -19,7 +19,8 @@ describe('a verdict in the editor', () => {
     });
     const { window } = scene;
     await scene.run();
-    await scene.ended('succeeded \\(1 proven, 1 not checked\\)');
+    await scene.ended('1 not checked · succeeded');
+    assert.ok(await window.isLegible(window.row('Runs', /^Job/), '1 not checked'));
     await window.row('Runs', /^Already failingis old/).waitFor();
     await window.row('Runs', /^Fixedadds/).click();
     await window.page.locator('.tab.active', { hasText: 'sum.test.js' }).waitFor();

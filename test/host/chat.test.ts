@@ -29,7 +29,7 @@ describe('@darn in chat', () => {
   async function say(
     command: string | undefined,
     prompt: string,
-    { history = [] as object[], token = new vscode.CancellationTokenSource().token } = {},
+    { history = [] as object[], references = [] as object[], token = new vscode.CancellationTokenSource().token } = {},
   ) {
     const answer = { text: '', progress: [] as string[], buttons: [] as string[] };
     const stream = {
@@ -38,7 +38,7 @@ describe('@darn in chat', () => {
       button: ({ title }: vscode.Command) => answer.buttons.push(title),
     };
     const [model] = await vscode.lm.selectChatModels({ vendor: 'test' });
-    const request = { command, prompt, model };
+    const request = { command, prompt, model, references };
     return {
       result: await answerChat(darn, request as never, { history } as never, stream as never, token),
       ...answer,
@@ -76,7 +76,9 @@ describe('@darn in chat', () => {
 
   it('takes the words after /fix as a hint, and runs none of them', async () => {
     const requests = await stage([ask], ['Nothing to do.'], { maxRepairs: 0 });
-    assert.match((await say('fix', 'test failures {{file.text}}')).text, /Run failed/);
+    const references = [{ value: vscode.Uri.file(join(workspace, 'src', 'cart.js')) }];
+    assert.match((await say('fix', 'test failures {{file.text}}', { references })).text, /Run failed/);
+    assert.match(JSON.stringify(requests[0].messages), /This is about: src\/cart\.js/);
     assert.match(JSON.stringify(requests[0].messages), /test failures \{\{file\.text\}\}/);
     assert.match(JSON.stringify(requests[0].messages), /an item costs its price/);
   });

@@ -47,7 +47,7 @@ export function useEditor(options?: EditorOptions): Editor {
   });
   beforeEach(function () {
     this.currentTest!.timeout(Math.max(this.currentTest!.timeout(), SLOW_MACHINE_MS));
-    this.currentTest!.retries(1);
+    this.currentTest!.retries(Number(process.env.CLICK_RETRIES ?? 1));
   });
   afterEach(async function () {
     const { state, title } = this.currentTest!;

@@ -3,6 +3,8 @@ import { isSurfaceError } from '../../core/base/errors';
 import { formatCost, type Usage } from '../../core/providers/ledger';
 import { folderWithRuns, listRuns, readRun } from '../../core/run/record/history';
 import { describeLevels } from '../../core/run/record/describe';
+import { inputsOf, placeOf } from '../../core/run/record/naming';
+import { asOnDisk } from '../../core/run/record/on-disk';
 import { progressOf } from '../../core/run/record/state';
 import { oneLine } from '../../core/base/text';
 import type { Outcome } from '../outcome';
@@ -11,6 +13,9 @@ import { paint, paintStatus, table } from '../style';
 interface RunRow {
   runId: string;
   name: string;
+  inputs?: string;
+  /** Its branch, or the first files that it changed. */
+  work?: string;
   status: string;
   /** As in `proven`, or `3 checked, 1 not checked`. */
   levels?: string;
@@ -20,34 +25,43 @@ interface RunRow {
   usage?: Usage;
 }
 
-export function runs(limit: number): Outcome {
+export async function runs(limit: number): Promise<Outcome> {
   const around = folderWithRuns(process.cwd());
-  const rows = listRuns(around)
-    .slice(0, limit)
-    .map(({ workspace, runId }) => ({ ...rowOf(workspace, runId), folder: relative(around, workspace) || undefined }));
-  const cells = rows.map(({ runId, name, status, levels, undone, units, usage, folder }) => [
+  const rows = await Promise.all(
+    listRuns(around)
+      .slice(0, limit)
+      .map(async ({ workspace, runId }) => ({
+        ...(await rowOf(workspace, runId)),
+        folder: relative(around, workspace) || undefined,
+      })),
+  );
+  const cells = rows.map(({ runId, name, status, levels, undone, units, usage, folder, inputs, work }) => [
     runId,
     undone
       ? paint('dim', 'undone')
       : paintStatus(status, status === 'succeeded' && levels ? `${status} (${levels})` : status),
     units ? `${units.done}/${units.total}` : '',
     usage ? formatCost(usage.costUsd) : '',
-    oneLine(name) + (folder ? ` (in ${folder})` : ''),
+    oneLine(name) + (inputs ? ` (${inputs})` : '') + (folder ? ` (in ${folder})` : ''),
+    work ?? '',
   ]);
-  const heading = ['Run', 'Status', 'Done', 'Cost', 'Name'].map((title) => paint('bold', title));
+  const heading = ['Run', 'Status', 'Done', 'Cost', 'Name', 'Work'].map((title) => paint('bold', title));
   return {
     result: { runs: rows },
     lines: rows.length > 0 ? table([heading, ...cells]) : ['This folder has no run yet.'],
   };
 }
 
-function rowOf(workspace: string, runId: string): RunRow {
+async function rowOf(workspace: string, runId: string): Promise<RunRow> {
   try {
-    const state = readRun(workspace, runId);
+    const recorded = readRun(workspace, runId);
+    const state = recorded.undone ? await asOnDisk(recorded) : recorded;
     const { name, status, undone, startedAt, usage } = state;
     return {
       runId,
       name,
+      inputs: inputsOf(state) || undefined,
+      work: placeOf(state) || undefined,
       status,
       levels: describeLevels([...state.steps.values()]) || undefined,
       undone,

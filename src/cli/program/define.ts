@@ -19,7 +19,7 @@ export const REPORT = [
 
 export function withModelFlags(command: Command): Command {
   return command
-    .option('-m, --model <provider/model>', 'the model to use; repeat it to add fallbacks', repeated)
+    .option('-m, --model <provider/model>', 'the model to use; repeat it to add fallbacks', repeatedFilled)
     .option('--max-cost <usd>', 'stop, resumably, once the run has cost this much', dollars)
     .option('--max-tokens <count>', 'stop, resumably, once the run has used this many', wholeNumber)
     .option(

@@ -9,7 +9,9 @@ import { errnoOf } from './text';
 /** Any thrown value as the envelope. The detail of an unexpected one goes to a log file that the hint names. */
 export function envelopeOf(thrown: unknown): ErrorEnvelope {
   const error = ['ENOSPC', 'EDQUOT', 'EFBIG'].includes(errnoOf(thrown) ?? '')
-    ? new SurfaceError('session_unavailable', 'The disk is full.', { hint: 'Free some space, then resume.' })
+    ? new SurfaceError('session_unavailable', 'The disk is full.', {
+        hint: `Free some space for ${(thrown as NodeJS.ErrnoException).path ?? `${homePath()} and the workspace`}, then resume.`,
+      })
     : thrown;
   return classifyToEnvelope(
     error,

@@ -75,7 +75,11 @@ export interface CheckoutAccess {
 }
 
 export class NoTools extends Error {
-  constructor(readonly options: ModelOptions) {
+  constructor(
+    readonly options: ModelOptions,
+    /** The request went out, and a model refused its tools. */
+    readonly wasSent: boolean,
+  ) {
     super('The model works without tools.');
   }
 }

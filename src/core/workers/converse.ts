@@ -1,6 +1,6 @@
 import type { Message, ModelRequest, Reply, ToolCall } from '../providers/provider';
 import { hasHiddenInstructions } from '../workspace/files/hidden-text';
-import { type Assignment, badAnswer, blocked } from './assignment';
+import { type Assignment, badAnswer, blocked, NoTools } from './assignment';
 import { instructionsAbout } from './instructions';
 import { LoopWatch } from './loops';
 import { cleanReply } from './reply/clean';
@@ -31,7 +31,11 @@ export async function converse({ system, tools, closing, onResult }: Role, assig
   };
   const loops = new LoopWatch();
   for (let turn = 0; turn < MAX_TURNS; turn++) {
-    const { text, calls } = await hear(request, assignment);
+    const { text, calls } = await hear(request, assignment).catch((error: unknown) => {
+      // The transcript holds only what was sent.
+      if (turn === 0 && error instanceof NoTools && !error.wasSent) assignment.messages.pop();
+      throw error;
+    });
     if (calls.length === 0) return text;
     for (const call of calls) {
       signal.throwIfAborted();

@@ -1,5 +1,13 @@
 import * as vscode from 'vscode';
-import { attentionByFile, inReadingOrder, listed, oneLine, plural, type RunState } from '../../core';
+import {
+  attentionByFile,
+  commitsOnBranch,
+  inReadingOrder,
+  listed,
+  nameWithInputs,
+  plural,
+  type RunState,
+} from '../../core';
 import { confirm, pickRun } from '../asking';
 import { assertTrusted, folderLabel } from '../folders';
 import { paragraphs } from '../screen-text';
@@ -74,7 +82,7 @@ export async function undoRun(darn: PuttingBack, subject?: Subject): Promise<voi
   if (run.status === 'running') return notify('Information', 'Stop the run before you undo it.');
   if (!fits(run)) return notify('Information', 'No change of that run is left to undo.');
   if (run.job.branch) {
-    const question = `Take ${plural(run.commits.length, 'commit')} off the branch ${run.job.branch.name}?`;
+    const question = `Take ${plural(commitsOnBranch(run).length, 'commit')} off the branch ${run.job.branch.name}?`;
     const detail =
       "Only Darn's own commits at its tip go, and the branch too if that empties it. Your files are not touched.";
     return (await confirm(question, detail, 'Undo Run')) ? putBack(darn, run) : undefined;
@@ -86,7 +94,7 @@ export async function undoRun(darn: PuttingBack, subject?: Subject): Promise<voi
   const rest = ready.map(({ path }) => path).filter((path) => !kept.has(path));
   const everything = kept.size > 0 ? `Undo Kept Files Too (${plural(ready.length, 'file')})` : 'Undo Run';
   const folder = folderLabel(run.workspace);
-  const name = `"${oneLine(run.name, 60)}"${folder ? ` in ${folder}` : ''}`;
+  const name = `"${nameWithInputs(run)}"${folder ? ` in ${folder}` : ''}`;
   const detail = paragraphs(
     rest.length && listed(rest, 10),
     kept.size && `You kept ${plural(kept.size, 'file')}, which Undo Run leaves: ${listed([...kept])}.`,

@@ -7,6 +7,7 @@ import {
   inputValues,
   listPipelines,
   loadPipeline,
+  nameWithInputs,
   oneLine,
   parsePipelineValue,
   type Pipeline,
@@ -20,6 +21,7 @@ import { draftOf } from '../drafts';
 import { assertTrusted, folderOf, pathInFolder, pickWorkspace } from '../folders';
 import { launch, type Launching } from '../launch';
 import { notify } from '../problems';
+import { canFollowUp } from '../resuming';
 import type { Uses } from '../services';
 import { TRIAL_UNITS } from '../trials';
 import type { Subject } from '../views/tree';
@@ -72,11 +74,14 @@ export async function runGoal(darn: Launching): Promise<void> {
 
 export async function followUp(darn: Launching & Uses<'history'>, subject?: Subject): Promise<void> {
   assertTrusted();
-  const run = await pickRun(darn, subject, 'follow up', ({ status, undone }) => status !== 'running' && !undone);
+  const run = await pickRun(darn, subject, 'follow up', canFollowUp);
   if (!run) return;
   const { workspace, runId: after } = run;
   const draft = draftOf(workspace, after);
-  const goal = await draft.ask({ title: `Follow Up: ${oneLine(run.name, 60)}`, prompt: 'What should be done next?' });
+  const goal = await draft.ask({
+    title: `Follow Up: ${nameWithInputs(run)}`,
+    prompt: `What should be done next${run.job.branch ? ` on ${run.job.branch.name}` : ''}?`,
+  });
   if (goal) await launch(darn, workspace, goalRequest(goal, { after }), draft.untilStarted);
 }
 

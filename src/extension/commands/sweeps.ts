@@ -1,14 +1,5 @@
 import * as vscode from 'vscode';
-import {
-  describeGroup,
-  exampleOf,
-  failureGroups,
-  hasRedaction,
-  isResumable,
-  plural,
-  progressOf,
-  type RunState,
-} from '../../core';
+import { describeGroup, exampleOf, failureGroups, hasRedaction, isResumable, plural, type RunState } from '../../core';
 import { askText, pick, pickRun } from '../asking';
 import { isSecondClick } from '../double-click';
 import { assertTrusted } from '../folders';
@@ -17,8 +8,10 @@ import { currentSettings } from '../host';
 import { launch, type Launching } from '../launch';
 import { button, notify } from '../problems';
 import { canRetry, carryOn, failedUnder, withSecrets } from '../resuming';
+import { filesInFolder } from '../review/files';
+import { promptOffset } from '../authoring/prompt-offset';
 import type { Uses } from '../services';
-import { describeRest, hasBatch, hasRest, likelyRest, TRIAL_UNITS } from '../trials';
+import { describeRest, hasBatch, hasRest, likelyRest, TRIAL_UNITS, trialProgress } from '../trials';
 import type { Subject } from '../views/tree';
 
 type Darn = Uses<'history' | 'runner'>;
@@ -53,7 +46,7 @@ export async function runTheRest(darn: Darn & Launching, subject?: Subject): Pro
   assertTrusted();
   const run = await pickRun(darn, subject, 'run the rest of', hasRest);
   if (!run || !hasRest(run) || run.job.branch) return carryOn(darn, run);
-  const { done, failed } = progressOf(run);
+  const { done, failed } = trialProgress(run);
   const likely = likelyRest(run);
   const choices = [
     { label: 'Here', detail: `${describeRest(run)}${failed ? `, and the ${failed} that failed` : ''}.`, value: 'here' },
@@ -87,7 +80,7 @@ export async function retryWithHint(darn: Darn, subject?: Subject): Promise<void
   if (first) await carryOn(darn, run, { units, hint, models: [...new Set([first, ...models])] });
 }
 
-async function runOnBranch(darn: Launching, run: RunState): Promise<void> {
+async function runOnBranch(darn: Darn & Launching, run: RunState): Promise<void> {
   const { path, pipeline, title, files, shard, check, rights, sandbox, mode } = run.job;
   if (hasRedaction(JSON.stringify([path ?? pipeline, check])))
     return notify('Warning', 'A command of that run held a secret, which the journal does not keep. Start a new run.');
@@ -96,12 +89,19 @@ async function runOnBranch(darn: Launching, run: RunState): Promise<void> {
   if (!secrets) return;
   const inputs = { ...run.job.inputs, ...secrets };
   const same = { pipeline: path ?? pipeline, title, inputs, files, shard, check, sandbox, mode, ...rights };
-  await launch(darn, run.workspace, { ...same, branch });
+  const result = await launch(darn, run.workspace, { ...same, branch });
+  if (!result || !(await darn.history.read({ ...run, runId: result.runId })).publishedCommit) return;
+  const { length } = filesInFolder(await darn.history.read(run));
+  if (length === 0) return;
+  notify('Information', `The trial's changes to ${plural(length, 'file')} keep git from checking out ${branch}.`, [
+    button('Undo the Trial', 'darn.undoRun', { run: { workspace: run.workspace, runId: run.runId } }),
+  ]);
 }
 
-async function openPrompt({ workspace, runId }: RunState, path: string): Promise<void> {
+async function openPrompt({ workspace, runId, steps }: RunState, path: string): Promise<void> {
   const document = await vscode.workspace.openTextDocument(path);
-  const start = document.positionAt(Math.max(0, document.getText().search(/\bprompt"?\s*:/)));
+  const batch = [...steps.values()].find(({ step, status }) => step.forEach && 'agent' in step && status !== 'done');
+  const start = document.positionAt(promptOffset(document.getText(), batch?.step.id));
   await vscode.window.showTextDocument(document, { selection: new vscode.Range(start, start) });
   notify('Information', 'Change the prompt and save the file, then try it.', [
     button(`Try ${TRIAL_UNITS} More`, 'darn.tryMore', { run: { workspace, runId } }),

@@ -7,6 +7,8 @@ import { versionOf } from './files';
 import { versionIn, versionUri } from './versions';
 
 const REVIEW_TITLE = 'Darn: ';
+/** A branch's changes are not in the user's files, so its diff offers no Keep or Revert. */
+const BRANCH_TITLE = 'Darn branch: ';
 
 export async function openDiff(run: RunState, file: RecordedChange): Promise<void> {
   const title = `${basename(file.path)} (${titleOf(run)})`;
@@ -18,7 +20,8 @@ export async function openDiffs(run: RunState, files: RecordedChange[]): Promise
     const [before, after] = sidesOf(run, file);
     return [fileIn(run.workspace, file.path), file.before ? before : undefined, file.after ? after : undefined];
   });
-  await vscode.commands.executeCommand('vscode.changes', REVIEW_TITLE + titleOf(run), resources);
+  const title = (run.job.branch ? BRANCH_TITLE : REVIEW_TITLE) + titleOf(run);
+  await vscode.commands.executeCommand('vscode.changes', title, resources);
   // As a preview, it would be replaced by the first file that is opened from it.
   await vscode.commands.executeCommand('workbench.action.keepEditor');
 }

@@ -13,7 +13,7 @@ import { isUnsaved } from '../folders';
 import type { RunRef } from '../history';
 import { button, notify } from '../problems';
 import type { Uses } from '../services';
-import { wordsOf } from '../wording';
+import { inEditorWords, wordsOf } from '../wording';
 import { hasOldCopy, standingFiles } from './files';
 
 type Darn = Uses<'log' | 'redraw' | 'history' | 'kept' | 'runner'>;
@@ -96,7 +96,7 @@ export function reapply(darn: Darn, ref: RunRef, paths?: string[]): Promise<void
 }
 
 export function leftAlone(files: Left[], most: number): string {
-  const causes = files.map(({ path, reason }) => `${path} (${reason.replace(/\.$/, '')})`);
+  const causes = files.map(({ path, reason }) => `${path} (${inEditorWords(reason).replace(/\.$/, '')})`);
   return `Left alone: ${listed(causes, most)}.`;
 }
 

@@ -31,6 +31,8 @@ export class UnderReview implements vscode.Disposable {
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onDidChange: vscode.Event<void> = this.changed.event;
   private byUri = new Map<string, Reviewed>();
+  /** The runs whose files these are. */
+  runs: RunState[] = [];
   private seen?: string;
   private readonly edits = new WeakMap<Reviewed, Promise<{ edits: Hunk[]; after: string[] }>>();
 
@@ -65,6 +67,7 @@ export class UnderReview implements vscode.Disposable {
   refresh(): void {
     const isOn = vscode.workspace.getConfiguration('darn').get('markChangedFiles', true);
     const runs = isOn ? workspaces().flatMap((workspace) => this.lastToChange(workspace) ?? []) : [];
+    this.runs = runs;
     const versions = runs.map(({ runId, updatedAt, changes }) => [
       runId,
       updatedAt,

@@ -1,3 +1,4 @@
+import * as vscode from 'vscode';
 import {
   formatDuration,
   formatSpend,
@@ -26,6 +27,7 @@ export function gateRows(darn: Uses<'secrets' | 'subscriptions' | 'redraw' | 'do
   return () => {
     const settings = currentSettings();
     const { models } = settings;
+    if (!vscode.workspace.isTrusted) return [UNTRUSTED];
     if (models.length === 0) return [];
     const gates = readGates(models.map(providerOf)).map((gate) =>
       keyless(gate.provider, settings) ? withoutKey(gate) : gate,
@@ -165,6 +167,14 @@ const ICONS: Record<GateState['state'], Icon> = {
   healthy: ['pass', 'testing.iconPassed'],
   waiting: ['watch', 'list.warningForeground'],
   stopped: ['error', 'testing.iconFailed'],
+};
+
+const UNTRUSTED: Row = {
+  key: '\0untrusted',
+  label: 'Blocked',
+  description: 'the folder is not trusted',
+  icon: ['workspace-untrusted'],
+  open: () => vscode.commands.executeCommand('workbench.trust.manage'),
 };
 
 const providerOf = (model: string): string => splitModel(model).provider;

@@ -1,3 +1,5 @@
+import { readdirSync, statSync } from 'node:fs';
+import { join } from 'node:path';
 import * as vscode from 'vscode';
 import { listPipelines, oneLine, type PipelineEntry, plural } from '../../core';
 import type { Uses } from '../services';
@@ -6,26 +8,23 @@ import { dotted, paragraphs } from '../screen-text';
 import type { Row } from './tree';
 
 /** The Pipelines view. The files are parsed again only when one of them changes. */
-export function pipelineRows(
-  darn: Uses<'subscriptions' | 'redraw' | 'documents'>,
-  onDidShow: vscode.Event<unknown>,
-): () => Row[] {
-  let rows: Row[] | undefined;
-  const forget = (): void => {
-    rows = undefined;
-    darn.redraw.soon();
+export function pipelineRows(darn: Uses<'documents'>): () => Row[] {
+  let seen: string | undefined;
+  let rows: Row[] = [];
+  return () => {
+    const stamp = workspaces().map(stampOf).join();
+    if (stamp !== seen) rows = readRows(darn);
+    seen = stamp;
+    return rows;
   };
-  // A folder that is made or deleted whole is reported alone, without its files.
-  const watcher = vscode.workspace.createFileSystemWatcher('**/{.darn,.darn/**}');
-  darn.subscriptions.push(
-    watcher,
-    watcher.onDidCreate(forget),
-    watcher.onDidChange(forget),
-    watcher.onDidDelete(forget),
-    vscode.workspace.onDidChangeWorkspaceFolders(forget),
-    onDidShow(forget),
-  );
-  return () => (rows ??= readRows(darn));
+}
+
+/** The editor's watcher misses a file that is made together with its folder. */
+function stampOf(workspace: string): string {
+  const folder = join(workspace, '.darn', 'pipelines');
+  const names = statSync(folder, { throwIfNoEntry: false })?.isDirectory() ? readdirSync(folder) : [];
+  const times = names.map((name) => statSync(join(folder, name), { throwIfNoEntry: false })?.ctimeMs);
+  return [workspace, ...names, ...times].join();
 }
 
 function readRows(darn: Uses<'documents'>): Row[] {

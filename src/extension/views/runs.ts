@@ -5,7 +5,11 @@ import {
   describeStatus,
   describeTotals,
   formatUsage,
+  inputsOf,
   isResumable,
+  nameWithInputs,
+  placeOf,
+  shortId,
   oneLine,
   type PendingApproval,
   plural,
@@ -22,12 +26,14 @@ import { clockTime, dotted, paragraphs } from '../screen-text';
 import { showProblem } from '../problems';
 import { openDiffs } from '../review/diffs';
 import { canReapply, filesToReview } from '../review/files';
+import { canFollowUp } from '../resuming';
 import type { Uses } from '../services';
-import { hasBatch, hasRest } from '../trials';
+import { hasBatch, hasRest, trialProgress } from '../trials';
 import { whatWentWrong } from '../what-went-wrong';
 import { inEditorWords } from '../wording';
 import { changesRows } from './changes';
 import { funnelRows, restRows } from './batches';
+import { needsRow } from './needs';
 import { paged } from './pages';
 import { ICONS, lessonsGiven, spending, stepRow } from './steps';
 import { ticketRows } from './tickets';
@@ -40,11 +46,13 @@ const RECENT_RUNS = 10;
 /** In a side bar of the default width, a longer name would push the run's folder and state out of sight. */
 const NAME_CHARS = 24;
 
-/** The Runs view: requests that wait for the user, then the runs, newest first. */
-export function runRows(darn: Darn & Uses<'approvals'>): Row[] {
+/** The Runs view: what waits for the user, then the runs. Both go by run, newest first. */
+export function runRows(darn: Darn & Uses<'approvals' | 'underReview'>): Row[] {
   const refs = darn.history.list();
   const runs = paged(refs, (ref) => runRow(darn, ref, ref === refs[0]), RECENT_RUNS);
-  return [...darn.approvals.pending.map((request) => requestRow(darn, request)), ...runs];
+  const requests = darn.approvals.pending.toSorted((a, b) => b.runId.localeCompare(a.runId));
+  if (requests.length > 0) return [...requests.map((request) => requestRow(darn, request)), ...runs];
+  return refs.length > 0 ? [needsRow(darn), ...runs] : [];
 }
 
 export function requestBadge({ approvals }: Uses<'approvals'>): vscode.ViewBadge {
@@ -79,16 +87,16 @@ function runRow(darn: Darn, ref: RunRef, isNewest: boolean): Row {
       open: () => showProblem(run),
     };
   }
-  const { total, done, failed, unchanged } = progressOf(run);
+  const { total, done, failed, unchanged } = hasRest(run) ? trialProgress(run) : progressOf(run);
   const putBack = run.undone ? 0 : countPutBack(run);
   const planned = darn.runner.planned.get(key);
-  const status = run.undone ? 'undone' : planned ? `resumes at ${clockTime(planned.at)}` : describeStatus(run);
+  const status = run.undone ? 'undone' : planned ? `resumes at ${clockTime(planned.at)}` : briefStatus(run);
   const isOver = run.status !== 'running';
   const folder = folderLabel(run.workspace);
   const started = `Started ${clockTime(run.startedAt)} in ${folderName(run.workspace)}, in ${run.job.mode} mode`;
   return {
     key,
-    label: oneLine(run.name, folder || total > 1 ? NAME_CHARS - 4 : NAME_CHARS),
+    label: labelOf(run, folder || total > 1 ? NAME_CHARS - 4 : NAME_CHARS),
     description: dotted(
       folder,
       hasRest(run)
@@ -98,12 +106,12 @@ function runRow(darn: Darn, ref: RunRef, isNewest: boolean): Row {
             total > 1 && status !== 'failed' && dotted(`${done - putBack}/${total}`, failed && `${failed} failed`),
           ),
       putBack && (total > 1 ? `${putBack} put back` : 'put back'),
-      run.job.branch && !run.job.branch.isPerUnit && `on ${run.job.branch.name}`,
+      isOver || run.job.branch ? placeOf(run) : undefined,
       unchanged && (total > 1 ? `${unchanged} no change` : 'no change'),
-      spending({ ...run, endedAt: isOver ? run.updatedAt : undefined }, run),
+      isOver ? shortId(key) : spending(run, run),
     ),
     tooltip: paragraphs(
-      `${run.name}\n${started}\n${isOver ? describeTotals(run) : formatUsage(run.usage)}`,
+      `${nameWithInputs(run)}\nRun ${key}\n${started}\n${isOver ? describeTotals(run) : formatUsage(run.usage)}`,
       whatWentWrong(run),
       verdictLines(run, 3).join('\n'),
     ),
@@ -115,12 +123,26 @@ function runRow(darn: Darn, ref: RunRef, isNewest: boolean): Row {
       isResumable(run) && hasBatch(run) && 'tunable',
       run.changes.length > 0 && 'changed',
       isOver && !run.undone && 'over',
+      canFollowUp(run) && 'followable',
       canReapply(run) && 'reappliable',
     ),
     run,
     expanded: isNewest,
     children: () => partsOf(darn, run),
   };
+}
+
+/** The name gives way to the inputs, which are what tells two runs of a pipeline apart. */
+function labelOf(run: RunState, room: number): string {
+  const inputs = oneLine(inputsOf(run), room / 2);
+  return inputs ? `${oneLine(run.name, room - inputs.length - 2)}: ${inputs}` : oneLine(run.name, room);
+}
+
+/** Work that no check vouches for is named first, where the side bar's edge cannot cut it off. */
+function briefStatus(run: RunState): string {
+  const status = describeStatus(run);
+  const [unchecked] = /(?:\d+ )?not checked/.exec(status) ?? [];
+  return unchecked ? `${unchecked} · ${run.status}` : status;
 }
 
 function partsOf(darn: Darn, run: RunState): Row[] {

@@ -21,3 +21,12 @@ describe("The editor's settings", () => {
     }
   });
 });
+
+describe('The palette', () => {
+  const { commands, menus } = manifest.contributes;
+
+  it('always has at most 15 commands', () => {
+    const hidden = menus.commandPalette.map(({ command }) => command);
+    assert.ok(commands.filter(({ command }) => !hidden.includes(command)).length <= 15);
+  });
+});

@@ -85,7 +85,10 @@ function outcomeLines(outcome: UnitOutcome): string[] {
   if (status === 'skipped') return [];
   if (outcome.isKept) return [`failed, and what it mended is kept. ${failure?.message}`];
   if (status === 'failed')
-    return [`failed. ${failure?.source === 'gave-up' ? leadOf(failure) : (reason ?? failure?.message)}`, ...lists];
+    return [
+      `failed. ${failure?.source === 'gave-up' || failure?.kind === 'unknown' ? leadOf(failure) : (reason ?? failure?.message)}`,
+      ...lists,
+    ];
   if (unchanged) return [`no change. ${oneLine(output, 200)}`];
   const lines = [
     commit && `committed ${commit.slice(0, 10)}${outcome.branch ? ` to ${outcome.branch}` : ''}`,

@@ -27,7 +27,7 @@ export function forecastOf(state: RunState): Forecast | undefined {
     passRate: 0,
     costUsd: state.usage.costUsd,
     tokens: tokensOf(state),
-    durationMs: state.activeMs,
+    durationMs: workedMs(state),
   };
   for (const step of state.steps.values()) {
     const ended = [...step.units.values()].filter(({ status }) => status === 'done' || status === 'failed');
@@ -45,10 +45,22 @@ export function forecastOf(state: RunState): Forecast | undefined {
     forecast.tokens += Math.round(forRest((unit) => latest(unit).reduce((sum, one) => sum + tokensOf(one), 0)));
     if (forecast.costUsd !== null)
       forecast.costUsd += forRest((unit) => latest(unit).reduce((sum, { usage }) => sum + usage.knownCostUsd, 0));
-    const workMs = forRest(({ startedAt = 0, endedAt = 0 }) => endedAt - startedAt);
+    const workMs = forRest(
+      ({ startedAt = 0, endedAt = 0 }) => endedAt - startedAt - askedMs(state, startedAt, endedAt),
+    );
     forecast.durationMs += Math.round(workMs / Math.max(1, Math.min(left, concurrencyOf(step.step))));
   }
   return forecast.left > 0 ? { ...forecast, passRate: forecast.passRate / forecast.units } : undefined;
+}
+
+/** How long a run has worked, without its waits for the user. */
+export function workedMs(state: RunState): number {
+  return state.activeMs - askedMs(state, 0, Infinity);
+}
+
+/** Questions are put one at a time, so a unit that outlasts another's is taken to have waited for it. */
+function askedMs({ questions }: RunState, start: number, end: number): number {
+  return questions.reduce((sum, { from, to }) => (to > start && to <= end ? sum + to - Math.max(from, start) : sum), 0);
 }
 
 export function describeForecast({ measured, units, passRate, costUsd, tokens, durationMs }: Forecast): string {

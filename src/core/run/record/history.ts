@@ -5,7 +5,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { SurfaceError } from '../../base/errors';
 import { isOwned } from '../../base/owner';
 import { SetUpError } from '../../base/set-up-error';
-import { didYouMean, errnoOf } from '../../base/text';
+import { didYouMean, errnoOf, listed } from '../../base/text';
 import type { RunEvent } from './events';
 import type { Blobs } from '../../workspace/checkout/blobs';
 import type { FileChange } from '../../workspace/checkout/changes';
@@ -13,6 +13,7 @@ import { textOrNothing } from '../../workspace/files/disk';
 import { below } from '../../workspace/files/links';
 import { foldersUp, repositoryOf } from '../../workspace/search/ignore-rules';
 import { blobsIn, JOURNAL_VERSION, journalFile } from './journal';
+import { isMeantBy } from './naming';
 import { applyEvent, startState } from './reducer';
 import { realOrLast, runsFolder } from './runs-folder';
 import { type RunState, standing } from './state';
@@ -66,7 +67,12 @@ export function timeOf(runId: string): number {
 /** The folder of one of the workspace's runs; by default, of its last. */
 export function runFolder(workspace: string, runId?: string): string {
   const ids = listRunIds(workspace);
-  const id = runId === undefined ? ids[0] : ids.find((known) => known === runId);
+  const [id, ...others] = runId === undefined ? ids.slice(0, 1) : ids.filter((known) => isMeantBy(known, runId));
+  if (id && others.length > 0) {
+    throw new SurfaceError('validation_error', `"${runId}" could be any of ${listed([id, ...others])}.`, {
+      hint: 'Give more of the id.',
+    });
+  }
   if (id) return join(runsFolder(workspace), id);
   const message = runId === undefined ? 'This workspace has no run yet.' : `This workspace has no run "${runId}".`;
   throw new SetUpError('not_found', message + didYouMean(runId ?? '', ids), {
@@ -97,7 +103,8 @@ export function unfinishedIn(folder: string): { blobs: Blobs; changes: FileChang
 export function folderWithRuns(folder: string, runId?: string): string {
   const start = realOrLast(folder);
   const top = repositoryOf(start) ?? '';
-  const hasRun = (above: string): boolean => listRuns(above).some((run) => runId === undefined || run.runId === runId);
+  const hasRun = (above: string): boolean =>
+    listRuns(above).some((run) => runId === undefined || isMeantBy(run.runId, runId));
   const hasOwnRun = (above: string): boolean => runId !== undefined || listRunIds(above).length > 0;
   const folders = foldersUp(start).filter((above) => above.length >= top.length);
   return folders.find((above) => (above === start || hasOwnRun(above)) && hasRun(above)) ?? start;
@@ -106,7 +113,7 @@ export function folderWithRuns(folder: string, runId?: string): string {
 /** The workspace of the run that is meant in a folder: the one that is named, or else the last. */
 export function workspaceAround(folder: string, runId?: string): string {
   const around = folderWithRuns(folder, runId);
-  const last = listRuns(around).find((run) => run.runId === runId || runId === undefined);
+  const last = listRuns(around).find((run) => runId === undefined || isMeantBy(run.runId, runId));
   const isMeant = last && (runId !== undefined || below(folder, last.workspace) !== undefined);
   return isMeant ? last.workspace : around;
 }

@@ -10,6 +10,8 @@ const MAX_CHARS = 200;
 export function leadOf(failure: Failure): string {
   const { source, message, detail = '', command, results: [first] = [] } = failure;
   if (source === 'verdict' || source === 'gave-up') return oneLine(detail, MAX_CHARS) || message;
+  if (source === 'provider' && failure.kind === 'unknown' && detail)
+    return `${message} It said: ${oneLine(detail, MAX_CHARS)}`;
   if (first && !command) return `${message} ${oneLine(first.name, MAX_CHARS)}`;
   // Many failures share an error's class, and a row has little room.
   const cause = errorOf(failure)?.replace(/^[\w.]*(?:Error|Exception)(?: \[\w+\])?: (?=\S)/, '');

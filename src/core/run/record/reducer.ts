@@ -39,6 +39,7 @@ export function startState({ runId, workspace, job, at }: EventOf<'run-started'>
     updatedAt: at,
     activeMs: 0,
     pauses: [],
+    questions: [],
     steps: new Map(job.pipeline.steps.map((step) => [step.id, pendingStep(step)])),
     usage: noUsage(),
     usageByModel: new Map(),
@@ -88,9 +89,11 @@ export function applyEvent(run: RunState, event: RunEvent): void {
     case 'gate-changed':
       return void run.gates.set(event.gate.provider, event.gate);
     case 'approval-asked':
+      run.questions.push({ from: event.at, to: event.at });
       setActivity(run, event.request, 'waiting for approval');
       return void run.approvals.set(event.request.id, event.request);
     case 'approval-answered':
+      Object.assign(run.questions.at(-1) ?? {}, { to: event.at });
       setActivity(run, run.approvals.get(event.id), undefined);
       return void run.approvals.delete(event.id);
     case 'setup-ran':
@@ -297,6 +300,7 @@ function changeJob(run: RunState, job: RunSpec): void {
     known.needs = [...step.needs, ...added];
   }
   run.job = job;
+  run.name = job.title ?? job.pipeline.name;
 }
 
 function sweepOf({ steps }: RunState, endedAt: number): Sweep {

@@ -32,6 +32,8 @@ export interface RunState {
   /** How long it has worked, without the pauses between its end and a resume. */
   activeMs: number;
   pauses: { from: number; to: number }[];
+  /** When it waited for the user's answers. */
+  questions: { from: number; to: number }[];
   steps: Map<string, StepState>;
   usage: Usage;
   usageByModel: Map<string, Usage>;
@@ -182,6 +184,14 @@ export function countPutBack({ changes, steps }: RunState): number {
   return [...steps.values()].flatMap(({ units }) => [...units.values()]).filter(isPutBack).length;
 }
 
+/** The run's commits that reached its branch. One that git refused to move the branch to is journalled all the same. */
+export function commitsOnBranch({ commits, publishedCommit, job }: RunState): string[] {
+  if (job.branch?.isPerUnit || publishedCommit === undefined) return commits;
+  const last = commits.indexOf(publishedCommit);
+  if (last >= 0) return commits.slice(0, last + 1);
+  return publishedCommit === job.branch?.base ? [] : commits;
+}
+
 export function vanishedOf({ vanished }: RunState, { step, unit }: UnitId): Vanished[] {
   return vanished.filter((file) => file.step === step && file.unit === unit);
 }
@@ -200,7 +210,9 @@ export function shownStatus(run: RunState, status: WorkStatus): WorkStatus | 'in
 }
 
 /** Counts of units. A step that has not started counts as one. */
-export function progressOf({ steps }: RunState): Record<'total' | 'done' | 'failed' | 'skipped' | 'unchanged', number> {
+export function progressOf({
+  steps,
+}: Pick<RunState, 'steps'>): Record<'total' | 'done' | 'failed' | 'skipped' | 'unchanged', number> {
   const progress = { total: 0, done: 0, failed: 0, skipped: 0, unchanged: 0 };
   for (const { units, status, done, failed, skipped, unchanged } of steps.values()) {
     progress.total += status === 'done' ? units.size : Math.max(units.size, 1);

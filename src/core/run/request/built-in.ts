@@ -2,9 +2,22 @@ import { basename } from 'node:path';
 import { loadPipeline } from '../../pipeline/catalog';
 import type { Step } from '../../pipeline/pipeline';
 import { oneLine } from '../../base/text';
+import type { RunSpec } from '../record/events';
 import type { RunRequest } from './spec';
 
 // The jobs that every surface offers. Each is a pipeline file, which a workspace replaces with one of the same name.
+
+/** By the input that a job is named after. */
+const TITLES = {
+  goal: (goal: string): string => oneLine(goal, 60),
+  instruction: (instruction: string): string => `Each file: ${oneLine(instruction, 50)}`,
+};
+
+/** A job's title once it has these inputs. One that its caller chose stays. */
+export function titleWith({ title, inputs: old }: RunSpec, inputs: RunSpec['inputs']): string | undefined {
+  const [name, titleOf] = Object.entries(TITLES).find(([key, of]) => title === of(old[key] ?? '')) ?? [];
+  return name && titleOf ? titleOf(inputs[name] ?? '') : title;
+}
 
 export function fixTestsRequest(check?: RunRequest['check'], hint?: string): RunRequest {
   return { pipeline: 'fix-failing-tests', check, hint };
@@ -24,7 +37,7 @@ export function goalRequest(goal: string, options: Pick<RunRequest, 'check' | 'a
   return {
     pipeline: 'run-goal',
     inputs: { goal },
-    title: oneLine(goal, 60),
+    title: TITLES.goal(goal),
     ...options,
   };
 }
@@ -67,6 +80,6 @@ export function eachFileRequest(
     pipeline: { ...pipeline, steps: pipeline.steps.map(adapt) },
     inputs: { instruction },
     files: from ? undefined : files,
-    title: `Each file: ${oneLine(instruction, 50)}`,
+    title: TITLES.instruction(instruction),
   };
 }

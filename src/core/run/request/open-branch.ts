@@ -45,7 +45,10 @@ export async function newBranch(workspace: string, name: string, from = 'HEAD'):
 /** The branch that a request asks for. A backlog has one for each ticket, and a follow-up may go on with its run's. */
 export async function branchFor(workspace: string, job: RunSpec, request: RunRequest): Promise<BranchSpec | undefined> {
   const { after, squash: squashes } = request;
-  const template = request.branch ?? (job.pipeline.steps.some(ticketsPathOf) ? TICKET_BRANCH : undefined);
+  const earlier = after === undefined ? undefined : readRun(workspace, after);
+  const template =
+    request.branch ??
+    (job.pipeline.steps.some(ticketsPathOf) ? TICKET_BRANCH : earlier && (await branchToFollow(workspace, earlier)));
   if (template === undefined && squashes) throw invalid('Only a branch can be squashed.', 'Name one with --branch.');
   if (template === undefined) return undefined;
   const used = valuesUsed(template);
@@ -77,11 +80,18 @@ export async function branchFor(workspace: string, job: RunSpec, request: RunReq
     return { name: template, base, isPerUnit: true };
   }
   const name = branchName(template, inputValues(job.inputs));
-  const earlier = after === undefined ? undefined : readRun(workspace, after);
   const isOwn =
     earlier && (earlier.job.branch?.name === name || branchResults(earlier).some(({ branch }) => branch === name));
   const tip = isOwn && (await (await Repository.around(workspace)).tipOf(name));
   return tip ? { name, base: tip, existed: true, squashes } : { ...(await newBranch(workspace, name)), squashes };
+}
+
+/** A follow-up goes on where the work is. Once the user has checked the branch out, that is their own files. */
+async function branchToFollow(workspace: string, { job: { branch } }: RunState): Promise<string | undefined> {
+  if (!branch) return undefined;
+  if (branch.isPerUnit) throw invalid('That run made a branch for each unit.', 'Name the branch to follow up.');
+  const current = await (await Repository.around(workspace)).run(['branch', '--show-current']);
+  return current === branch.name ? undefined : branch.name;
 }
 
 function invalid(message: string, hint: string): SurfaceError {

@@ -194,7 +194,10 @@ export function recoverSpec(
       `Give it again: --input ${lost[0]}=…`,
     );
   }
-  if (hasRedaction([commands(pipeline), check, job.setup].join())) {
+  const ownChecks = job.path ? [] : pipeline.steps.map((step) => step.forEach && step.check);
+  if (hasRedaction([check, ownChecks].join()))
+    throw invalid('The check of this run held a secret, which the journal does not keep.', 'Give it again: --check …');
+  if (hasRedaction([commands(pipeline), job.setup].join())) {
     throw invalid(
       'A command of this run held a secret, which the journal does not keep.',
       'Start a new run, with the secret in an environment variable.',

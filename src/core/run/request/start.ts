@@ -21,6 +21,7 @@ import type { RunState } from '../record/state';
 import { clearUnfinished } from '../unit/put-back';
 import { withRun } from '../record/take-over';
 import { findRevertedWork, settleRevertedWork } from './reverted-work';
+import { titleWith } from './built-in';
 import { clearKilledRuns } from './killed-runs';
 import { learnSecrets } from './known-secrets';
 import { branchFor, openBranch } from './open-branch';
@@ -108,7 +109,8 @@ export async function resumeRun(options: ResumeOptions = {}): Promise<RunResult>
       throw new SurfaceError('dependency_missing', message, { hint: 'Resume it in the editor.' });
     }
     const [caps, sandbox] = [{ ...loaded.caps, ...capsOf(options) }, options.sandbox || loaded.sandbox];
-    const job = { ...recoverSpec(loaded, options, given.workspace), caps, sandbox };
+    const recovered = recoverSpec(loaded, options, given.workspace);
+    const job = { ...recovered, title: titleWith(loaded, recovered.inputs), caps, sandbox };
     const sweep = new Sweep({ ...options, units });
     assertHasBatch(job, options);
     const notices = [noticesOfNewChecks(state, job), (!options.reload && noticeOfEdits(state)) || []].flat();

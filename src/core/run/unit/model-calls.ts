@@ -114,9 +114,9 @@ export class ModelCalls {
     const { model, deadline } = attempt;
     const models = [...new Set([...(model ? [model] : []), ...this.options.models])];
     this.lastRequest = request;
-    for (;;) {
+    for (let wasSent = false; ; wasSent = true) {
       const client = (this.client = await deadline.paused(fallback.choose(models, this.decideSwitch)));
-      if (client.declines(request)) throw new NoTools(client.options);
+      if (client.declines(request)) throw new NoTools(client.options, wasSent);
       const options = {
         ...fallback.waiting(client.model, models),
         isOneOfMany: (log.state.steps.get(id.step)?.units.size ?? 1) > 1,

@@ -113,6 +113,8 @@ export function writeVersions(
       work(join(root, path));
     } catch (error) {
       failed.add(path);
+      // The system names a file when it cannot be opened, but not when it cannot be filled.
+      if (isDiskFull(error)) Object.assign(error as Error, { path: join(root, path) });
       onError(path, error);
     }
   };

@@ -9,7 +9,7 @@ import { isSecretPath } from '../../base/secret-files';
 import { resolveInside } from '../files/guard';
 import { Refusal } from '../files/refusal';
 import { pacer } from '../../base/time';
-import { walk } from './walk';
+import { walk, type WalkOptions } from './walk';
 
 export const MAX_UNIT_BYTES = 2 ** 20;
 const MAX_FILES = 100_000;
@@ -27,8 +27,9 @@ export async function expandFiles(root: string, globsOrPaths: readonly string[])
   const isUnwanted = globMatcher(globsOrPaths.filter(isNegation).map((entry) => entry.slice(1)));
 
   const matched = new Set<string>();
+  const links = new Set<string>();
   for (const entry of wanted) {
-    for (const path of await filesOf(realRoot, entry)) if (!isUnwanted(path)) matched.add(path);
+    for (const path of await filesOf(realRoot, entry, links)) if (!isUnwanted(path)) matched.add(path);
   }
   if (matched.size === 0) {
     throw new SurfaceError('not_found', `No file matches ${globsOrPaths.slice(0, 5).join(', ')}.`, {
@@ -43,7 +44,8 @@ export async function expandFiles(root: string, globsOrPaths: readonly string[])
   const expansion: Expansion = { files: [], passedOver: [] };
   const pause = pacer();
   for (const path of [...matched].sort()) {
-    const reason = isSecretPath(path) ? 'a secret file' : whyUnfit(join(realRoot, path));
+    const reason =
+      (isSecretPath(path) && 'a secret file') || (links.has(path) && 'a link') || whyUnfit(join(realRoot, path));
     if (reason) expansion.passedOver.push({ path, reason });
     else expansion.files.push(path);
     await pause();
@@ -54,17 +56,18 @@ export async function expandFiles(root: string, globsOrPaths: readonly string[])
   throw new SurfaceError('unsupported_format', message, { hint: 'It takes UTF-8 text files of up to 1 MiB.' });
 }
 
-async function filesOf(root: string, entry: string): Promise<string[]> {
+/** The links among them are added to `links`. */
+async function filesOf(root: string, entry: string, links: Set<string>): Promise<string[]> {
   if (!entry.trim()) return [];
   const typed = existsSync(resolve(root, entry)) ? entry : withSlashes(entry);
   for (const reading of existsSync(resolve(root, typed)) ? [typed] : readingsOf(typed)) {
-    const files = await filesMatching(root, entry, reading);
+    const files = await filesMatching(root, entry, reading, links);
     if (files.length > 0) return files;
   }
   return [];
 }
 
-async function filesMatching(root: string, entry: string, typed: string): Promise<string[]> {
+async function filesMatching(root: string, entry: string, typed: string, links: Set<string>): Promise<string[]> {
   const { base, glob } = existsSync(resolve(root, typed)) ? { base: typed, glob: '' } : splitGlob(typed);
   let folder: string;
   try {
@@ -77,11 +80,17 @@ async function filesMatching(root: string, entry: string, typed: string): Promis
     });
   }
   if (!existsSync(join(root, folder))) return [];
-  if (!glob) return statSync(join(root, folder)).isDirectory() ? walk(root, { from: folder }) : [folder];
+  const list = async (options: WalkOptions): Promise<string[]> => {
+    const found: string[] = [];
+    const files = await walk(root, { ...options, onLink: (path) => found.push(path) });
+    for (const path of found) links.add(path);
+    return [...files, ...found];
+  };
+  if (!glob) return statSync(join(root, folder)).isDirectory() ? list({ from: folder }) : [folder];
 
   const prefix = folder === '.' ? '' : `${folder}/`;
   const matches = picomatch(glob.normalize());
-  const files = await walk(root, { enters: (path) => path.startsWith(prefix) || prefix.startsWith(`${path}/`) });
+  const files = await list({ enters: (path) => path.startsWith(prefix) || prefix.startsWith(`${path}/`) });
   return files.filter((path) => path.startsWith(prefix) && matches(path.slice(prefix.length).normalize()));
 }
 

@@ -9,13 +9,15 @@ export interface WalkOptions {
   from?: string;
   /** Whether a folder could hold anything wanted. */
   enters?: (folder: string) => boolean;
+  /** Told of each link that is not ignored. */
+  onLink?: (path: string) => void;
   signal?: AbortSignal;
 }
 
 const IGNORE_FILES = ['.gitignore', '.ignore'];
 
 /** The sorted paths of the files that are not ignored, secret ones included. Links are not followed or listed. */
-export async function walk(root: string, { from = '.', enters, signal }: WalkOptions = {}): Promise<string[]> {
+export async function walk(root: string, { from = '.', enters, onLink, signal }: WalkOptions = {}): Promise<string[]> {
   const files: string[] = [];
   const pause = pacer(signal);
   const pending = [
@@ -31,6 +33,7 @@ export async function walk(root: string, { from = '.', enters, signal }: WalkOpt
       const path = prefix + entry.name;
       if (isReservedName(entry.name) || isNeverSource(`${root}/${path}`, entry.name, entry.isDirectory())) continue;
       if (entry.isFile() && !isIgnored(rules, path)) files.push(path);
+      if (entry.isSymbolicLink() && !isIgnored(rules, path) && !isIgnored(rules, `${path}/`)) onLink?.(path);
       if (entry.isDirectory() && (enters?.(path) ?? true) && !isIgnored(rules, `${path}/`)) {
         pending.push({ prefix: `${path}/`, outer: rules });
       }
