@@ -15,6 +15,11 @@ const checkedBy = (check: string) => ({ '.darn/project.yaml': `check: ${JSON.str
 const NODE = checkedBy('node --test');
 const PLAIN = { 'sum.js': sumBy('+'), 'check.js': "process.exit(Number(require('./sum')(17, 25) !== 42));\n" };
 
+const CACHING = {
+  '.gitignore': '.cache',
+  'test/cache.test.js': suite({ caches: "require('fs').mkdirSync('.cache', { recursive: true });" }),
+};
+
 async function verify(workspace: string, work: Files = {}, options: VerifyOptions = {}) {
   writeFiles(workspace, work);
   const before = readTree(workspace);
@@ -27,7 +32,7 @@ async function verify(workspace: string, work: Files = {}, options: VerifyOption
 
 describe('verify', () => {
   it('proves a fix beside an old failure, counts untracked files, and leaves nothing to undo or resume', async () => {
-    const workspace = makeRepository({ ...NODE, ...project('-'), ...OLD_FAILURE });
+    const workspace = makeRepository({ ...NODE, ...project('-'), ...OLD_FAILURE, ...CACHING });
     const work = { 'sum.js': "module.exports = require('./lib/deep/add');\n", 'lib/deep/add.js': sumBy('+') };
     const { status, level, fixed, known, output } = await verify(workspace, work);
     assert.deepEqual([status, level, output], ['succeeded', 'proven', 'Judged 2 changed files against HEAD.']);
@@ -151,6 +156,8 @@ describe('verify', () => {
     const primary = ['It is fine.', ...rewriting({ 'sum.js': sumBy('+') })];
     const run = await play({ workspace, primary, ...mendRequest(readRun(workspace, runId)) });
     assert.deepEqual([run.result.status, run.strategies()], ['succeeded', ['re-prompt']]);
+    await verify(workspace);
+    assert.deepEqual((await undoRun({ workspace })).restored, ['sum.js']);
   });
 
   it('judges again when the code changes meanwhile, but not for a growing log', async () => {

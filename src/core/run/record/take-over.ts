@@ -1,6 +1,6 @@
 import { findLostChanges, removeWatchRecord } from '../../workspace/checkout/watch-record';
 import type { EventBody } from './events';
-import { runFolder, RunReader } from './history';
+import { listRunIds, runFolder, RunReader } from './history';
 import { Journal } from './journal';
 import { eventOf } from './log';
 import { applyEvent } from './reducer';
@@ -12,7 +12,7 @@ export async function withRun<T>(
   runId: string | undefined,
   use: (journal: Journal, state: RunState) => Promise<T> | T,
 ): Promise<T> {
-  const reader = new RunReader(runFolder(workspace, runId));
+  const reader = runId === undefined ? await lastThatWorked(workspace) : new RunReader(runFolder(workspace, runId));
   const journal = new Journal(reader.folder);
   try {
     const state = await reader.readInSlices();
@@ -30,4 +30,14 @@ export async function withRun<T>(
   } finally {
     journal.close();
   }
+}
+
+/** A run that only verified has nothing to undo or resume, and must not hide the one before it. */
+async function lastThatWorked(workspace: string): Promise<RunReader> {
+  for (const id of listRunIds(workspace)) {
+    const reader = new RunReader(runFolder(workspace, id));
+    const { job, changes } = await reader.readInSlices();
+    if (!job.verifies || changes.length > 0) return reader;
+  }
+  return new RunReader(runFolder(workspace));
 }

@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { type Failure, Interrupted } from '../../base/failure';
 import { SetUpError } from '../../base/set-up-error';
 import { Deadline } from '../../base/time';
@@ -8,6 +9,8 @@ import { hasPassed } from '../../verdict/outcomes';
 import { type FileChange, reversed } from '../../workspace/checkout/changes';
 import type { Checkout } from '../../workspace/checkout/checkout';
 import { Copy } from '../../workspace/checkout/copy/copy';
+import { isCache } from '../../workspace/checkout/copy/listing';
+import { removeTree, statOf } from '../../workspace/checkout/versions';
 import { type Project, projectOf } from '../../workspace/project-file';
 import type { Check } from '../check/check';
 import { Comparison, CopyAtFault } from '../check/comparison';
@@ -105,8 +108,24 @@ async function assertFairCopy(run: Run, { task, checkout, benchIn }: Unit): Prom
   for (const check of task.checks) {
     const work = await runner.recall([], check, bench);
     const base = await runner.recall(reversed(checkout.changes), check, bench);
-    if (!work || (base && hasPassed(base))) continue;
-    await new Comparison(run, runner).ofBase(work, check, bench, () => runner.run(check, bench, 'again'));
+    if (!work || hasPassed(work) || (base && hasPassed(base))) continue;
+    const again = (): Promise<CheckRun> => runner.run(check, bench, 'again');
+    await leavingNoCaches(run, () => new Comparison(run, runner).ofBase(work, check, bench, again));
+  }
+}
+
+/** A check that runs in the workspace makes folders such as `.pytest_cache` there. Those that are new go again. */
+async function leavingNoCaches<T>({ root, checkouts: { watch } }: Run, work: () => Promise<T>): Promise<T> {
+  const paths = async (): Promise<string[]> => {
+    const snapshot = await watch.refresh();
+    return [...snapshot.entries.keys(), ...snapshot.ignored()].map((path) => join(root, path));
+  };
+  const before = new Set(await paths());
+  try {
+    return await work();
+  } finally {
+    const made = (await paths()).filter((path) => !before.has(path));
+    for (const path of made.filter((one) => isCache(one, statOf(one)))) await removeTree(path);
   }
 }
 
@@ -123,9 +142,8 @@ async function judgeAlone(run: Run, unit: Unit, changes: FileChange[]): Promise<
   }
   if (!(checkout instanceof Copy) && [...bases.values()].includes(undefined))
     log.notice('The work is checked in your folder, with no base, so every failure counts.');
-  const judged = await judgeWork(checker, task.checks, bench, {
-    baseFor: (check) => bases.get(check) ?? baseFailing(check, []),
-  });
+  const baseFor = (check: Check): CheckRun => bases.get(check) ?? baseFailing(check, []);
+  const judged = await leavingNoCaches(run, () => judgeWork(checker, task.checks, bench, { baseFor }));
   if (checkout instanceof Copy) await assertFairCopy(run, unit);
   for (const check of checkout instanceof Copy ? [] : task.checks) {
     const work = await checker.runner.recall([], check, bench);
