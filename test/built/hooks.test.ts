@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
-import { cpSync, existsSync } from 'node:fs';
+import { cpSync, existsSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { makeFolder, writeFiles } from '../support/folders';
 import { commitAll, git } from '../support/git';
@@ -14,9 +14,11 @@ async function hooked(agents: string[], setting: Setting = {}) {
   const made = await makeProject({ files: FILES, ...setting });
   const { cwd, home, env } = made;
   assert.equal((await made.darn('hooks', 'install', ...agents)).exit, 0);
+  const link = join(makeFolder(), 'link');
+  symlinkSync(cwd, link);
   const fire = async (agent: string, moment: string, fields: object = {}) => {
     const child = spawn(join(home, 'darn-hook'), [agent, moment], { cwd: home, env });
-    child.stdin.end(`\uFEFF${JSON.stringify({ session_id: 'one', cwd: join(cwd, 'test'), ...fields })}`);
+    child.stdin.end(`\uFEFF${JSON.stringify({ session_id: 'one', cwd: join(link, 'test'), ...fields })}`);
     const { exit, stdout } = await finished(child);
     assert.equal(exit, 0);
     return JSON.parse(stdout);

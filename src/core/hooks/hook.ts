@@ -5,6 +5,7 @@ import { redact } from '../base/redact';
 import { clipMiddle } from '../base/text';
 import { TEAM_FILE } from '../lessons/lesson';
 import { memoryPath } from '../lessons/memory-path';
+import { realOrLast } from '../run/record/runs-folder';
 import { netChanges } from '../workspace/checkout/changes';
 import { fieldsOf } from '../workspace/project';
 import { foldersUp } from '../workspace/search/ignore-rules';
@@ -20,7 +21,10 @@ export async function answerHook(call: HookCall): Promise<Answer> {
   const text = (...names: string[]): string =>
     names.map((name) => fields[name]).find((value) => typeof value === 'string') ?? '';
   const places = [text('cwd'), process.cwd(), process.env.CLAUDE_PROJECT_DIR ?? ''].filter(Boolean);
-  const workspace = places.flatMap(foldersUp).find((folder) => isHooked(folder, call.agent));
+  const workspace = places
+    .map(realOrLast)
+    .flatMap(foldersUp)
+    .find((folder) => isHooked(folder, call.agent));
   if (!workspace) return {};
   const turn = new Turn(workspace, text('session_id', 'sessionId'));
   const unlock = await turn.lock(call.signal);

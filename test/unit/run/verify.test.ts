@@ -128,6 +128,8 @@ describe('verify', () => {
       ['also'],
     );
     assert.match(some.told, /No weakened test is called typo/);
+    const asked = await verify(workspace, {}, { settings: { mode: 'prompt' }, approve: async () => true });
+    assert.equal(asked.status, 'succeeded');
     const all = await verify(workspace, {}, { accept: ['./test/sum.test.js'] });
     assert.deepEqual([all.status, all.level, all.weakened.length], ['succeeded', 'checked', 2]);
   });

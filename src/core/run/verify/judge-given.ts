@@ -1,7 +1,7 @@
 import { join } from 'node:path';
-import { type Failure, Interrupted } from '../../base/failure';
+import { AttemptFailed, type Failure, Interrupted } from '../../base/failure';
 import { SetUpError } from '../../base/set-up-error';
-import { Deadline } from '../../base/time';
+import { Deadline, TimedOut } from '../../base/time';
 import { timeoutOf } from '../../pipeline/pipeline';
 import type { CheckRun } from '../../base/verdict';
 import { whyUnreadable } from '../../verdict/judge';
@@ -76,7 +76,8 @@ async function judgeInCopy(run: Run, unit: Unit): Promise<Ruling> {
   try {
     return await pastObjections(unit, ruling, run.modelsOf(task.step).length > 0);
   } catch (error) {
-    if (!(error instanceof Interrupted) || log.signal.aborted) throw error;
+    const isModelDown = error instanceof Interrupted || error instanceof AttemptFailed || error instanceof TimedOut;
+    if (!isModelDown || log.signal.aborted) throw error;
     log.notice(`The inspector could not be asked. ${error.message}`);
     return await pastObjections(unit, ruling, false);
   } finally {

@@ -4,7 +4,7 @@ import { PROJECT_CHECK } from '../../pipeline/pipeline';
 import { baseCommit, changedOutside, changesSince } from '../../workspace/checkout/since-commit';
 import { listed } from '../../base/text';
 import type { RunResult } from '../record/result';
-import { type HostOptions, realWorkspace } from '../request/host';
+import { type HostOptions, realWorkspace, resolveHost } from '../request/host';
 import type { RunRequest } from '../request/spec';
 import { runSpec } from '../request/start';
 import { VERIFY_STEP } from './mend';
@@ -51,7 +51,8 @@ export function verifyAgainst(base: Base | undefined, options: VerifyOptions): P
     pipeline: parsePipelineValue({ name: 'verify', inputs: { task: {} }, steps }),
     title: base?.title ?? `Verify${base ? ` against ${base.name}` : ''}`,
     inputs: { task: task?.trim() || UNKNOWN_TASK },
-    mode: 'auto',
+    // In `prompt` mode the user is asked before packages are installed, and may overrule an objection.
+    mode: resolveHost(options).settings.mode,
     check: given.length > 0 ? given : undefined,
     setup,
     sandbox,
