@@ -239,20 +239,23 @@ describe('repair', () => {
     assert.match(run.requests[0].raw, /the needle FAILED/);
   });
 
-  it('goes back to the best tree after two attempts that were worse, and says what they tried', async () => {
-    const tests = {
-      ...ADDS,
-      'has zero': 'assert.equal(sum(5, 0), 5);',
-      'is a number': 'assert.equal(typeof sum(1, 1), "number");',
-    };
-    const worse = [sumBy('*'), 'module.exports = () => "no";\n'].flatMap((text) => rewriting({ 'sum.js': text }));
-    const primary = [...worse, read('sum.js'), write('sum.js', sumBy('+'))];
-    const run = await play({
-      files: project('-', tests),
-      steps: [{ ...tested, maxRepairs: 2 }],
-      primary,
+  const noNumber = 'module.exports = () => "no";\n';
+  for (const [second, first, ...advice] of [
+    ['was worse too', sumBy('*')],
+    ['changed nothing', noNumber, 'Add them.'],
+  ]) {
+    it(`goes back to the best tree, and says what was tried, after a worse attempt and one that ${second}`, async () => {
+      const tests = {
+        ...ADDS,
+        'has zero': 'assert.equal(sum(5, 0), 5);',
+        'is a number': 'assert.equal(typeof sum(1, 1), "number");',
+      };
+      const worse = [first, noNumber].flatMap((text) => rewriting({ 'sum.js': text }));
+      const primary = [...worse, ...advice, read('sum.js'), write('sum.js', sumBy('+'))];
+      const run = await play({ files: project('-', tests), steps: [{ ...tested, maxRepairs: 2 }], primary });
+      const [told, shown] = run.requests.slice(worse.length + advice.length);
+      assert.match(told.raw, /made things worse, and has been taken back.*\+module\.exports = \(\) =>/);
+      assert.deepEqual([shown.body.messages.at(-1).content.includes('a - b'), run.code], [true, undefined]);
     });
-    assert.match(run.requests[4].raw, /made things worse, and has been taken back.*\+module\.exports = \(\) =>/);
-    assert.deepEqual([run.requests[5].body.messages.at(-1).content.includes('a - b'), run.code], [true, undefined]);
-  });
+  }
 });

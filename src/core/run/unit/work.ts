@@ -50,9 +50,12 @@ async function doAgentWork(unit: Unit, step: AgentStep, goal: string): Promise<W
   attempts.answer = output;
   await save(unit, output);
   attempts.wasIdle = step.agent === 'writer' && netEntries(checkout.changes.slice(mark)).length === 0;
+  const { ruling } = attempts;
   // The same files would fail the same way.
-  const failure = attempts.wasIdle && access.commandsRun === commandsRun && attempts.ruling?.failure;
-  if (failure) throw new AttemptFailed(failure);
+  if (attempts.wasIdle && access.commandsRun === commandsRun && ruling?.failure) {
+    attempts.climb.reach(ruling);
+    throw new AttemptFailed(ruling.failure);
+  }
   assertPlanChangedFiles(unit, output);
   return { output, data: keepData(unit, output), ...(await verify(unit)), ...tally(unit, step) };
 }
