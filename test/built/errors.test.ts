@@ -130,6 +130,7 @@ describe('the error contract, through the built command', () => {
     [['run', 'job', '--shard', '1-2'], /i\/n/, 'darn run'],
     [['resume', '--max-cost', 'lots'], /above 0/, 'darn resume'],
     [['goal', ' '], /cannot be empty/, 'darn goal'],
+    [['run', 'job', '--model', ''], /--model.*cannot be empty/, 'darn run'],
     [['lessons', 'serach'], /Did you mean search\?/, 'darn lessons'],
     [['gate', 'reset', 'a', 'b'], /Too many arguments/, 'darn gate reset'],
   ];

@@ -36,7 +36,7 @@ describe('running from the command line', () => {
     );
     assert.deepEqual((await json('undo')).result.restored, ['a.txt']);
     assert.equal(read('a.txt'), 'old\n');
-    assert.match((await darn('runs')).stdout, /undone .* The job/);
+    assert.match((await darn('runs')).stdout, /undone .* The job +\S/);
   });
 
   it('keeps the diff of a failed unit viewable, and reports a failed run', async () => {

@@ -196,5 +196,13 @@ describe('review and undo', () => {
     await (await window.modal()).click('Undo Kept Files Too (1 file)');
     await ended('undone');
     assert.equal(read('a.md'), text('one', 'two', 'three'));
+
+    await page.locator('.editor-instance .view-line', { hasText: 'one' }).click();
+    await page.keyboard.press('Control+Z');
+    await page.keyboard.press('Control+S');
+    await window.row('Runs', /^a\.mdpartly put back/).waitFor();
+    await window.command('Darn: Undo Run');
+    await (await window.modal('put back 1 file?')).click('Undo Run');
+    await until(() => read('a.md') === text('one', 'two', 'three'));
   });
 });

@@ -266,7 +266,7 @@ describe('runs in the editor', () => {
     await window.pick('two');
     await window.pick('Greet');
     await window.answer('Whom to greet', 'Ada');
-    await window.row('Runs', /^Greet: Ada.*two.*succeeded · out\.txt · [0-9a-f]{4}$/).waitFor();
+    await window.row('Runs', /^Greet: Ada.*two.*succeeded · [0-9a-f]{4} · out\.txt$/).waitFor();
     await window.notification('Greet (Ada) in two succeeded').waitFor();
     assert.match(readFileSync(join(root, 'two', 'out.txt'), 'utf8'), /Ada/);
   });

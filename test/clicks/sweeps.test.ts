@@ -87,6 +87,14 @@ describe('a migration in the editor', () => {
     await window.inlineAction(window.row('Runs', /^Changes12 files · on renew/), 'Review Changes');
     await window.page.locator('.multiDiffEntry .view-line', { hasText: 'new' }).first().click();
     assert.equal(await decisions.count(), 0);
+    await window.tidy();
+    await window.row('Runs', /^Changes12 files · on renew/).click();
+    await window.row('Runs', /^a\.txtchanged/).click();
+    await window.page
+      .locator('.editor-instance > .monaco-diff-editor .view-line', { hasText: 'new' })
+      .first()
+      .waitFor();
+    assert.equal(await decisions.count(), 0);
 
     await window.tidy();
     await window.command('Darn: Revert File');

@@ -174,9 +174,9 @@ function attemptRow(
   return {
     key: `${index} ${mends.length > 0}`,
     label,
-    description: dotted(failure && inEditorWords(leadOf(failure)), model, spending(attempt, run)),
+    description: failure ? inEditorWords(leadOf(failure)) : model,
     tooltip: paragraphs(
-      dotted(label, failure?.category),
+      dotted(label, failure?.category, model, spending(attempt, run)),
       failure && inEditorWords(leadOf(failure)),
       attempt.usage.calls && formatUsage(attempt.usage),
     ),
@@ -192,7 +192,7 @@ function mendRow([index, mend]: [number, Mend]): Row {
   return {
     key: String(index),
     label: mend.strategy,
-    description: dotted(isResend ? `after ${formatDuration(mend.waitMs)}` : `to ${mend.to}`, mend.failure.message),
+    description: isResend ? dotted(`after ${formatDuration(mend.waitMs)}`, mend.failure.message) : `to ${mend.to}`,
     tooltip: inEditorWords(describeFailure(mend.failure)),
     icon: [isResend ? 'debug-restart' : 'arrow-swap'],
   };
@@ -208,14 +208,12 @@ export function lessonsGiven(lessons: [id: string, title: string][]): Row[] {
   }));
 }
 
-/** Time, tokens and money, as far as there are any. */
+/** The time, and while the work goes on its cost. A row has no room for more, so its tooltip has the rest. */
 export function spending(work: { startedAt?: number; endedAt?: number; usage: Usage }, run: RunState): string {
   const { startedAt, endedAt, usage } = work;
-  const tokens = usage.inputTokens + usage.outputTokens;
   return dotted(
     startedAt !== undefined && clockOf(run, startedAt, endedAt),
-    !!(usage.knownCostUsd || usage.premiumRequests) && formatSpend(usage),
-    tokens && plural(tokens, 'token'),
+    endedAt === undefined && !!(usage.knownCostUsd || usage.premiumRequests) && formatSpend(usage),
   );
 }
 

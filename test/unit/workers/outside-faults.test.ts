@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { checkSettings } from '../../../src/core/base/settings-schema';
 import { faultOfError, reportedFault } from '../../../src/core/providers/acp/faults';
+import { whatWentWrong } from '../../../src/extension/what-went-wrong';
 import { makeFolder } from '../../support/folders';
 import { asker, play, writer } from '../../support/play';
 import { allEnded, onAgents, scriptedAgent } from '../../support/scripted-agent';
@@ -25,6 +26,17 @@ async function handOver(agent, step = {}, settings = {}) {
 }
 
 describe("an outside agent's failure", () => {
+  it('is quoted to the user where Darn does not know it', async () => {
+    const settings = {
+      ...onAgents(scriptedAgent(throws({ code: -32603, message: 'The flux is bent.' }))),
+      mode: 'off',
+    };
+    for (const step of [writer, { ...convert, concurrency: 1 }]) {
+      const run = await play({ files, steps: [step], settings });
+      assert.match(whatWentWrong(run.state()), /It said: The flux is bent\./);
+    }
+  });
+
   for (const [kind, how, script] of [
     ['quota', 'a named error', throws({ code: -32603, message: 'Oh no', data: { errorKind: 'billing_error' } })],
     ['quota', 'a status for a code', throws({ code: 429, message: 'Daily quota exhausted for this model family' })],

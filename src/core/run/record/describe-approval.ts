@@ -4,6 +4,7 @@ import { nameOf } from '../../base/verdict';
 import { formatCost } from '../../providers/ledger';
 import type { PendingApproval } from './events';
 import { errorOf } from './lead';
+import { shortId } from './naming';
 
 const REPAIRS: Record<RepairStrategy, string> = {
   're-prompt': 'Ask the model again, showing it this failure',
@@ -111,7 +112,7 @@ function originOf({ taskId, command, runId, runName = 'Run', inputs = {} }: Pend
   return [
     command && `Command: ${command}`,
     `Step: ${taskId}`,
-    `Run: ${oneLine(runName, 60)} (${runId.slice(-4)})`,
+    `Run: ${oneLine(runName, 60)} (${shortId(runId)})`,
     given.length > 0 && `Inputs: ${given.map(([name, value]) => oneLine(`${name}=${value}`, room)).join(', ')}`,
   ];
 }
