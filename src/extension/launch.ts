@@ -21,7 +21,7 @@ export async function launch(
 ): Promise<RunResult | undefined> {
   assertTrusted();
   if (!(await offerToSave(workspace))) return undefined;
-  const whole = { ...request, check: request.check ?? rememberedCheck(darn, workspace) };
+  const whole = { ...request, testCommand: rememberedCheck(darn, workspace) };
   const host = hostFor(darn, workspace);
   const job = prepareSpec(whole, resolveHost(host));
   const agents = job.pipeline.steps.filter((step) => 'agent' in step);

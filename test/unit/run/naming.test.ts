@@ -130,6 +130,13 @@ describe('What a run reports', () => {
 });
 
 describe('The editor', () => {
+  it("uses a remembered test command only where a pipeline asks for the project's", async () => {
+    const testCommand = 'test -e wanted';
+    assert.equal((await play({ steps: [{ run: 'true' }], testCommand })).result.status, 'succeeded');
+    const { state } = await play({ steps: [{ run: 'touch wanted', check: 'auto' }], testCommand });
+    assert.deepEqual([state().status, state().job.check], ['succeeded', testCommand]);
+  });
+
   it("finds a batch's own prompt", () => {
     const text = 'steps:\n  - id: plan\n    prompt: First.\n  - prompt: Second.\n    id: each\n';
     assert.equal(promptOffset(text, 'each'), text.indexOf('Second.'));

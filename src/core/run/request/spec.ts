@@ -41,6 +41,8 @@ export interface RunRequest {
   mode?: RepairMode;
   /** The command behind `check: auto`, or several to run in order. The default is the project's test command. */
   check?: string | string[];
+  /** The project's test command, in place of the one that Darn would find. Unlike `check`, it demands nothing of a pipeline. */
+  testCommand?: string;
   /** The command that installs dependencies. It stands in for each step's own. */
   setup?: string;
   /** Stands in for each step's own, and for the setting. */
@@ -107,7 +109,7 @@ export function prepareSpec(request: RunRequest, { workspace, settings }: Host):
     throw invalid("The editor's diagnostics cannot check a branch.", 'Run it in the workspace.');
   // A workspace's own pipeline for the editor's problems need not have a check.
   if (!inspected) assertUses(pipeline, request.check);
-  const check = projectCheck(pipeline, request.check ?? earlier?.job.check, workspace);
+  const check = projectCheck(pipeline, request.check ?? earlier?.job.check ?? request.testCommand, workspace);
   const hint = request.hint?.trim() && `A hint from the user: ${request.hint.trim()}`;
   if (hasRedaction(String(check)) && !request.check)
     throw invalid(
