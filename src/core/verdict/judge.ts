@@ -1,7 +1,16 @@
 import type { Result } from '../base/results';
 import { plural } from '../base/text';
 import { type CheckRun, type Expectation, type Named, nameOf, type Verdict } from '../base/verdict';
-import { failuresOf, failuresOrWhole, familyOf, hasPassed, namesAllTests, outcomesIn, testsOf } from './outcomes';
+import {
+  bareNameOf,
+  failuresOf,
+  failuresOrWhole,
+  familyOf,
+  hasPassed,
+  namesAllTests,
+  outcomesIn,
+  testsOf,
+} from './outcomes';
 import { verdictOf, without } from './verdict';
 
 /** What one check says of the work. */
@@ -49,13 +58,17 @@ function faultOf(work: CheckRun, expect: Expectation, toMend: Result[], base?: C
   return `failed with exit code ${exitCode}`;
 }
 
-/** A failure is known if the base had one of the same name, or else a case of the same test that is now gone. */
+/** A failure is known if the base had one of the same name, or else one that is now gone: a case of the same test, or the test before it moved. */
 function newFailures(base: CheckRun, work: CheckRun): Result[] {
   const old = new Set(base.results.map(nameOf));
   const gone = without(failuresOf(base), work.results).filter(({ kind }) => kind === 'test');
   const unmatched = without(failuresOf(work), failuresOf(base));
   const renamed = unmatched.filter((failure) => !old.has(nameOf(failure)));
-  return [...unmatched.filter((failure) => old.has(nameOf(failure))), ...without(renamed, gone, familyOf)];
+  const elsewhere = without(renamed, gone, familyOf);
+  // If a namesake that passed has gone too, it may be the one that fails now.
+  const lost = new Set(without(testsOf(base), [...work.results, ...gone]).map(bareNameOf));
+  const movable = without(gone, renamed, familyOf).filter((test) => !lost.has(bareNameOf(test)));
+  return [...unmatched.filter((failure) => old.has(nameOf(failure))), ...without(elsewhere, movable, bareNameOf)];
 }
 
 /** A base that stopped early says nothing of what it did not reach. */

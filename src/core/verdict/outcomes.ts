@@ -39,6 +39,11 @@ export function familyOf({ name, file }: Named): string {
   return nameOf({ file, name: name.replace(/\[.*|(?<=^Test\w*)\/.*/s, '') });
 }
 
+/** What a test keeps of its name when it moves to another file. */
+export function bareNameOf({ name }: Named): string {
+  return familyOf({ name });
+}
+
 /** Looks up how a test of the tree `base` went in `run`. A test that is new in another file has moved there. */
 export function outcomesIn(run: CheckRun, base: CheckRun): (test: Named) => Outcome {
   const tests = run.results.filter(({ kind }) => kind === 'test');
@@ -46,7 +51,7 @@ export function outcomesIn(run: CheckRun, base: CheckRun): (test: Named) => Outc
   const newcomers = tests.filter((test) => !old.has(nameOf(test)));
   const byName = outcomesBy(tests, nameOf);
   const byFamily = outcomesBy(tests, familyOf);
-  const byBareName = outcomesBy(newcomers, ({ name }) => familyOf({ name }));
+  const byBareName = outcomesBy(newcomers, bareNameOf);
   const byFile = outcomesBy(tests, ({ file }) => file ?? '');
   const unloaded = new Set(failuresOf(run).flatMap((failure) => (isWholeFile(failure) ? failure.name : [])));
   const whole = hasPassed(run) ? 'passed' : 'failed';
@@ -57,8 +62,7 @@ export function outcomesIn(run: CheckRun, base: CheckRun): (test: Named) => Outc
 
   return (test) => {
     if (test.name === run.command) return whole;
-    const named =
-      byName.get(nameOf(test)) ?? byFamily.get(familyOf(test)) ?? byBareName.get(familyOf({ name: test.name }));
+    const named = byName.get(nameOf(test)) ?? byFamily.get(familyOf(test)) ?? byBareName.get(bareNameOf(test));
     if (named) return named;
     if (isWholeFile(test) && byFile.has(test.name)) return byFile.get(test.name) === 'absent' ? 'absent' : 'passed';
     // A suite is a result only while it fails by itself, as when its set-up throws.
