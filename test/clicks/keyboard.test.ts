@@ -57,6 +57,7 @@ describe('with the keyboard alone', () => {
 
     await pressOnRow(/^a\.txtchanged/, 'Revert File');
     await until(() => read('a.txt') === 'old');
+    await window.row('Runs', /^a\.txtput back/).waitFor();
     await command('Darn: Reapply Changes');
     await until(() => read('a.txt') === 'new');
     await pressOnRow(/^Changes1 file$/, 'Undo Run');
