@@ -41,13 +41,12 @@ describe("a night's work in the editor", () => {
 
     await row('Plant oak').getByRole('button', { name: 'Merge' }).click();
     await (await window.modal('Merge darn/plant-oak?')).click('Merge');
-    await window.row('Runs', /^Plant oakmerged/).waitFor();
+    await row('Plant oak').getByText('merged').waitFor();
     assert.deepEqual([read('oak.txt'), git(folder, 'log', '-1', '--format=%s')], ['tree\n', 'Plant oak']);
     await window.inlineAction(window.row('Runs', /^Plant yew/), 'Discard Branch');
     await (await window.modal('Discard darn/plant-yew?')).click('Discard');
     await window.row('Runs', /^Plant yewdiscarded/).waitFor();
     assert.equal(git(folder, 'branch', '--list', 'darn/plant-yew'), '');
-    if (process.env.SHOT) await window.screenshot(process.env.SHOT);
 
     await window.row('Runs', /^Plant ashchecked · 1 file \+1 -0/).click();
     await window.page.locator('.tab.active', { hasText: 'Darn branch: Plant ash' }).waitFor();

@@ -57,7 +57,7 @@ export async function mergeBranch(darn: Darn, subject?: Subject): Promise<void> 
     'Git merges it into the branch that you are on. It was checked by itself, and not with what you have merged since.';
   if (!ticket || !(await confirm(`Merge ${ticket.branch}?`, detail, 'Merge'))) return;
   await merge(ticket.run.workspace, ticket.branch);
-  await noteFate(darn, ticket.unit.commit, 'merged');
+  await noteFate(darn, ticket.run, ticket.branch, 'merged');
 }
 
 export async function discardBranch(darn: Darn, subject?: Subject): Promise<void> {
@@ -68,9 +68,9 @@ export async function discardBranch(darn: Darn, subject?: Subject): Promise<void
     !(await confirm(`Discard ${ticket.branch}?`, 'The branch is deleted, with any follow-up on it.', 'Discard'))
   )
     return;
-  const { run, unit, branch } = ticket;
+  const { run, branch } = ticket;
   const tip = await discard(run.workspace, branch);
-  await noteFate(darn, unit.commit, 'discarded');
+  await noteFate(darn, run, branch, 'discarded');
   notify('Information', `Deleted. To bring it back: git branch ${branch} ${tip.slice(0, 10)}`);
 }
 

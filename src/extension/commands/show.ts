@@ -12,7 +12,10 @@ export function openRow(_services: unknown, row: Row): unknown {
 }
 
 /** With no subject, the last run. */
-export async function showReport(darn: Uses<'extensionUri' | 'history' | 'redraw'>, subject?: Subject): Promise<void> {
+export async function showReport(
+  darn: Uses<'extensionUri' | 'history' | 'redraw' | 'workspaceState'>,
+  subject?: Subject,
+): Promise<void> {
   const ref = subject?.run ?? darn.history.list()[0];
   if (!ref) return notify('Information', 'There is no run to report on.');
   (await import('../report/panel')).showReport(darn, await darn.history.read(ref));

@@ -49,7 +49,7 @@ export function drawReport(run: RunState, viewing: Viewing, now: number): Page {
   const parts = present([
     header(run, end),
     banners(run),
-    drawTickets(run),
+    drawTickets(run, viewing),
     drawVerdict(run, viewing),
     section('Steps', drawGraph(run, viewing), viewing.step !== undefined && filterNote(viewing.step)),
     drawBatches(run, viewing),

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import * as vscode from 'vscode';
 import { clipMiddle, markdownReport, type Named, oneLine, printable, type RunState, standing } from '../../core';
 import type { Uses } from '../services';
+import { fatesOf } from '../branch-fates';
 import { folderLabel } from '../folders';
 import { openNamed } from '../open-named';
 import { dotted } from '../screen-text';
@@ -9,7 +10,7 @@ import { drawReport, type Page } from './page';
 import { UNITS_AT_A_TIME, type Viewing } from './units';
 
 /** Shows a run's report, and keeps it up to date while it is in sight. A run has one panel. */
-export function showReport(darn: Uses<'extensionUri' | 'history' | 'redraw'>, run: RunState): void {
+export function showReport(darn: Uses<'extensionUri' | 'history' | 'redraw' | 'workspaceState'>, run: RunState): void {
   const { runId } = run;
   const shown = panels.get(runId);
   if (shown) return shown.reveal();
@@ -46,7 +47,7 @@ class LiveReport {
   private texts: Page['texts'] = new Map();
 
   constructor(
-    private readonly darn: Uses<'history' | 'redraw'>,
+    private readonly darn: Uses<'history' | 'redraw' | 'workspaceState'>,
     private readonly panel: vscode.WebviewPanel,
     private run: RunState,
   ) {
@@ -103,11 +104,13 @@ class LiveReport {
     if (!this.panel.visible) return;
     const known = this.darn.history.peek(this.run);
     if (known && !(known instanceof Error)) this.run = known;
-    if (this.run.status === 'running' || this.drawn !== versionOf(this.run)) this.draw();
+    const hasNewFate = fatesOf(this.darn, this.run).size !== this.viewing.fates?.size;
+    if (this.run.status === 'running' || this.drawn !== versionOf(this.run) || hasNewFate) this.draw();
   }
 
   private draw(): void {
     this.drawn = versionOf(this.run);
+    this.viewing.fates = fatesOf(this.darn, this.run);
     const { parts, texts } = drawReport(this.run, this.viewing, Date.now());
     this.texts = texts;
     void this.panel.webview.postMessage({ parts });

@@ -14,6 +14,8 @@ export interface Viewing {
   opened: Set<string>;
   /** How often Show More was clicked under each list, by its title. */
   extended?: Map<string, number>;
+  /** What the reader has done with each ticket's branch, by its name. */
+  fates?: Map<string, string>;
 }
 
 export interface ShownUnit {

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { branchResults, isResumable, plural, type RunState } from '../../core';
-import { fateOf } from '../branch-fates';
+import { fatesOf } from '../branch-fates';
 import { titleOf } from '../endings';
 import { workspaces } from '../folders';
 import { filesInFolder } from '../review/files';
@@ -51,9 +51,8 @@ function needsOf(darn: Darn, run: RunState): Need[] {
   else if (isResumable(run) && run.status !== 'cancelled') need('See why a run broke off', 'showReport');
   const files = filesInFolder(run).filter((file) => !darn.kept.has(run, file));
   if (files.length > 0) need(`Review ${plural(files.length, 'file')}`, 'reviewChanges');
-  const tickets = branchResults(run).filter(
-    ({ branch, step, unit }) => branch && !fateOf(darn, run.steps.get(step)?.units.get(unit)?.commit),
-  );
+  const fates = fatesOf(darn, run);
+  const tickets = branchResults(run).filter(({ branch }) => branch && !fates.has(branch));
   if (tickets.length > 0) need(`Review ${plural(tickets.length, 'ticket')}`, 'showReport');
   return needs;
 }

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import { branchCells, branchResults, type RunState } from '../../core';
-import { fateOf } from '../branch-fates';
+import { branchCells, type BranchResult, branchResults, type RunState } from '../../core';
+import { fatesOf } from '../branch-fates';
 import { dotted, paragraphs } from '../screen-text';
 import type { Uses } from '../services';
 import { paged } from './pages';
@@ -15,13 +15,14 @@ const ICONS: Record<string, Icon> = {
 
 /** The units of a run that gives each a branch. One that has no branch keeps its usual row, which says why. */
 export function ticketRows(darn: Uses<'documents' | 'workspaceState'>, run: RunState): Row[] {
-  const rowOf = (result: ReturnType<typeof branchResults>[number]): Row[] => {
+  const fates = fatesOf(darn, run);
+  const rowOf = (result: BranchResult): Row[] => {
     const { step, branch, remark } = result;
     const unit = run.steps.get(step)?.units.get(result.unit);
     if (!unit) return [];
     if (!branch) return [{ ...unitRow(darn, run, step, unit), label: unit.name }];
     const [label = '', verdict, size, cost] = branchCells(result);
-    const fate = run.undone ? 'discarded' : fateOf(darn, unit.commit);
+    const fate = run.undone ? 'discarded' : fates.get(branch);
     return [
       {
         key: unit.name,
