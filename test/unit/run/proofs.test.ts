@@ -62,6 +62,32 @@ describe('a changed test, run both ways', () => {
   });
 });
 
+describe('a new file of tests', () => {
+  const step = { ...tested, check: 'pytest -p no:cacheprovider' };
+  const adding = (operator) => `def add(a, b):\n    return a ${operator} b\n`;
+  const testOf = (sum) =>
+    `import calc\ndef test_adds():\n    assert calc.add(${sum}, 0) + calc.add(1, 1) == ${sum + 2}\n`;
+  const PATCH = 'import calc\ncalc.add = lambda a, b: a + b\ndef test_nothing():\n    pass\n';
+  const HIDDEN = ['failed', 'unchecked', 'test_calc.py › test_adds'];
+  const cases = {
+    'cannot mend an old test by a patch': ['-', { 'test_a.py': PATCH }, HIDDEN],
+    'cannot hide what the work broke': ['+', { 'test_a.py': PATCH, 'calc.py': adding('*') }, HIDDEN],
+    'may come with a mend': ['-', { 'test_a.py': testOf(5), 'calc.py': adding('+') }, ['succeeded', 'proven']],
+  };
+  for (const [what, [operator, work, expected]] of Object.entries(cases)) {
+    it(what, async () => {
+      const files = { 'calc.py': adding(operator), 'test_calc.py': testOf(1) };
+      assert.deepEqual(outcome(await play({ files, steps: [step], primary: rewriting(work) })), expected);
+    });
+  }
+
+  it('may be a helper that the old tests could not load', async () => {
+    const files = { ...project('+'), 'test/more.test.js': `require('./helper');\n${suite(ADDS)}` };
+    const run = await play({ files, steps: [tested], primary: rewriting({ 'test/helper.js': '' }) });
+    assert.deepEqual(outcome(run), ['succeeded', 'proven']);
+  });
+});
+
 describe('a test that no longer runs', () => {
   const files = {
     ...project('+'),

@@ -11,7 +11,7 @@ import { type FileChange, netChanges, pathsOf } from '../../workspace/checkout/c
 import { CODE, isSuite } from '../../workspace/protect/protection';
 import { reachOf } from '../../workspace/protect/reach';
 import type { Bench, Check } from './check';
-import { isInChangedFile, proveByNewTests, type Replayed, replayOldTests } from './proof';
+import { isInChangedFile, mayHideFailures, proveByNewTests, type Replayed, replayOldTests } from './proof';
 import { type Checker, runStage, type Stage } from './stage';
 import { type TestChanges, testChangesIn } from './test-changes';
 
@@ -129,7 +129,8 @@ async function withTestChanges(
   const { check, work, verdict } = stage;
   const runsTests = (): boolean => work.testsRun !== undefined || isSuite(reachOf(bench.checkout.root, check.command));
   if (tests.touched.size === 0 || !runsTests()) return stage;
-  const isReplayed = proves && (tests.touchesInline || (reviewsTests && tests.edited.length > 0));
+  const isReplayed =
+    proves && (tests.touchesInline || (tests.edited.length > 0 ? reviewsTests : mayHideFailures(stage, tests)));
   const weakened = verdict.weakened.filter((test) => tests.edited.length === 0 || !isInChangedFile(test, tests));
   const replayed = isReplayed
     ? await replayOldTests(runner, stage, bench, tests)

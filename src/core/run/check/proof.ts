@@ -1,7 +1,9 @@
 import type { CheckRun, Named } from '../../base/verdict';
 import { failingNewTests, failingOldTests, isChangedOnPurpose, stillMissing } from '../../verdict/both-ways';
 import { hasAssertion } from '../../verdict/doubts';
+import { failuresOf, isWholeFile } from '../../verdict/outcomes';
 import { within, without } from '../../verdict/verdict';
+import { CODE } from '../../workspace/protect/protection';
 import type { Bench } from './check';
 import type { CheckRunner } from './runner';
 import type { Stage } from './stage';
@@ -12,6 +14,13 @@ export interface Replayed extends Stage {
   oldTestsPass?: boolean;
   /** The weakened tests that fail as they were. A wrong test or a removed feature looks the same, so a person may accept these. */
   arguable?: Named[];
+}
+
+/** Whether old tests might pass only because a new file of tests patches what they use. */
+export function mayHideFailures({ base, verdict }: Stage, { toOldTests, toOldCode }: TestChanges): boolean {
+  const addsProgram = toOldTests.some(({ path, after }) => after === null && CODE.test(path));
+  const couldFail = toOldCode.length > 0 || verdict.fixed.length > 0;
+  return addsProgram && couldFail && Boolean(base?.testsRun) && verdict.weakened.length === 0;
 }
 
 /** Runs the old tests on the new code. One that fails there was changed on purpose, or else was weakened. */
@@ -25,7 +34,10 @@ export async function replayOldTests(
   if (!base) return stage;
   const purpose = 'with the tests as they were';
   const oldTests = await runner.recallOrRun(tests.toOldTests, check, bench, purpose);
-  const failing = failingOldTests({ base, work, oldTests });
+  const all = failingOldTests({ base, work, oldTests });
+  // The work's code or scripts may name a new file, and not load without it. That says nothing of the old tests.
+  const onlyAdds = tests.edited.length === 0 && !tests.touchesInline;
+  const failing = onlyAdds ? within(all, failuresOf(oldTests)).filter((test) => !isWholeFile(test)) : all;
   const newTests = failing.length > 0 && (await runner.recallOrRun(tests.toOldCode, check, bench, 'on the old code'));
   const isMeant = newTests && isChangedOnPurpose({ base, work, newTests });
   const suspects = isMeant ? failing.filter((test) => !isMeant(test)) : [];
