@@ -6,6 +6,7 @@ import * as vscode from 'vscode';
 import { getFailureLessonStore } from '../../src/core/lessons/store';
 import { answerChat } from '../../src/extension/chat';
 import { startServices } from '../../src/extension/darn';
+import { verifyTool } from '../../src/extension/verify/tool';
 import { makeFolder, removeFolders, writeFiles } from '../support/folders';
 import { type Reply, stage, workspace } from './stage';
 
@@ -56,6 +57,15 @@ describe('@darn in chat', () => {
     rmSync(join(workspace, 'package.json'));
     await use().finally(() => writeFiles(workspace, { 'package.json': manifest }));
   }
+
+  it('verifies with no model, for the user and for the agent', async () => {
+    const requests = await stage([ask], [], unchosen);
+    assert.match((await say('verify', '')).text, /Broken/);
+    const { content } = await verifyTool(darn, { input: {} }, new vscode.CancellationTokenSource().token);
+    const { failure, notices } = JSON.parse((content[0] as vscode.LanguageModelTextPart).value);
+    assert.match(`${failure} ${notices}`, /new failure[^]*There is no base/);
+    assert.equal(requests.length, 0);
+  });
 
   it("carries out a goal on the chat's model, and follows it up past an answer that made no run", () =>
     withoutTests(async () => {
