@@ -83,7 +83,7 @@ describe('the MCP server', () => {
         assert.match(diff, /^-old\n\+good$/m);
         assert.deepEqual(
           [failures[0].repairs, files],
-          [['re-prompt'], [{ path: 'a.txt', change: 'changed', attention: 'proven' }]],
+          [['re-prompt'], [{ path: 'a.txt', change: 'changed', attention: 'checked' }]],
         );
         assert.deepEqual([(await call('undo_run')).restored, read('a.txt')], [['a.txt'], 'old\n']);
         const [listed] = (await call('list_runs')).runs;
