@@ -96,6 +96,12 @@ describe('setup', () => {
     });
   }
 
+  it('spends no repair on an installer that is not there', async () => {
+    const steps = [{ ...step, maxRepairs: 3, check: 'true', setup: 'no-such-installer sync' }];
+    const run = await play({ files, steps, primary: upgrade('v2') });
+    assert.deepEqual([run.code, run.of('attempt-started').length, run.files()], ['dependency_missing', 1, files]);
+  });
+
   it('runs again when a branch is resumed, and leaves the workspace alone', async () => {
     const go = join(makeFolder(), 'go');
     const steps = [step, { id: 'use', needs: 'job', run: `cat ${go} && grep v2 node_modules/leaf`, maxRepairs: 0 }];

@@ -1,5 +1,6 @@
 import { isApproved } from '../../base/approval';
 import { AttemptFailed, type Failure, Interrupted } from '../../base/failure';
+import { findProgram } from '../../base/processes';
 import { oneLine } from '../../base/text';
 import { Deadline } from '../../base/time';
 import { timeoutOf } from '../../pipeline/pipeline';
@@ -8,6 +9,7 @@ import type { Checkout } from '../../workspace/checkout/checkout';
 import type { Checkouts } from '../../workspace/checkout/checkouts';
 import { Copy } from '../../workspace/checkout/copy/copy';
 import { findSetupCommand, installsOutside, isManifest, manifestChanges } from '../../workspace/setup';
+import { isProgramMissing } from '../../workspace/shell/guarded-shell';
 import { labelOf, type RunStep, type UnitId } from '../record/events';
 import { standing } from '../record/state';
 import type { Approvals } from '../unit/approvals';
@@ -100,6 +102,11 @@ export class Setup {
     const result = await shell.run(command, deadline.signal).finally(() => deadline.dispose());
     const failure = shell.failureOf(result, deadline.signal);
     const message = `The dependencies could not be installed with \`${oneLine(command)}\`. ${failure?.message}`;
+    // No repair can bring an installer.
+    if (isProgramMissing(result) && !findProgram(command.replace(/\s.*/s, ''))) {
+      const hint = 'Install that program, or name another command with --setup or as "setup" in .darn/project.yaml.';
+      throw new Interrupted('dependency_missing', message, { hint });
+    }
     return failure && { ...failure, message, source: 'run' in step ? 'command' : 'check' };
   }
 
