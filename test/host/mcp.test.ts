@@ -18,7 +18,7 @@ describe('the MCP server that the editor is given', () => {
     const tools = () => vscode.lm.tools.filter(({ name }) => name.startsWith('mcp_darn'));
     await until(async () => {
       await vscode.commands.executeCommand('workbench.mcp.startServer', id, { waitForLiveTools: true });
-      return tools().length === 10;
+      return tools().length === 11;
     });
     try {
       const { name } = tools().find(({ name }) => name.endsWith('list_pipelines'))!;
