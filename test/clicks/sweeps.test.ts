@@ -89,7 +89,11 @@ describe('a migration in the editor', () => {
     assert.equal(await decisions.count(), 0);
     await window.tidy();
     await window.row('Runs', /^Changes12 files · on renew/).click();
-    await window.row('Runs', /^a\.txtchanged/).click();
+    // The trial has a row of the same name further down.
+    await window
+      .view('Runs')
+      .locator('[data-index="4"]', { hasText: /^a\.txtchanged/ })
+      .click();
     await window.page
       .locator('.editor-instance > .monaco-diff-editor .view-line', { hasText: 'new' })
       .first()
