@@ -41,7 +41,9 @@ describe("a night's work in the editor", () => {
 
     await row('Plant oak').getByRole('button', { name: 'Merge' }).click();
     await (await window.modal('Merge darn/plant-oak?')).click('Merge');
-    await row('Plant oak').getByText('merged').waitFor();
+    await row('Plant oak')
+      .getByText(/merged/)
+      .waitFor();
     assert.deepEqual([read('oak.txt'), git(folder, 'log', '-1', '--format=%s')], ['tree\n', 'Plant oak']);
     await window.inlineAction(window.row('Runs', /^Plant yew/), 'Discard Branch');
     await (await window.modal('Discard darn/plant-yew?')).click('Discard');
