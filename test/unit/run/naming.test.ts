@@ -37,8 +37,8 @@ describe('A run says which it is, and where it works', () => {
     const { state, resume } = await play({
       workspace,
       pipeline: {
-        ...(pipeline as any),
-        steps: (pipeline as any).steps.map((step) => ({ ...step, forEach: ['*.txt'] })),
+        ...pipeline,
+        steps: pipeline.steps.map((step) => ({ ...step, forEach: ['*.txt'] })),
       },
       inputs,
       title,
