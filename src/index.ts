@@ -1,4 +1,4 @@
-// The library. Every name here is a promise to its users.
+// The library. What docs/library.md shows of it is a promise to its users.
 
 /// <reference types="node" preserve="true" />
 

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { loadSettings } from '../core/base/config';
 import { packagePath } from '../core/base/paths';
 import type { RunState } from '../core/run/record/state';
-import { shouldDistilAfter } from '../core/run/unit/distilling';
+import { shouldDistilAfter } from '../core/run/learning/distilling';
 import type { Caps, Settings } from '../core/base/settings';
 
 /** Leaves a run's failures to a process that holds none of our pipes, so that nobody waits for the lessons. */

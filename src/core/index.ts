@@ -41,7 +41,7 @@ export { noticeOfEdits } from './run/request/reload';
 export type { ResumeOptions } from './run/request/start';
 export { mendRequest, verifiedUnitOf } from './run/verify/mend';
 export type { VerifyOptions } from './run/verify/verify';
-export type { SweepOptions } from './run/unit/sweep';
+export type { SweepOptions } from './run/schedule/sweep';
 export { goesBy, listPipelines, loadPipeline, type PipelineEntry } from './pipeline/catalog';
 export { ancestorsOf, inDependencyOrder } from './pipeline/graph';
 export { parsePipeline, parsePipelineValue } from './pipeline/parse';

@@ -2,8 +2,8 @@ import { realpathSync } from 'node:fs';
 import { basename, relative, sep } from 'node:path';
 import * as vscode from 'vscode';
 import { SetUpError, SurfaceError } from '../core';
-import { asPlainText } from './screen-text';
-import { shortNames } from './short-names';
+import { asPlainText } from './words/screen-text';
+import { shortNames } from './words/short-names';
 
 export function assertTrusted(): void {
   if (vscode.workspace.isTrusted) return;

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import type { DarnApi } from './api';
-import { lessonFiles } from './lesson-files';
-import { registerReadOnlyFiles } from './read-only-files';
+import { lessonFiles } from './lessons/files';
+import { registerReadOnlyFiles } from './documents/read-only-files';
 import type { Services } from './services';
 import { fixActions, isFailedCheck, whenPipelineOpens } from './triggers';
 import { isForLostRow, Tree } from './views/tree';
@@ -43,16 +43,16 @@ export function activate(context: vscode.ExtensionContext): DarnApi {
     }
   }
 
-  const agents = (): Promise<typeof import('./agents')> => import('./agents');
+  const agents = (): Promise<typeof import('./chat/tools')> => import('./chat/tools');
   const chat = vscode.chat.createChatParticipant(
     'darn.chat',
-    lazy(() => import('./chat'), 'answerChat'),
+    lazy(() => import('./chat/chat'), 'answerChat'),
   );
   chat.iconPath = vscode.Uri.joinPath(context.extensionUri, 'media', 'icon.png');
   const serversChanged = new vscode.EventEmitter<void>();
   const mcp: vscode.McpServerDefinitionProvider<vscode.McpStdioServerDefinition> = {
     onDidChangeMcpServerDefinitions: serversChanged.event,
-    provideMcpServerDefinitions: async () => (await import('./mcp-servers')).mcpServers(context),
+    provideMcpServerDefinitions: async () => (await import('./chat/mcp-servers')).mcpServers(context),
     resolveMcpServerDefinition: lazy(agents, 'withStoredKeys'),
   };
   context.subscriptions.push(
@@ -83,10 +83,10 @@ export function activate(context: vscode.ExtensionContext): DarnApi {
     }),
     vscode.workspace.registerFileSystemProvider('darn-lesson', lessonFiles, { isCaseSensitive: true }),
     registerReadOnlyFiles('darn-version', async (uri) => (await import('./review/diffs')).readVersion(uri)),
-    registerReadOnlyFiles('darn-schema', async () => (await import('./config-file')).readSchema()),
+    registerReadOnlyFiles('darn-schema', async () => (await import('./documents/config-file')).readSchema()),
     vscode.tasks.onDidEndTaskProcess((ended) => {
       if (isFailedCheck(ended))
-        import('./task-offer').then(({ offerFix }) => offerFix(ended.execution.task)).catch(report);
+        import('./tasks/offer').then(({ offerFix }) => offerFix(ended.execution.task)).catch(report);
     }),
   );
 
@@ -97,8 +97,8 @@ export function activate(context: vscode.ExtensionContext): DarnApi {
   /** What the last window left: runs to act on, hooks to follow, and runs that were cut short. */
   async function pickUp(): Promise<void> {
     if (['isInUse', 'isHooked'].some((key) => context.workspaceState.get(key))) await open();
-    const offer = lazy(() => import('./offer-resume'), 'offerResume');
-    const { LeftOpen } = await import('./left-open');
+    const offer = lazy(() => import('./running/offer-resume'), 'offerResume');
+    const { LeftOpen } = await import('./running/left-open');
     await Promise.allSettled(new LeftOpen(context).list().map((run) => offer(run)));
   }
   setImmediate(() => void pickUp().catch(report));
@@ -126,7 +126,7 @@ async function loadDarn(): Promise<typeof import('./darn')> {
 }
 
 async function report(error: unknown): Promise<void> {
-  (await import('./problems')).showProblem(error);
+  (await import('./dialogs/problems')).showProblem(error);
 }
 
 type Handler = (services: Services, ...args: never[]) => unknown;
@@ -167,7 +167,7 @@ const COMMANDS = [
     'copyPullRequest',
   ),
   group(() => import('./commands/hunks'), 'keepHunk', 'revertHunk', 'nextHunk'),
-  group(() => import('./config-file'), 'openConfig'),
+  group(() => import('./documents/config-file'), 'openConfig'),
   group(() => import('./commands/models'), 'chooseModels', 'setApiKey', 'retryProvider', 'resetProvider'),
   group(
     () => import('./commands/lessons'),

@@ -1,13 +1,13 @@
 import type * as vscode from 'vscode';
-import type { Approvals } from './approvals';
-import type { Documents } from './documents';
-import type { History } from './history';
-import type { LeftOpen } from './left-open';
+import type { Approvals } from './dialogs/approvals';
+import type { Documents } from './documents/documents';
+import type { History } from './running/history';
+import type { LeftOpen } from './running/left-open';
 import type { Lifetime } from './lifetime';
-import type { Redraw } from './redraw';
+import type { Redraw } from './views/redraw';
 import type { Kept } from './review/kept';
 import type { UnderReview } from './review/under-review';
-import type { Runner } from './runner';
+import type { Runner } from './running/runner';
 
 /** What one window keeps. `darn.ts` makes and wires them, and none of them knows of this list. */
 export interface Services {

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
-import { Approvals } from '../../src/extension/approvals';
+import { Approvals } from '../../src/extension/dialogs/approvals';
 import { until } from '../support/editor-until';
 import { workspace } from './stage';
 

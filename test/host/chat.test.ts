@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { getFailureLessonStore } from '../../src/core/lessons/store';
-import { answerChat } from '../../src/extension/chat';
+import { answerChat } from '../../src/extension/chat/chat';
 import { startServices } from '../../src/extension/darn';
 import { verifyTool } from '../../src/extension/verify/tool';
 import { makeFolder, removeFolders, writeFiles } from '../support/folders';

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import type { RunEvent } from '../../src/core/run/record/events';
-import { consentedModels, editorModels } from '../../src/extension/editor-models';
+import { consentedModels, editorModels } from '../../src/extension/models/editor-models';
 import { writeFiles } from '../support/folders';
 import { darn, type Reply, stage, workspace } from './stage';
 

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import * as vscode from 'vscode';
-import { withStoredKeys } from '../../src/extension/agents';
-import { mcpServers } from '../../src/extension/mcp-servers';
+import { withStoredKeys } from '../../src/extension/chat/tools';
+import { mcpServers } from '../../src/extension/chat/mcp-servers';
 import { until } from '../support/editor-until';
 import { darn, stage } from './stage';
 

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { execSync } from 'node:child_process';
 import { join } from 'node:path';
 import * as vscode from 'vscode';
-import { commandOf } from '../../src/extension/task-command';
+import { commandOf } from '../../src/extension/tasks/command';
 import { makeFolder } from '../support/folders';
 
 (process.platform === 'win32' ? describe.skip : describe)("a failed task's command", () => {

@@ -5,7 +5,7 @@ import { labelOf } from '../run/record/events';
 import { leadOf } from '../run/record/lead';
 import { type RunState, type StepState, testEditsIn, type UnitState } from '../run/record/state';
 import { verdictIn } from '../run/record/verdicts';
-import { checkTemplates } from '../run/unit/values';
+import { checkTemplates } from '../run/schedule/values';
 import { describeLevel, LIST_WORDS } from '../verdict/words';
 import { kindOfChange, netChanges } from '../workspace/checkout/changes';
 import { changedFiles, titleOf } from './account';

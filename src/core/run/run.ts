@@ -15,13 +15,13 @@ import type { RunStep } from './record/events';
 import type { RunLog } from './record/log';
 import type { Host } from './request/host';
 import type { OpenBranch } from './request/open-branch';
-import { Approvals } from './unit/approvals';
-import { Commits } from './unit/commits';
-import { Findings } from './unit/findings';
-import { Learning } from './unit/learning';
+import { Approvals } from './asking/approvals';
+import { Commits } from './unit/landing/commits';
+import { Findings } from './schedule/findings';
+import { Learning } from './learning/learning';
 import { CheckoutChoice } from './unit/checkout-choice';
-import { UnitCommits } from './unit/unit-commits';
-import type { Sweep } from './unit/sweep';
+import { UnitCommits } from './unit/landing/unit-commits';
+import type { Sweep } from './schedule/sweep';
 
 /** What the units of one run share. It decides nothing: see `unit/schedule.ts` and `unit/run-unit.ts`. */
 export class Run {

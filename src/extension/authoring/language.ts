@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { parsePipeline } from '../../core';
-import { asMarkdown } from '../screen-text';
+import { asMarkdown } from '../words/screen-text';
 import { suggest, type Suggestion } from './suggest';
 
 const PIPELINES = { scheme: 'file', pattern: '**/.darn/pipelines/[!.]*.{yaml,yml,json,YAML,YML,JSON}' };

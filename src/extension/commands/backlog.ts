@@ -10,12 +10,12 @@ import {
   type RunState,
   type UnitState,
 } from '../../core';
-import { confirm, pickRun } from '../asking';
-import { noteFate } from '../branch-fates';
-import { draftOf } from '../drafts';
+import { confirm, pickRun } from '../dialogs/asking';
+import { noteFate } from '../running/branch-fates';
+import { draftOf } from '../running/drafts';
 import { assertTrusted, pathInFolder, pickWorkspace } from '../folders';
-import { launch, type Launching } from '../launch';
-import { notify } from '../problems';
+import { launch, type Launching } from '../running/launch';
+import { notify } from '../dialogs/problems';
 import { openDiffs } from '../review/diffs';
 import type { Uses } from '../services';
 import type { Subject } from '../views/tree';

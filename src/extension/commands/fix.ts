@@ -9,13 +9,13 @@ import {
   plural,
   projectOf,
 } from '../../core';
-import { askText } from '../asking';
+import { askText } from '../dialogs/asking';
 import { lineOf } from '../diagnostics/problem-lines';
 import { reportedIn } from '../diagnostics/reported';
 import { pathInFolder, pickWorkspace } from '../folders';
-import { launch, type Launching, rememberCheck, rememberedCheck } from '../launch';
-import { paragraphs } from '../screen-text';
-import { notify } from '../problems';
+import { launch, type Launching, rememberCheck, rememberedCheck } from '../running/launch';
+import { paragraphs } from '../words/screen-text';
+import { notify } from '../dialogs/problems';
 
 /** More than a model can be asked to fix at once. */
 const MAX_PROBLEMS = 50;

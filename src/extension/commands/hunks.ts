@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
 import { conditionOf, type Hunk } from '../../core';
-import { isSecondClick } from '../double-click';
+import { isSecondClick } from '../dialogs/double-click';
 import { assertTrusted } from '../folders';
-import { notify } from '../problems';
+import { notify } from '../dialogs/problems';
 import { putBack } from '../review/put-back';
 import type { Reviewed } from '../review/under-review';
 import type { Uses } from '../services';

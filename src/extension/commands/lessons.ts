@@ -12,12 +12,12 @@ import {
   searchAmong,
   TEAM_FILE,
 } from '../../core';
-import { askText, confirm, objectionTo } from '../asking';
+import { askText, confirm, objectionTo } from '../dialogs/asking';
 import type { Uses } from '../services';
-import { showWrapped } from '../documents';
+import { showWrapped } from '../documents/documents';
 import { pickWorkspace, workspaces } from '../folders';
-import { hostFor } from '../host';
-import { isProved } from '../lesson-page';
+import { hostFor } from '../running/host';
+import { isProved } from '../lessons/page';
 import {
   assertSaved,
   findLesson,
@@ -26,11 +26,11 @@ import {
   openLessons,
   store,
   withdrawnLessons,
-} from '../lesson-store';
-import { lessonUri } from '../lesson-text';
-import { dotted, asPlainText } from '../screen-text';
-import { button, notify } from '../problems';
-import { withProgress } from '../progress';
+} from '../lessons/store';
+import { lessonUri } from '../lessons/text';
+import { dotted, asPlainText } from '../words/screen-text';
+import { button, notify } from '../dialogs/problems';
+import { withProgress } from '../dialogs/progress';
 import { showLesson } from '../views/lessons';
 import type { Subject } from '../views/tree';
 

@@ -1,13 +1,13 @@
 import { describeFailure, endWait, readGate, readGates, remedyFor, resetGate, splitModel } from '../../core';
-import { type Choice, pick } from '../asking';
+import { type Choice, pick } from '../dialogs/asking';
 import { assertTrusted } from '../folders';
-import { currentSettings } from '../host';
+import { currentSettings } from '../running/host';
 import { manageModels } from '../models/manage';
 import { tryModel } from '../models/trial';
-import { button, MANAGE_MODELS, notify } from '../problems';
+import { button, MANAGE_MODELS, notify } from '../dialogs/problems';
 import type { Uses } from '../services';
 import type { Subject } from '../views/tree';
-import { inEditorWords } from '../wording';
+import { inEditorWords } from '../words/wording';
 
 export { setApiKey } from '../models/keys';
 

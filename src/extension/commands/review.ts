@@ -8,10 +8,10 @@ import {
   plural,
   type RunState,
 } from '../../core';
-import { confirm, pickRun } from '../asking';
+import { confirm, pickRun } from '../dialogs/asking';
 import { assertTrusted, folderLabel } from '../folders';
-import { paragraphs } from '../screen-text';
-import { notify } from '../problems';
+import { paragraphs } from '../words/screen-text';
+import { notify } from '../dialogs/problems';
 import { openDiff, openDiffs } from '../review/diffs';
 import { canReapply, filesInFolder, filesToReview, standingFiles } from '../review/files';
 import { pickFile, shownBy } from '../review/pick-file';

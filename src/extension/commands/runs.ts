@@ -1,11 +1,11 @@
 import { describeApproval, isResumable, type PendingApproval, takesComment } from '../../core';
-import { askText, pick, pickRun } from '../asking';
-import { DOUBLE_CLICK_MS, isSecondClick } from '../double-click';
+import { askText, pick, pickRun } from '../dialogs/asking';
+import { DOUBLE_CLICK_MS, isSecondClick } from '../dialogs/double-click';
 import { assertTrusted } from '../folders';
-import { notify } from '../problems';
-import { canRetry, carryOn, failedUnder } from '../resuming';
+import { notify } from '../dialogs/problems';
+import { canRetry, carryOn, failedUnder } from '../running/resuming';
 import type { Uses } from '../services';
-import { hasRest } from '../trials';
+import { hasRest } from '../running/trials';
 import type { Subject } from '../views/tree';
 
 /** Stops one run, or all of this window's. */

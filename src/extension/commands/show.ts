@@ -4,7 +4,7 @@ import * as vscode from 'vscode';
 import { homePath } from '../../core';
 import type { Uses } from '../services';
 import { folderOf, pickWorkspace } from '../folders';
-import { button, notify } from '../problems';
+import { button, notify } from '../dialogs/problems';
 import type { Row, Subject } from '../views/tree';
 
 export function openRow(_services: unknown, row: Row): unknown {

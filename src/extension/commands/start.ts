@@ -15,15 +15,15 @@ import {
   renderText,
   valuesUsed,
 } from '../../core';
-import { objectionTo, pick, pickRun } from '../asking';
-import { isSecondClick } from '../double-click';
-import { draftOf } from '../drafts';
+import { objectionTo, pick, pickRun } from '../dialogs/asking';
+import { isSecondClick } from '../dialogs/double-click';
+import { draftOf } from '../running/drafts';
 import { assertTrusted, folderOf, pathInFolder, pickWorkspace } from '../folders';
-import { launch, type Launching } from '../launch';
-import { notify } from '../problems';
-import { canFollowUp } from '../resuming';
+import { launch, type Launching } from '../running/launch';
+import { notify } from '../dialogs/problems';
+import { canFollowUp } from '../running/resuming';
 import type { Uses } from '../services';
-import { TRIAL_UNITS } from '../trials';
+import { TRIAL_UNITS } from '../running/trials';
 import type { Subject } from '../views/tree';
 
 /** A pipeline's name, its file or its row. */

@@ -1,17 +1,17 @@
 import * as vscode from 'vscode';
 import { describeGroup, exampleOf, failureGroups, hasRedaction, isResumable, plural, type RunState } from '../../core';
-import { askText, pick, pickRun } from '../asking';
-import { isSecondClick } from '../double-click';
+import { askText, pick, pickRun } from '../dialogs/asking';
+import { isSecondClick } from '../dialogs/double-click';
 import { assertTrusted } from '../folders';
-import { askBranch } from '../forecast';
-import { currentSettings } from '../host';
-import { launch, type Launching } from '../launch';
-import { button, notify } from '../problems';
-import { canRetry, carryOn, failedUnder, withSecrets } from '../resuming';
+import { askBranch } from '../running/forecast';
+import { currentSettings } from '../running/host';
+import { launch, type Launching } from '../running/launch';
+import { button, notify } from '../dialogs/problems';
+import { canRetry, carryOn, failedUnder, withSecrets } from '../running/resuming';
 import { filesInFolder } from '../review/files';
 import { promptOffset } from '../authoring/prompt-offset';
 import type { Uses } from '../services';
-import { describeRest, hasBatch, hasRest, likelyRest, TRIAL_UNITS, trialProgress } from '../trials';
+import { describeRest, hasBatch, hasRest, likelyRest, TRIAL_UNITS, trialProgress } from '../running/trials';
 import type { Subject } from '../views/tree';
 
 type Darn = Uses<'history' | 'runner'>;

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { editsBetween, type Host, linesOf, type RunState } from '../../core';
 import { fileIn } from '../folders';
-import { paragraphs } from '../screen-text';
+import { paragraphs } from '../words/screen-text';
 import { standingFiles, versionOf } from '../review/files';
 import { lineOf, type Problem, problemsIn, stillWrong } from './problem-lines';
 import { filesInTabs, isCurrent, reportedIn } from './reported';

@@ -11,10 +11,10 @@ import {
   providerNames,
   splitModel,
 } from '../../core';
-import { confirm } from '../asking';
-import { currentSettings, providerSource } from '../host';
+import { confirm } from '../dialogs/asking';
+import { currentSettings, providerSource } from '../running/host';
 import type { Uses } from '../services';
-import { inEditorWords } from '../wording';
+import { inEditorWords } from '../words/wording';
 import { setApiKey } from './keys';
 import { fetchLocalModel } from './local-model';
 import { type Entry, showMenu } from './menu';

@@ -1,6 +1,6 @@
 import { agentEntry, headerSecretNames, providerNames, readGate, resetGate } from '../../core';
-import { askText, pick } from '../asking';
-import { currentSettings, providerSource, secretName } from '../host';
+import { askText, pick } from '../dialogs/asking';
+import { currentSettings, providerSource, secretName } from '../running/host';
 import type { Uses } from '../services';
 import type { Subject } from '../views/tree';
 

@@ -9,9 +9,9 @@ import {
   modelInPlaceOf,
 } from '../../core';
 import type { Uses } from '../services';
-import { paragraphs } from '../screen-text';
-import { inEditorWords } from '../wording';
-import { withProgress } from '../progress';
+import { paragraphs } from '../words/screen-text';
+import { inEditorWords } from '../words/wording';
+import { withProgress } from '../dialogs/progress';
 
 /** Fetches a local model with the user's consent. If the hub refuses it, the next is offered. Resolves to the one that is ready. */
 export async function fetchLocalModel(

@@ -1,9 +1,9 @@
 import * as vscode from 'vscode';
 import { type Settings, splitModel } from '../../core';
 import { assertTrusted } from '../folders';
-import { currentSettings } from '../host';
-import { dotted } from '../screen-text';
-import { showProblem } from '../problems';
+import { currentSettings } from '../running/host';
+import { dotted } from '../words/screen-text';
+import { showProblem } from '../dialogs/problems';
 import type { Uses } from '../services';
 import { addModel, addModelOf, addServer } from './add-model';
 import { setApiKey, takesKey } from './keys';

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { oneLine } from '../../core';
-import { asPlainText } from '../screen-text';
+import { asPlainText } from '../words/screen-text';
 
 /** A row of a menu, or with no `value` a heading. */
 export interface Entry<T> {

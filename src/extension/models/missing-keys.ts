@@ -1,5 +1,5 @@
 import { addressOf, readVariable, type Settings } from '../../core';
-import { secretName } from '../host';
+import { secretName } from '../running/host';
 import type { Uses } from '../services';
 
 /** Tells at once whether a provider needs a key and has none. Secret storage is asked in the background. */

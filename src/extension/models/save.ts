@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { saveSetting, type Settings } from '../../core';
-import { editorSettings } from '../host';
+import { editorSettings } from '../running/host';
 
 /** `config.json` serves the command line too, but the editor's own setting would hide it. */
 export async function save<Key extends 'models' | 'providers'>(key: Key, value: Settings[Key]): Promise<void> {

@@ -9,12 +9,12 @@ import {
   resetGate,
   splitModel,
 } from '../../core';
-import { askText, confirm } from '../asking';
-import { currentSettings, providerSource, secretName } from '../host';
-import { paragraphs } from '../screen-text';
-import { withProgress } from '../progress';
+import { askText, confirm } from '../dialogs/asking';
+import { currentSettings, providerSource, secretName } from '../running/host';
+import { paragraphs } from '../words/screen-text';
+import { withProgress } from '../dialogs/progress';
 import type { Uses } from '../services';
-import { inEditorWords } from '../wording';
+import { inEditorWords } from '../words/wording';
 import { baseUrlsOf, isOnThisMachine, suggestName } from './addresses';
 import { askKey, storeKey, takesKey } from './keys';
 import { save } from './save';

@@ -1,10 +1,10 @@
 import * as vscode from 'vscode';
 import { describeFailure, type Failure, splitModel, testModel } from '../../core';
-import { hostFor } from '../host';
-import { paragraphs } from '../screen-text';
-import { withProgress } from '../progress';
+import { hostFor } from '../running/host';
+import { paragraphs } from '../words/screen-text';
+import { withProgress } from '../dialogs/progress';
 import type { Uses } from '../services';
-import { inEditorWords } from '../wording';
+import { inEditorWords } from '../words/wording';
 import { setApiKey, takesKey } from './keys';
 
 /** Sends a model one short request. Resolves to nothing if the user cancels it. */

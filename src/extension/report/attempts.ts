@@ -11,9 +11,9 @@ import {
   type UnitState,
   readTranscript,
 } from '../../core';
-import { attemptName, attemptStatus, describeMend } from '../attempts';
-import { dotted } from '../screen-text';
-import { inEditorWords } from '../wording';
+import { attemptName, attemptStatus, describeMend } from '../words/attempts';
+import { dotted } from '../words/screen-text';
+import { inEditorWords } from '../words/wording';
 import { icon, type Part, part } from './parts';
 import { MAX_ATTEMPTS, MAX_MENDS, metFailure, type ShownUnit } from './units';
 

@@ -1,5 +1,5 @@
 import { batchAccountOf, describeGroup, describeModel, exampleOf, isResumable, type RunState } from '../../core';
-import { inEditorWords } from '../wording';
+import { inEditorWords } from '../words/wording';
 import { andMore, type Part, part, present, section, shownOf } from './parts';
 import type { Viewing } from './units';
 

@@ -1,6 +1,6 @@
 import { formatDuration, inDependencyOrder, type RunState, shownStatus, type StepState } from '../../core';
-import { activeBetween } from '../durations';
-import { dotted } from '../screen-text';
+import { activeBetween } from '../words/durations';
+import { dotted } from '../words/screen-text';
 import { andMore, icon, type Part, part, present, shownOf } from './parts';
 import type { Viewing } from './units';
 

@@ -18,10 +18,10 @@ import {
   testEditsIn,
   unchangedUnits,
 } from '../../core';
-import { activeBetween, nowOf } from '../durations';
-import { dotted } from '../screen-text';
-import { whatWentWrong } from '../what-went-wrong';
-import { inEditorWords } from '../wording';
+import { activeBetween, nowOf } from '../words/durations';
+import { dotted } from '../words/screen-text';
+import { whatWentWrong } from '../words/what-went-wrong';
+import { inEditorWords } from '../words/wording';
 import { drawBatches } from './batches';
 import { drawGraph } from './graph';
 import { andMore, icon, type Part, part, present, section, shownOf } from './parts';

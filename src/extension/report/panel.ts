@@ -2,10 +2,10 @@ import { randomUUID } from 'node:crypto';
 import * as vscode from 'vscode';
 import { clipMiddle, markdownReport, type Named, oneLine, printable, type RunState, standing } from '../../core';
 import type { Uses } from '../services';
-import { fatesOf } from '../branch-fates';
+import { fatesOf } from '../running/branch-fates';
 import { folderLabel } from '../folders';
-import { openNamed } from '../open-named';
-import { dotted } from '../screen-text';
+import { openNamed } from '../documents/open-named';
+import { dotted } from '../words/screen-text';
 import { drawReport, type Page } from './page';
 import { UNITS_AT_A_TIME, type Viewing } from './units';
 

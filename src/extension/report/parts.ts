@@ -1,5 +1,5 @@
 import { printable } from '../../core';
-import type { Status } from '../attempts';
+import type { Status } from '../words/attempts';
 
 /** The report as data. A string can only become a text node, so nothing in a run needs escaping. */
 export type Part = string | { tag: string; attributes: Attributes; children: Part[] };

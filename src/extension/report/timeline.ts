@@ -1,7 +1,7 @@
 import { type AttemptState, formatDuration, type Mend, type RunState, shownStatus } from '../../core';
-import { attemptName, attemptStatus, describeMend } from '../attempts';
-import { activeBetween } from '../durations';
-import { dotted } from '../screen-text';
+import { attemptName, attemptStatus, describeMend } from '../words/attempts';
+import { activeBetween } from '../words/durations';
+import { dotted } from '../words/screen-text';
 import { icon, type Part, part } from './parts';
 import { MAX_ATTEMPTS, MAX_MENDS, type ShownUnit } from './units';
 

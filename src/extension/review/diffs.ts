@@ -2,7 +2,7 @@ import { basename } from 'node:path';
 import * as vscode from 'vscode';
 import { conditionOf, oneLine, type RecordedChange, type RunState } from '../../core';
 import { fileIn, folderLabel } from '../folders';
-import { dotted } from '../screen-text';
+import { dotted } from '../words/screen-text';
 import { versionOf } from './files';
 import { versionIn, versionUri } from './versions';
 

@@ -1,6 +1,6 @@
 import type * as vscode from 'vscode';
 import type { RecordedChange } from '../../core';
-import type { History, RunRef } from '../history';
+import type { History, RunRef } from '../running/history';
 
 type Stored = Record<string, string[] | undefined>;
 

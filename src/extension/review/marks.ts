@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { fenced, type Hunk, kindOfChange, oneLine, plural } from '../../core';
-import { REDRAW_MS } from '../redraw';
+import { REDRAW_MS } from '../views/redraw';
 import type { UnderReview } from './under-review';
 
 const HOVER_LINES = 40;

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { kindOfChange, type RecordedChange, type RunState } from '../../core';
-import { pick, pickRun } from '../asking';
+import { pick, pickRun } from '../dialogs/asking';
 import { folderOf, pathInFolder } from '../folders';
 import type { Uses } from '../services';
 import type { Subject } from '../views/tree';

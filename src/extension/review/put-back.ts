@@ -10,10 +10,10 @@ import {
   undoRun,
 } from '../../core';
 import { isUnsaved } from '../folders';
-import type { RunRef } from '../history';
-import { button, notify } from '../problems';
+import type { RunRef } from '../running/history';
+import { button, notify } from '../dialogs/problems';
 import type { Uses } from '../services';
-import { inEditorWords, wordsOf } from '../wording';
+import { inEditorWords, wordsOf } from '../words/wording';
 import { hasOldCopy, standingFiles } from './files';
 
 type Darn = Uses<'log' | 'redraw' | 'history' | 'kept' | 'runner'>;

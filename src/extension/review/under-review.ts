@@ -13,7 +13,7 @@ import {
   standing,
 } from '../../core';
 import { fileIn, workspaces } from '../folders';
-import type { History } from '../history';
+import type { History } from '../running/history';
 import { standingFiles, versionOf } from './files';
 import type { Kept } from './kept';
 

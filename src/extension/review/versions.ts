@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import type { RunState } from '../../core';
 import { fileIn } from '../folders';
-import type { RunRef } from '../history';
+import type { RunRef } from '../running/history';
 
 const SCHEME = 'darn-version';
 

@@ -13,15 +13,15 @@ import {
   verifiedUnitOf,
   type VerifyOptions,
 } from '../../core';
-import { askText } from '../asking';
-import { buttonsFor, testEditsOf, titleOf } from '../endings';
+import { askText } from '../dialogs/asking';
+import { buttonsFor, testEditsOf, titleOf } from '../dialogs/endings';
 import { offerToSave, pickWorkspace } from '../folders';
-import { launch, type Launching, rememberedCheck } from '../launch';
-import { type Button, button, notify } from '../problems';
-import type { Caller } from '../runner';
-import { asPlainText } from '../screen-text';
+import { launch, type Launching, rememberedCheck } from '../running/launch';
+import { type Button, button, notify } from '../dialogs/problems';
+import type { Caller } from '../running/runner';
+import { asPlainText } from '../words/screen-text';
 import type { Uses } from '../services';
-import { whatWentWrong } from '../what-went-wrong';
+import { whatWentWrong } from '../words/what-went-wrong';
 import { noteHooks } from './problems';
 
 type Darn = Launching & Uses<'history'>;

@@ -1,8 +1,8 @@
 import type * as vscode from 'vscode';
 import { describeFailure, resultOf, verifiedUnitOf } from '../../core';
-import { answer } from '../agents';
+import { answer } from '../chat/tools';
 import { namedWorkspace } from '../folders';
-import { signalOf } from '../progress';
+import { signalOf } from '../dialogs/progress';
 import { verifyIn } from './commands';
 
 /** For the editor's agent. It cannot accept a weakened test: that is for the user. */

@@ -8,11 +8,11 @@ import {
   type StepState,
   type UnitState,
 } from '../../core';
-import { describeTrial } from '../endings';
-import { dotted, paragraphs } from '../screen-text';
+import { describeTrial } from '../dialogs/endings';
+import { dotted, paragraphs } from '../words/screen-text';
 import type { Uses } from '../services';
-import { describeRest, hasRest, likelyRest } from '../trials';
-import { inEditorWords } from '../wording';
+import { describeRest, hasRest, likelyRest } from '../running/trials';
+import { inEditorWords } from '../words/wording';
 import { paged } from './pages';
 import type { Row } from './tree';
 

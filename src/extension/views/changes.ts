@@ -9,7 +9,7 @@ import {
   type RecordedChange,
   type RunState,
 } from '../../core';
-import { dotted } from '../screen-text';
+import { dotted } from '../words/screen-text';
 import { openDiff } from '../review/diffs';
 import { describeState, filesToReview } from '../review/files';
 import type { Uses } from '../services';

@@ -12,13 +12,13 @@ import {
   splitModel,
   type Trouble,
 } from '../../core';
-import { currentSettings } from '../host';
+import { currentSettings } from '../running/host';
 import { takesKey } from '../models/keys';
 import { missingKeys } from '../models/missing-keys';
 import { readinessOf, type Readiness } from '../models/readiness';
-import { clockTime, dotted, paragraphs } from '../screen-text';
+import { clockTime, dotted, paragraphs } from '../words/screen-text';
 import type { Uses } from '../services';
-import { inEditorWords } from '../wording';
+import { inEditorWords } from '../words/wording';
 import type { Icon, Row } from './tree';
 
 /** The Gate view: whether a run can start now, what today has cost, and then each provider. */

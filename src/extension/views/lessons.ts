@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
 import { type FailedRunRecord, type FailureLesson, isActive, marksOf, oneLine, plural } from '../../core';
-import { showWrapped } from '../documents';
+import { showWrapped } from '../documents/documents';
 import { folderLabel } from '../folders';
-import { describeFailedRun, isProved } from '../lesson-page';
+import { describeFailedRun, isProved } from '../lessons/page';
 import {
   folderNameOf,
   inOpenFolders,
@@ -11,10 +11,10 @@ import {
   openLessons,
   store,
   withdrawnLessons,
-} from '../lesson-store';
-import { lessonUri } from '../lesson-text';
-import { clockTime, dotted, paragraphs } from '../screen-text';
-import { notify } from '../problems';
+} from '../lessons/store';
+import { lessonUri } from '../lessons/text';
+import { clockTime, dotted, paragraphs } from '../words/screen-text';
+import { notify } from '../dialogs/problems';
 import type { Uses } from '../services';
 import { paged } from './pages';
 import type { Row } from './tree';

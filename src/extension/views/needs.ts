@@ -1,12 +1,12 @@
 import * as vscode from 'vscode';
 import { branchResults, isResumable, plural, type RunState } from '../../core';
-import { fatesOf } from '../branch-fates';
-import { titleOf } from '../endings';
+import { fatesOf } from '../running/branch-fates';
+import { titleOf } from '../dialogs/endings';
 import { workspaces } from '../folders';
 import { filesInFolder } from '../review/files';
-import { dotted } from '../screen-text';
+import { dotted } from '../words/screen-text';
 import type { Uses } from '../services';
-import { hasRest } from '../trials';
+import { hasRest } from '../running/trials';
 import type { Row } from './tree';
 
 type Darn = Uses<'history' | 'kept' | 'runner' | 'underReview' | 'workspaceState'>;

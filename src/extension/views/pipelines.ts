@@ -4,7 +4,7 @@ import * as vscode from 'vscode';
 import { listPipelines, oneLine, type PipelineEntry, plural } from '../../core';
 import type { Uses } from '../services';
 import { folderLabel, workspaces } from '../folders';
-import { dotted, paragraphs } from '../screen-text';
+import { dotted, paragraphs } from '../words/screen-text';
 import type { Row } from './tree';
 
 /** The Pipelines view. The files are parsed again only when one of them changes. */

@@ -20,18 +20,18 @@ import {
   testEditsIn,
   verdictLines,
 } from '../../core';
-import { testEditsOf } from '../endings';
+import { testEditsOf } from '../dialogs/endings';
 import { folderLabel, folderName } from '../folders';
-import type { RunRef } from '../history';
-import { clockTime, dotted, paragraphs } from '../screen-text';
-import { showProblem } from '../problems';
+import type { RunRef } from '../running/history';
+import { clockTime, dotted, paragraphs } from '../words/screen-text';
+import { showProblem } from '../dialogs/problems';
 import { openDiffs } from '../review/diffs';
 import { canReapply, filesToReview } from '../review/files';
-import { canFollowUp } from '../resuming';
+import { canFollowUp } from '../running/resuming';
 import type { Uses } from '../services';
-import { hasBatch, hasRest, trialProgress } from '../trials';
-import { whatWentWrong } from '../what-went-wrong';
-import { inEditorWords } from '../wording';
+import { hasBatch, hasRest, trialProgress } from '../running/trials';
+import { whatWentWrong } from '../words/what-went-wrong';
+import { inEditorWords } from '../words/wording';
 import { changesRows } from './changes';
 import { funnelRows, restRows } from './batches';
 import { needsRow } from './needs';

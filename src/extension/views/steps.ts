@@ -22,13 +22,13 @@ import {
   type WorkStatus,
   readTranscript,
 } from '../../core';
-import { attemptName, attemptStatus, type Status } from '../attempts';
+import { attemptName, attemptStatus, type Status } from '../words/attempts';
 import type { Uses } from '../services';
-import { activeBetween, nowOf } from '../durations';
+import { activeBetween, nowOf } from '../words/durations';
 import { openDiffs } from '../review/diffs';
-import { dotted, paragraphs } from '../screen-text';
-import { shortNames } from '../short-names';
-import { inEditorWords } from '../wording';
+import { dotted, paragraphs } from '../words/screen-text';
+import { shortNames } from '../words/short-names';
+import { inEditorWords } from '../words/wording';
 import { groupRows } from './batches';
 import { showLesson } from './lessons';
 import { paged } from './pages';

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { branchCells, type BranchResult, branchResults, type RunState } from '../../core';
-import { fatesOf } from '../branch-fates';
-import { dotted, paragraphs } from '../screen-text';
+import { fatesOf } from '../running/branch-fates';
+import { dotted, paragraphs } from '../words/screen-text';
 import type { Uses } from '../services';
 import { paged } from './pages';
 import { unitRow } from './steps';

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import type { FailureLesson, PendingApproval, UnitState } from '../../core';
-import type { RunRef } from '../history';
+import type { RunRef } from '../running/history';
 
 /** What a command is asked to act on. A row of a view is one, and so is the argument of a notification's button. */
 export interface Subject {

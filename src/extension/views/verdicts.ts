@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import { LIST_WORDS, type Named, nameOf, type RunState, VERDICT_LISTS, verdictIn, type VerdictList } from '../../core';
-import { openNamed } from '../open-named';
+import { openNamed } from '../documents/open-named';
 import { paged } from './pages';
 import type { Icon, Row } from './tree';
 

@@ -3,13 +3,13 @@ import { DEFAULT_SETTINGS } from '../../../src/core/base/settings';
 import { openProvider } from '../../../src/core/providers/catalog';
 import { remedyFor } from '../../../src/core/providers/fault-words';
 import { runPipeline } from '../../../src/core/run/request/start';
-import { Refusals } from '../../../src/core/run/unit/refusals';
+import { Refusals } from '../../../src/core/run/unit/work/refusals';
 import { lineOf, problemsIn, stillWrong } from '../../../src/extension/diagnostics/problem-lines';
 import { baseUrlsOf, suggestName } from '../../../src/extension/models/addresses';
 import { readinessOf } from '../../../src/extension/models/readiness';
-import { clockTime } from '../../../src/extension/screen-text';
-import { shortNames } from '../../../src/extension/short-names';
-import { inEditorWords, wordsOf } from '../../../src/extension/wording';
+import { clockTime } from '../../../src/extension/words/screen-text';
+import { shortNames } from '../../../src/extension/words/short-names';
+import { inEditorWords, wordsOf } from '../../../src/extension/words/wording';
 import { makeFolder } from '../../support/folders';
 
 describe("The editor's words", () => {

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { describeApproval } from '../../../src/core/run/record/describe-approval';
-import { Approvals } from '../../../src/core/run/unit/approvals';
+import { Approvals } from '../../../src/core/run/asking/approvals';
 import { formFor } from '../../../src/mcp/approval';
 import { command, play, writer } from '../../support/play';
 

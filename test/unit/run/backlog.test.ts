@@ -5,7 +5,7 @@ import { branchCells } from '../../../src/core/report/branch-table';
 import { pullRequestText } from '../../../src/core/report/pull-request';
 import { runFolder } from '../../../src/core/run/record/history';
 import { readTickets, ticketsIn } from '../../../src/core/run/request/tickets';
-import { branchName, distinctNames } from '../../../src/core/run/unit/branch-names';
+import { branchName, distinctNames } from '../../../src/core/run/unit/landing/branch-names';
 import { undoRun } from '../../../src/index';
 import { CLEAN, dirtyFiles, linter, mender } from '../../support/findings';
 import { makeFolder } from '../../support/folders';

@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { checkSettings } from '../../../src/core/base/settings-schema';
 import { faultOfError, reportedFault } from '../../../src/core/providers/acp/faults';
-import { whatWentWrong } from '../../../src/extension/what-went-wrong';
+import { whatWentWrong } from '../../../src/extension/words/what-went-wrong';
 import { makeFolder } from '../../support/folders';
 import { asker, play, writer } from '../../support/play';
 import { allEnded, onAgents, scriptedAgent } from '../../support/scripted-agent';

@@ -3,7 +3,7 @@ import { symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { loadSettings } from '../../../src/core/base/config';
 import { homePath } from '../../../src/core/base/paths';
-import { sandboxOf } from '../../../src/core/run/unit/sandboxing';
+import { sandboxOf } from '../../../src/core/run/unit/work/sandboxing';
 import { runCommand } from '../../../src/core/workspace/shell/commands';
 import { rulesFor } from '../../../src/core/workspace/shell/sandbox/rules';
 import { underSeatbelt } from '../../../src/core/workspace/shell/sandbox/seatbelt';

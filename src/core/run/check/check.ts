@@ -6,7 +6,7 @@ import type { ProtectedFiles } from '../../workspace/protect/protected-files';
 import type { GuardedShell } from '../../workspace/shell/guarded-shell';
 import type { RunStep, UnitId } from '../record/events';
 import type { RunState } from '../record/state';
-import { checkTemplates, namesUnit } from '../unit/values';
+import { checkTemplates, namesUnit } from '../schedule/values';
 
 /** One command of a step's `check`, with its values filled in. */
 export interface Check {

@@ -7,7 +7,7 @@ import type { Checkouts } from '../../workspace/checkout/checkouts';
 import { Copy } from '../../workspace/checkout/copy/copy';
 import type { TreeId } from '../../workspace/checkout/tree-id';
 import type { RunStep, UnitId } from '../record/events';
-import { shellFor, type ShellNeeds } from '../unit/shell';
+import { shellFor, type ShellNeeds } from '../unit/work/shell';
 import type { Bench, Check } from './check';
 import { recallFinding, rememberFinding } from './compared';
 import type { CheckRunner } from './runner';

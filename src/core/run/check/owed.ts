@@ -7,8 +7,8 @@ import type { RunStep, UnitId } from '../record/events';
 import { itemOf } from '../record/items';
 import type { RunLog } from '../record/log';
 import { type RunState, standing, type StepState, type UnitState } from '../record/state';
-import { isWriter } from '../unit/step-groups';
-import { checkTemplates, namesUnit, valuesOf } from '../unit/values';
+import { isWriter } from '../schedule/step-groups';
+import { checkTemplates, namesUnit, valuesOf } from '../schedule/values';
 import { type Check, checksOf, distinct } from './check';
 
 /** A unit of a sweep that changes a shared file is tried against this many others. The rest wait for the run's end. */

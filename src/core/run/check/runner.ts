@@ -12,7 +12,7 @@ import { Copy } from '../../workspace/checkout/copy/copy';
 import { across, type TreeId } from '../../workspace/checkout/tree-id';
 import { reachOf } from '../../workspace/protect/reach';
 import type { RunLog } from '../record/log';
-import { sandboxOf } from '../unit/sandboxing';
+import { sandboxOf } from '../unit/work/sandboxing';
 import type { Bench, Check } from './check';
 import { KeptRuns } from './kept-runs';
 import { observe } from './observe';

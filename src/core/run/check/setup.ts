@@ -12,10 +12,10 @@ import { findSetupCommand, installsOutside, isManifest, manifestChanges } from '
 import { isProgramMissing } from '../../workspace/shell/guarded-shell';
 import { labelOf, type RunStep, type UnitId } from '../record/events';
 import { standing } from '../record/state';
-import type { Approvals } from '../unit/approvals';
-import { sandboxOf } from '../unit/sandboxing';
-import { shellFor, type ShellNeeds } from '../unit/shell';
-import { rootOf } from '../unit/step-groups';
+import type { Approvals } from '../asking/approvals';
+import { sandboxOf } from '../unit/work/sandboxing';
+import { shellFor, type ShellNeeds } from '../unit/work/shell';
+import { rootOf } from '../schedule/step-groups';
 
 interface Needs extends ShellNeeds {
   root: string;

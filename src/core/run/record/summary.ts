@@ -1,7 +1,7 @@
 import { redactDeep } from '../../base/redact';
 import { ancestorsOf } from '../../pipeline/graph';
 import type { Pipeline, Step } from '../../pipeline/pipeline';
-import { checkTemplates } from '../unit/values';
+import { checkTemplates } from '../schedule/values';
 import { failureGroups } from './causes';
 import { runFolder } from './history';
 import { itemOf } from './items';

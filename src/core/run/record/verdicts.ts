@@ -1,6 +1,6 @@
 import type { Level, Named, Verdict } from '../../base/verdict';
 import { mapLists, joined, without } from '../../verdict/verdict';
-import { rootOf } from '../unit/step-groups';
+import { rootOf } from '../schedule/step-groups';
 import type { RunState, StepState, UnitState } from './state';
 
 /** Of each list but the known failures, which a later check needs whole. */

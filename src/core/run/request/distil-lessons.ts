@@ -8,7 +8,7 @@ import type { RunEvent } from '../record/events';
 import { listRunIds, readRun, runFolder, RunReader } from '../record/history';
 import { appendLater } from '../record/journal';
 import type { RunState } from '../record/state';
-import { isWorthAsking, shouldDistilAfter, wholeText } from '../unit/distilling';
+import { isWorthAsking, shouldDistilAfter, wholeText } from '../learning/distilling';
 import { type Host, type HostOptions, resolveHost } from './host';
 import { asking, type Ledger, withPool } from './lone-call';
 

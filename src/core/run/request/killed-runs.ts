@@ -9,7 +9,7 @@ import { listRunIds, runsFolder, unfinishedIn } from '../record/history';
 import { RunLog } from '../record/log';
 import { withRun } from '../record/take-over';
 import type { Run } from '../run';
-import { clearUnfinished } from '../unit/put-back';
+import { clearUnfinished } from '../unit/landing/put-back';
 
 /** Puts back the unchecked work that killed runs left in the workspace, so that a new run does not build on it. */
 export async function clearKilledRuns({

@@ -18,7 +18,7 @@ import type { RunResult } from '../record/result';
 import { summaryOf } from '../record/summary';
 import { summarySchema } from '../record/summary-schema';
 import type { RunSummary } from '../record/totals';
-import { namesUnit } from '../unit/values';
+import { namesUnit } from '../schedule/values';
 import { type HostOptions, realWorkspace } from './host';
 import { runSpec } from './start';
 

@@ -13,8 +13,8 @@ import type { BranchSpec, RunSpec } from '../record/events';
 import type { RunState } from '../record/state';
 import { readRun } from '../record/history';
 import { branchResults } from '../record/unit-branches';
-import { branchName } from '../unit/branch-names';
-import { checkTemplates } from '../unit/values';
+import { branchName } from '../unit/landing/branch-names';
+import { checkTemplates } from '../schedule/values';
 import type { RunRequest } from './spec';
 
 const TICKET_BRANCH = 'darn/{{item.id}}';

@@ -5,7 +5,7 @@ import { readVersion } from '../../workspace/checkout/versions';
 import { type RunError, SINCE_REVERTED, type UnitId } from '../record/events';
 import type { RunState } from '../record/state';
 import type { Run } from '../run';
-import { membersOf } from '../unit/step-groups';
+import { membersOf } from '../schedule/step-groups';
 
 export interface RevertedWork {
   paths: string[];

@@ -16,9 +16,9 @@ import { redefine, startState } from '../record/reducer';
 import { pruneRuns } from '../record/retention';
 import { endingOf, resultOf, type RunResult } from '../record/result';
 import { Run } from '../run';
-import { checkAtEnd, schedule } from '../unit/schedule';
+import { checkAtEnd, schedule } from '../schedule/schedule';
 import type { RunState } from '../record/state';
-import { clearUnfinished } from '../unit/put-back';
+import { clearUnfinished } from '../unit/landing/put-back';
 import { withRun } from '../record/take-over';
 import { findRevertedWork, settleRevertedWork } from './reverted-work';
 import { titleWith } from './built-in';
@@ -26,7 +26,7 @@ import { clearKilledRuns } from './killed-runs';
 import { learnSecrets } from './known-secrets';
 import { branchFor, openBranch } from './open-branch';
 import { isSame, noticeOfEdits, noticesOfNewChecks, reloadSpec } from './reload';
-import { Sweep, type SweepOptions } from '../unit/sweep';
+import { Sweep, type SweepOptions } from '../schedule/sweep';
 
 export type RunOptions = RunRequest & SweepOptions & HostOptions;
 

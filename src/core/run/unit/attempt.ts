@@ -7,11 +7,11 @@ import type { Attempt } from '../../repair/options';
 import { WriteRefused } from '../../workspace/checkout/versions';
 import type { WorkDone } from '../record/events';
 import type { RunLog } from '../record/log';
-import { approveRepair } from './approve-repair';
-import { Conflict, land } from './land';
+import { approveRepair } from './repair/approve-repair';
+import { Conflict, land } from './landing/land';
 import type { Unit } from './unit';
-import { lookAtFindings } from './verify';
-import { doWork } from './work';
+import { lookAtFindings } from './judging/verify';
+import { doWork } from './work/work';
 
 /** After its first conflict a unit has the workspace to itself, so only the user's edits can cause more. */
 const MAX_CONFLICTS = 3;

@@ -8,8 +8,8 @@ import type { Checkout } from '../../workspace/checkout/checkout';
 import type { Ruling } from '../check/judge-work';
 import type { UnitId } from '../record/events';
 import type { RunLog } from '../record/log';
-import { Climb } from './climb';
-import { transcribe } from './transcript';
+import { Climb } from './repair/climb';
+import { transcribe } from './work/transcript';
 
 /** Work that was done before, and is made again at no cost. It has an `output` if it was the whole of the unit's. */
 export interface Carried {

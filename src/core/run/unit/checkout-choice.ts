@@ -10,9 +10,9 @@ import { recallFinding, rememberFinding } from '../check/compared';
 import type { CopyAtFault } from '../check/comparison';
 import type { RunStep, UnitId } from '../record/events';
 import type { RunLog } from '../record/log';
-import { sandboxOf } from './sandboxing';
-import { groupOf, isWriter, peersOf } from './step-groups';
-import { checkTemplates, namesUnit } from './values';
+import { sandboxOf } from './work/sandboxing';
+import { groupOf, isWriter, peersOf } from '../schedule/step-groups';
+import { checkTemplates, namesUnit } from '../schedule/values';
 
 /** Decides where each unit works, and keeps a group's checkout open from its first step to its last. */
 export class CheckoutChoice {

@@ -11,8 +11,8 @@ import type { RunLog } from '../record/log';
 import { forJournal } from '../record/verdicts';
 import type { Run } from '../run';
 import type { Tried } from './attempt';
-import type { UnitHistory } from './learning';
-import { leavesNewFiles, putBack, type PutBackNeeds } from './put-back';
+import type { UnitHistory } from '../learning/learning';
+import { leavesNewFiles, putBack, type PutBackNeeds } from './landing/put-back';
 import type { Unit } from './unit';
 
 /** How a unit's work ended. */

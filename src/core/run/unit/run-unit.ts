@@ -11,13 +11,13 @@ import type { Run } from '../run';
 import { attempt } from './attempt';
 import type { Carried } from './attempts';
 import { endedBy, type Ending, endingOf, endUnit } from './ending';
-import { keepProgress } from './keep-progress';
-import { putBack } from './put-back';
-import { repair } from './repair';
-import type { Slots } from './slots';
+import { keepProgress } from './repair/keep-progress';
+import { putBack } from './landing/put-back';
+import { repair } from './repair/repair';
+import type { Slots } from '../schedule/slots';
 import { openUnit, type Unit } from './unit';
-import { checkTemplates } from './values';
-import { lookAtFindings } from './verify';
+import { checkTemplates } from '../schedule/values';
+import { lookAtFindings } from './judging/verify';
 
 /** A model is shown no more failures than this at once, so repairs of the whole would be paid for in vain. */
 const MOST_FOR_ONE_UNIT = 20;

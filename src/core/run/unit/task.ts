@@ -11,7 +11,7 @@ import { type Check, checksOf } from '../check/check';
 import type { RunStep, UnitId } from '../record/events';
 import { itemOf } from '../record/items';
 import type { RunLog } from '../record/log';
-import { valuesOf } from './values';
+import { valuesOf } from '../schedule/values';
 
 const SHOWN_FINDINGS = 100;
 

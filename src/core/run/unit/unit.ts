@@ -12,20 +12,20 @@ import type { RunLog } from '../record/log';
 import type { RunState } from '../record/state';
 import type { Host } from '../request/host';
 import type { Run } from '../run';
-import { Access } from './access';
-import { agentAccessOf } from './agent-access';
+import { Access } from './work/access';
+import { agentAccessOf } from './work/agent-access';
 import { Attempts } from './attempts';
-import type { Commits } from './commits';
-import type { Findings } from './findings';
-import type { Learning } from './learning';
-import { ModelCalls } from './model-calls';
-import { Questions } from './questions';
-import { describeRules } from './rules';
-import { shellFor } from './shell';
-import type { Slots } from './slots';
-import { isWriter } from './step-groups';
+import type { Commits } from './landing/commits';
+import type { Findings } from '../schedule/findings';
+import type { Learning } from '../learning/learning';
+import { ModelCalls } from './work/model-calls';
+import { Questions } from '../asking/questions';
+import { describeRules } from './work/rules';
+import { shellFor } from './work/shell';
+import type { Slots } from '../schedule/slots';
+import { isWriter } from '../schedule/step-groups';
 import { type Outline, outlineOf, type Task, taskOf } from './task';
-import { checkTemplates } from './values';
+import { checkTemplates } from '../schedule/values';
 
 /** The parts of one unit while it is worked on. Each stage of its life picks the few that it uses. */
 export interface Unit {
