@@ -11,7 +11,8 @@ export async function distilLater(run: RunState, given: Partial<Settings> & Caps
   try {
     const settings = loadSettings(given);
     if (!shouldDistilAfter(run, settings)) return;
-    const [{ runId, workspace }, { models, maxCostUsd, maxTokens }] = [run, settings];
+    const { runId, workspace } = run;
+    const { models, maxCostUsd, maxTokens } = settings;
     const caps = { 'max-cost': [maxCostUsd], 'max-tokens': [maxTokens], 'max-requests': [given.maxRequests] };
     const flags = Object.entries({ run: [runId], model: models, ...caps });
     const args = flags.flatMap(([flag, values]) => values.flatMap((value) => (value ? [`--${flag}=${value}`] : [])));

@@ -19,7 +19,8 @@ export class Forecast {
 
   describe(state: RunState, now: number = Date.now()): { share: number; text: string } {
     const { total, done, failed, skipped } = progressOf(state);
-    const [over, elapsed] = [done + failed + skipped, now - (this.since ?? now)];
+    const over = done + failed + skipped;
+    const elapsed = now - (this.since ?? now);
     const seconds = (ms: number): string => formatDuration(Math.max(1, Math.round(ms / 1000)) * 1000);
     const isForeseeable = this.ended >= LEAST_SAMPLE && over < total;
     const time = isForeseeable ? `about ${seconds((elapsed / this.ended) * (total - over))} left` : seconds(elapsed);

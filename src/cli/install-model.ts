@@ -45,7 +45,8 @@ function whatIsFetched(id: string): string {
 /** A terminal gets a bar. A log gets a line for each stage and each tenth of it. */
 async function install(terminal: Terminal, id: string): Promise<void> {
   const board = terminal.isLive ? new Board() : undefined;
-  let [told, drawnAt] = ['', 0];
+  let told = '';
+  let drawnAt = 0;
   const onProgress = (progress: InstallProgress): void => {
     const { stage, doneBytes = 0, totalBytes } = progress;
     const share = totalBytes ? doneBytes / totalBytes : 0;

@@ -103,7 +103,9 @@ function canAsk({ server, era, request }: Call): boolean {
 
 function progressReporter({ request }: Call): (event: RunEvent, state: RunState) => void {
   const progressToken = request._meta?.progressToken;
-  let [last, told, sent] = [-1, 0, 0];
+  let last = -1;
+  let told = 0;
+  let sent = 0;
   const since = performance.now();
   return (event, state) => {
     if (progressToken === undefined || request.signal.aborted) return;

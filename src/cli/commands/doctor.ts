@@ -88,7 +88,8 @@ function node(): Finding[] {
 }
 
 function config(): Finding[] {
-  const [path, { mode }] = [homePath('config.json'), loadSettings()];
+  const path = homePath('config.json');
+  const { mode } = loadSettings();
   if (!isWritable(homePath('runs'), 'folder')) {
     return [
       failed('path_not_allowed', `Runs cannot be recorded in ${homePath()}. Make it writable, or set DARN_HOME.`),

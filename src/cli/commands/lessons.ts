@@ -12,7 +12,8 @@ import { indent, type Line, paint, table } from '../style';
 import type { Terminal } from '../terminal';
 
 export function list({ all, withdrawn }: { all?: boolean; withdrawn?: boolean }): Outcome {
-  const [store, workspace] = [getFailureLessonStore(), all ? undefined : process.cwd()];
+  const store = getFailureLessonStore();
+  const workspace = all ? undefined : process.cwd();
   const gone = listing(store.getWithdrawnLessons(workspace), `No lesson has left ${TEAM_FILE}.`);
   if (withdrawn) return gone;
   const pending = store.getPendingFailures(workspace);
@@ -41,7 +42,8 @@ export function search(query: string): Outcome {
 export function show(id: string): Outcome {
   const store = getFailureLessonStore();
   const lesson = store.getLesson(id);
-  const [record, sources] = [store.describeRecord(lesson), store.getSources(lesson)];
+  const record = store.describeRecord(lesson);
+  const sources = store.getSources(lesson);
   const facts = [
     ['Id', lesson.id],
     ['Domains', lesson.applicableDomains.join(', ') || 'any'],
@@ -104,7 +106,8 @@ export async function distil(terminal: Terminal, flags: ModelFlags & { run?: str
   terminal.say(`Distilling ${plural(countPending(), 'failure')}…`);
   const { distilLessons } = await import('../../core/run/request/distil-lessons');
   const reasons = new Set<string>();
-  const [settings, { signal }] = [settingsOf(flags), terminal];
+  const settings = settingsOf(flags);
+  const { signal } = terminal;
   const added = await distilLessons({ settings, runId: flags.run, signal, onMiss: (reason) => reasons.add(reason) });
   signal.throwIfAborted();
   const pending = countPending();

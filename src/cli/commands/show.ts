@@ -45,7 +45,9 @@ export async function show(terminal: Terminal, runId: string | undefined, flags:
   const state = await asOnDisk(readRun(workspaceAround(process.cwd(), runId), runId));
   if (flags.pullRequest) return describeForReview(state, flags.pullRequest);
   const { items, chars } = flags.full ? FULL : BRIEF;
-  const [failures, files, steps] = [troublesOf(state), changedFiles(state), [...state.steps.values()]];
+  const failures = troublesOf(state);
+  const files = changedFiles(state);
+  const steps = [...state.steps.values()];
   const diffs = flags.diff ? await diffsOf(state) : undefined;
   const transcripts = flags.transcript ? transcriptsOf(state) : undefined;
   const section = <T>(title: string, all: T[], write: (item: T) => Line[]): Line[] => {

@@ -13,7 +13,8 @@ const OWNER = /^owner-(\d+)$/;
 export function claim(folder: string): () => void {
   const turn = lastTurn(folder);
   if (isHeld(folder, turn)) throw inUse();
-  const [draft, file] = [join(folder, `claim-${process.pid}`), ownerFile(folder, turn + 1)];
+  const draft = join(folder, `claim-${process.pid}`);
+  const file = ownerFile(folder, turn + 1);
   writeFileSync(draft, processMark());
   try {
     linkSync(draft, file);

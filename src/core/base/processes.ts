@@ -43,7 +43,8 @@ export function killGroups(groups: Iterable<number>): void {
 export async function groupsBelow(leader: number): Promise<Set<number>> {
   const table = await outputOf('ps', ['-A', '-o', 'pid=', '-o', 'ppid=', '-o', 'pgid=']);
   const rows = table.split('\n').map((row) => row.trim().split(/\s+/).map(Number));
-  const [pids, groups] = [new Set([leader]), new Set([leader])];
+  const pids = new Set([leader]);
+  const groups = new Set([leader]);
   for (const member of pids) {
     for (const [pid, parent, group] of rows) {
       if (pid && group && (parent === member || group === member)) {

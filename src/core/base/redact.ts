@@ -5,7 +5,8 @@ export const REDACTION_MARK = '[DARN_REDACTED]';
 
 /** Replaces each secret with a mark. Line numbers stay as they were, unless a registered value spans lines. */
 export function redact(text: string): string {
-  let [result, from] = ['', 0];
+  let result = '';
+  let from = 0;
   for (const { start, end } of findSecrets(text)) {
     result += text.slice(from, start) + REDACTION_MARK;
     from = end;
@@ -52,7 +53,8 @@ export function findSecrets(text: string): Span[] {
   }
   for (const [pattern, isSecret] of RULES) {
     for (const match of matchesOf(pattern, text)) {
-      const [value, end] = [match.groups?.value ?? match[0], match.index + match[0].length];
+      const value = match.groups?.value ?? match[0];
+      const end = match.index + match[0].length;
       if (isSecret?.(value, match.groups ?? {}) ?? true) found.push({ start: end - value.length, end });
     }
   }

@@ -35,7 +35,8 @@ export function formatBytes(bytes: number): string {
 /** ` Did you mean "x"?` when one of `known` is close to `typed`, else nothing. */
 export function didYouMean(typed: string, known: readonly string[]): string {
   if (known.length === 0) return '';
-  const [word, lowered] = [typed.toLowerCase(), known.map((name) => name.toLowerCase())];
+  const word = typed.toLowerCase();
+  const lowered = known.map((name) => name.toLowerCase());
   const best = closest(word, lowered);
   const isClose = distance(word, best) <= Math.max(2, Math.floor(best.length / 3));
   return isClose ? ` Did you mean "${known[lowered.indexOf(best)]}"?` : '';

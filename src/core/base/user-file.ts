@@ -61,7 +61,8 @@ export function locate(text: string, spans: Span[]): Problem[] {
     .toSorted((a, b) => a.start - b.start)
     .slice(0, MAX_PROBLEMS)
     .map(({ start, end, message }) => {
-      const [[line, column], [endLine, endColumn]] = [position(start), position(Math.max(end, start + 1))];
+      const [line, column] = position(start);
+      const [endLine, endColumn] = position(Math.max(end, start + 1));
       return { line, column, endLine, endColumn, message };
     });
 }

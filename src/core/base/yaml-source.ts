@@ -47,7 +47,8 @@ function at(start: number, message: string): Span {
 
 /** Stops at the limits, before anything recurses. */
 function tokenize(text: string): CST.Token[] | Span {
-  const [parser, tokens] = [new Parser(), [] as CST.Token[]];
+  const parser = new Parser();
+  const tokens = [] as CST.Token[];
   let aliases = 0;
   for (const lexeme of new Lexer().lex(text)) {
     if (lexeme.startsWith('*') && ++aliases > MAX_ALIASES)
@@ -93,7 +94,8 @@ function tidy(document: Document, text: string): Span[] {
 
 /** An alias that names no anchor, or the one at which a small file grows huge. */
 function aliasMistake(document: Document): Span | undefined {
-  const [anchors, sizes] = [new Map<string, unknown>(), new Map<unknown, number>()];
+  const anchors = new Map<string, unknown>();
+  const sizes = new Map<unknown, number>();
   let mistake: Span | undefined;
   visit(document, {
     Node(_, node, parents) {

@@ -130,7 +130,8 @@ const prepared = new WeakMap<FailureLesson, Prepared>();
 
 function preparedOf(lesson: FailureLesson): Prepared {
   const { title, description, paths } = lesson;
-  const [known, from] = [prepared.get(lesson), [title, description, paths]];
+  const known = prepared.get(lesson);
+  const from = [title, description, paths];
   if (known?.from.every((part, index) => part === from[index])) return known;
   const globs = paths?.filter(Boolean).flatMap((glob) => [glob, `${glob.replace(/\/$/, '')}/**`]) ?? [];
   const fresh = {

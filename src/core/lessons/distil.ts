@@ -41,7 +41,8 @@ export async function distil(
   { only = () => true, onMiss, signal }: DistilOptions,
 ): Promise<number> {
   const untried = new Set(pending.filter(only).map(({ id }) => id));
-  let [added, misses] = [0, 0];
+  let added = 0;
+  let misses = 0;
   while (untried.size > 0 && misses < MAX_MISSES_IN_A_ROW && !signal?.aborted) {
     // Read as a writer: a store that cannot be saved is not worth a call. Others may have distilled or cleared since.
     const batch = nextBatch(change(pendingIn)?.filter(({ id }) => untried.has(id)) ?? []);

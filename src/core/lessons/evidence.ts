@@ -57,7 +57,9 @@ const shortened = (line: string): string => clipMiddle(line, MAX_LINE_CHARS).rep
  * states one, or leaves out a value, and then every later unit fails too.
  */
 export function unstatedRules(advice: string, { lines, diff = '' }: Evidence): string[] {
-  const [added, removed, stated] = [termsOn('+', diff), termsOn('-', diff), termsOf(advice)];
+  const added = termsOn('+', diff);
+  const removed = termsOn('-', diff);
+  const stated = termsOf(advice);
   const isUnstated = (word: string): boolean =>
     added.has(word) && !removed.has(word) && !stated.has(word) && !GENERAL.has(word);
   const complaints = lines.split('\n').map((line) => line.replace(/^\S*[./]\S*:\s+/, ''));
@@ -69,7 +71,9 @@ export function unstatedRules(advice: string, { lines, diff = '' }: Evidence): s
 /** Whether a mend did only what the task asks in so many words. The first attempt then met no trap: it left work undone. */
 export function isOnlyTheTask(diff: string, task: string): boolean {
   const lines = diff.replace(/^(?:--- a\/|\+\+\+ b\/|(?:---|\+\+\+) \/dev\/null).*/gm, '');
-  const [added, removed, asked] = [termsOn('+', lines), termsOn('-', lines), termsOf(task.slice(0, MAX_TASK_CHARS))];
+  const added = termsOn('+', lines);
+  const removed = termsOn('-', lines);
+  const asked = termsOf(task.slice(0, MAX_TASK_CHARS));
   const changed = [...added, ...removed].filter((word) => added.has(word) !== removed.has(word));
   return changed.some((word) => removed.has(word)) && changed.every((word) => asked.has(word));
 }
@@ -120,7 +124,8 @@ const termsOf = (text: string): Set<string> => new Set([...keywords(text), ...(t
 
 /** Whether a lesson names a command, rule, path or API that occurs in its evidence. */
 export function isParticular({ title, description }: LessonText, { lines, diff = '' }: Evidence, check = ''): boolean {
-  const [lesson, all] = [`${title} ${description}`, `${lines}\n${diff}\n${check}`];
+  const lesson = `${title} ${description}`;
+  const all = `${lines}\n${diff}\n${check}`;
   const known = new Set(all.match(TOKEN)?.flatMap((token) => [token, ...token.split(/[./:]/)]));
   const names = lesson.match(TOKEN) ?? [];
   if (names.some((name) => NAME.test(name) && (known.has(name) || all.includes(name)))) return true;
@@ -128,7 +133,8 @@ export function isParticular({ title, description }: LessonText, { lines, diff =
   if (quoted.some(([whole]) => all.includes(whole.slice(1, -1)))) return true;
 
   // A rule may be put in plain words. One such word counts only if it is the check's program, or the mend bears it out.
-  const [complaint, change] = [keywords(lines), keywords(diff.replace(/^[^+-].*$/gm, ''))];
+  const complaint = keywords(lines);
+  const change = keywords(diff.replace(/^[^+-].*$/gm, ''));
   const program = keywords(check.split(' ')[0] ?? '');
   const words = [...keywords(lesson)].filter((word) => !GENERAL.has(word));
   const shared = words.filter((word) => complaint.has(word));

@@ -97,7 +97,8 @@ function mend<T>(schema: z.ZodType, entry: unknown, defaults: () => Fields): T |
   const { error } = schema.safeParse(entry);
   if (!error) return entry as T;
   if (!isRecord(entry)) return undefined;
-  const [copy, fallback] = [{ ...entry }, defaults()];
+  const copy = { ...entry };
+  const fallback = defaults();
   for (const { path } of error.issues) copy[String(path[0])] = fallback[String(path[0])];
   return schema.safeParse(copy).success ? (copy as T) : undefined;
 }
@@ -132,8 +133,10 @@ const schemas = (): Schemas => (built ??= buildSchemas());
 type Schemas = Record<'run' | 'lesson', z.ZodType>;
 
 function buildSchemas(): Schemas {
-  const [text, number] = [z.string(), z.number()];
-  const [texts, flag] = [z.array(text).optional(), z.boolean().optional()];
+  const text = z.string();
+  const number = z.number();
+  const texts = z.array(text).optional();
+  const flag = z.boolean().optional();
   const tally = z.object({ units: number, cameBack: number });
   const evidence = z.object({ lines: text, diff: text.optional() }).optional();
 

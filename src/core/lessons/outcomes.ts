@@ -21,7 +21,8 @@ export function verdictOn(lesson: FailureLesson): Verdict {
   const { given, withheld } = outcomesOf(lesson);
   if (given.units >= HOPELESS && given.cameBack === given.units) return 'does-not-help';
   if (Math.min(given.units, withheld.units) < MIN_UNITS) return 'too-little-data';
-  const [having, lacking] = [estimate(given), estimate(withheld)];
+  const having = estimate(given);
+  const lacking = estimate(withheld);
   const benefit = lacking.rate - having.rate;
   const margin = MARGIN * Math.sqrt(having.variance + lacking.variance);
   if (benefit - margin > 0 && rateOf(given) < rateOf(withheld)) return 'helps';

@@ -9,7 +9,8 @@ const GIVE_UP_MS = 5000;
 
 /** Replaces a file with what `produce` returns (undefined leaves it alone), one process at a time. */
 export function rewriteFile(path: string, mode: number, produce: () => string | undefined): void {
-  const [lock, next] = [`${path}.lock`, `${path}.new`];
+  const lock = `${path}.lock`;
+  const next = `${path}.new`;
   fs.mkdirSync(dirname(path), { recursive: true });
   for (;;) {
     const release = acquire(path);

@@ -217,7 +217,8 @@ export class FailureLessonStore {
   }
 
   private read(workspace?: string): Memory {
-    const [memory, here] = [this.source.read(this.trusted(workspace)), scope(workspace)];
+    const memory = this.source.read(this.trusted(workspace));
+    const here = scope(workspace);
     const failedRuns = memory.failedRuns.filter((run) => here === undefined || (run.workspace ?? here) === here);
     return { ...memory, failedRuns, lessons: lessonsIn(memory, here) };
   }

@@ -18,7 +18,8 @@ export interface GraphProblem {
 /** Repeated ids, needs that name no step, and cycles. */
 export function graphProblems(steps: readonly GraphStep[]): GraphProblem[] {
   const ids = steps.map(({ id }) => id);
-  const [known, seen] = [new Set(ids), new Set<string>()];
+  const known = new Set(ids);
+  const seen = new Set<string>();
   const problems: GraphProblem[] = [];
   steps.forEach(({ id, needs }, index) => {
     if (seen.has(id)) problems.push({ index, message: `Two steps have the id ${quote(id)}. Rename one.` });
@@ -48,7 +49,9 @@ export function ancestorsOf({ needs }: GraphStep, steps: readonly GraphStep[]): 
 
 function walk<Step extends GraphStep>(steps: readonly Step[]): { order: Step[]; cycles: GraphProblem[] } {
   const indexOf = new Map(steps.map(({ id }, index) => [id, index]));
-  const [order, cycles, trail] = [new Set<Step>(), new Map<number, GraphProblem>(), new Set<Step>()];
+  const order = new Set<Step>();
+  const cycles = new Map<number, GraphProblem>();
+  const trail = new Set<Step>();
   const visit = (step: Step, index: number): void => {
     if (order.has(step)) return;
     trail.add(step);

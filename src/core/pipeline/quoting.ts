@@ -65,14 +65,19 @@ function follow(text: string, isStart: boolean, open: string[]): string | undefi
 
 /** For cmd.exe, and the program behind it that splits its arguments by Microsoft's rules. */
 export function joinForCmd(texts: string[], values: string[]): string | Unsafe {
-  let [command, text, value, isQuoted] = ['', texts[0] ?? '', '', false];
+  let command = '';
+  let text = texts[0] ?? '';
+  let value = '';
+  let isQuoted = false;
   for (const [index, part] of values.entries()) {
     if (/["%\r\n\0]/.test(part)) return { index, reason: 'cmd.exe cannot pass a double quote, a % or a line break' };
     let next = texts[index + 1] ?? '';
     value += part;
     if (next === '' && index + 1 < values.length) continue;
 
-    let [isEscaped, isInVariable, endsInQuote] = [false, false, false];
+    let isEscaped = false;
+    let isInVariable = false;
+    let endsInQuote = false;
     for (const char of text) {
       endsInQuote = char === '"' && !isEscaped;
       if (endsInQuote) isQuoted = !isQuoted;

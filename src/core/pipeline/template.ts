@@ -70,7 +70,8 @@ const PLACEHOLDER =
 /** There is one more text than names: they alternate. */
 function split(template: string): { texts: string[]; names: string[] } {
   const [texts, names]: [string[], string[]] = [[], []];
-  let [text, end] = ['', 0];
+  let text = '';
+  let end = 0;
   for (const { 0: found, 1: name, index } of template.matchAll(PLACEHOLDER)) {
     text += template.slice(end, index);
     end = index + found.length;

@@ -67,7 +67,8 @@ async function isSetUp(provider: string, source: ProviderSource): Promise<boolea
     return true;
   // OLLAMA_HOST is often set for the server's sake, so an Ollama that is not running is no problem.
   if (provider === 'ollama') return false;
-  const [address, vendor] = [addressOf(provider, source.settings), VENDORS.get(provider)];
+  const address = addressOf(provider, source.settings);
+  const vendor = VENDORS.get(provider);
   return Boolean(address && vendor && (readVariable(vendor.urlVariable) ?? (await findKey(address, source))));
 }
 

@@ -69,7 +69,8 @@ function withoutLongArguments(message: Message): Message {
 /** Cuts every text down to one length, the longest that saves `excess`. */
 function clipLongest(messages: Message[], excess: number): Message[] {
   const lengths = messages.map(({ text }) => text.length).sort((a, b) => b - a);
-  let [sum, level] = [0, 0];
+  let sum = 0;
+  let level = 0;
   for (const [index, length] of lengths.entries()) {
     sum += length;
     level = Math.floor((sum - excess) / (index + 1));

@@ -19,7 +19,8 @@ const MARK = 'darn_cursor_mark';
  * mark, which gets a colon where it stands alone on its line.
  */
 export function placeOf(text: string, start: number, end: number): Place | undefined {
-  const [before, after] = [text.slice(0, start), text.slice(end)];
+  const before = text.slice(0, start);
+  const after = text.slice(end);
   const lead = before.slice(before.lastIndexOf('\n') + 1).trim();
   const isAlone = (lead === '' || lead === '-') && /^[ \t]*(?:[\r\n#]|$)/.test(after);
   const marked = `${before}${MARK}${isAlone ? ': ' : ''}${after}`;

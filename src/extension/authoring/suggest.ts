@@ -22,7 +22,8 @@ const schema = pipelineJsonSchema() as Schema;
 
 /** The word at `offset` of a pipeline file, and all that could stand in its place. */
 export function suggest(text: string, offset: number): { start: number; end: number; suggestions: Suggestion[] } {
-  let [start, end] = [offset, offset];
+  let start = offset;
+  let end = offset;
   while (WORD_CHARACTER.test(text.charAt(start - 1))) start--;
   while (WORD_CHARACTER.test(text.charAt(end))) end++;
   const place = text.length <= MAX_FILE_BYTES && placeOf(text, start, end);

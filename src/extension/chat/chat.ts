@@ -40,7 +40,8 @@ export async function answerChat(
   stream: vscode.ChatResponseStream,
   token: vscode.CancellationToken,
 ): Promise<vscode.ChatResult> {
-  const [command, prompt] = [request.command, request.prompt.trim()];
+  const command = request.command;
+  const prompt = request.prompt.trim();
   const quote = (text: string): void => stream.markdown(`\n\n${asMarkdown(clipMiddle(text, 4000))}\n\n`);
   try {
     if (command === 'lessons') return (answerLessons(prompt, stream), {});

@@ -93,7 +93,8 @@ export async function runOnEachFile(darn: Launching, clicked?: unknown, selected
   if (!workspace) return;
   if (!uris.every((uri) => isIn(workspace, uri)))
     return notify('Warning', 'A run works in one folder of the workspace. Select files from only one.');
-  const [title, draft] = ['Run on Each File', draftOf(workspace, 'each')];
+  const title = 'Run on Each File';
+  const draft = draftOf(workspace, 'each');
   const files = uris.map(pathInFolder);
   let from: string | undefined;
   if (files.length > 0) await expandFiles(workspace, files);

@@ -18,7 +18,8 @@ export async function problemsAfterEdit(workspace: string, path: string, signal:
   if (!document || document.languageId === 'plaintext') return [];
   const { uri } = document;
   const reported = (): Problem[] => reportedIn(workspace, [[uri, vscode.languages.getDiagnostics(uri)]]);
-  const [before, startedAt] = [reported(), Date.now()];
+  const before = reported();
+  const startedAt = Date.now();
   let heardAt = Infinity;
   const listening = vscode.Disposable.from(
     vscode.languages.onDidChangeDiagnostics(({ uris }) => {

@@ -21,7 +21,8 @@ const MAX_LINES = 50;
  * What the editor reports when this is called is what "new" is measured against.
  */
 export function inspector(workspace: string, currentRun?: () => RunState | undefined): Host['inspect'] {
-  const [reports, tabsBefore] = [vscode.languages.getDiagnostics(), filesInTabs()];
+  const reports = vscode.languages.getDiagnostics();
+  const tabsBefore = filesInTabs();
   return async ({ inputs, changed }, signal) => {
     const named = problemsIn(inputs.problems ?? '');
     const before = reportedIn(workspace, reports);

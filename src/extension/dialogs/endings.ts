@@ -67,7 +67,8 @@ export function announceEnding(run: RunState, resumeLater: (at: number) => void)
 /** How a batch's first units came out, and what that says of the rest. */
 export function describeTrial(run: RunState): string {
   const { done, failed, unchanged } = trialProgress(run);
-  const [forecast, groups] = [forecastOf(run), failureGroups(run).slice(0, 2).map(describeGroup)];
+  const forecast = forecastOf(run);
+  const groups = failureGroups(run).slice(0, 2).map(describeGroup);
   const counts = [
     `${done - unchanged} passed`,
     unchanged && `${unchanged} made no change`,

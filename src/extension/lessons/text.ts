@@ -46,7 +46,8 @@ const versions = new Map<string, Version>();
  * only if both the time and the size differ, so each new text gets a size that no earlier one had.
  */
 function versionOf(uri: vscode.Uri): Version {
-  const [text, last] = [textOf(uri), versions.get(uri.toString())];
+  const text = textOf(uri);
+  const last = versions.get(uri.toString());
   if (text === undefined) throw vscode.FileSystemError.FileNotFound(uri);
   if (last?.text === text) return last;
   const size = Math.max(Buffer.byteLength(text), (last?.size ?? 0) + 1);

@@ -118,7 +118,8 @@ function toChat(system: string, messages: Message[]): vscode.LanguageModelChatMe
   const { User, Assistant } = vscode.LanguageModelChatMessageRole;
   const turns = [{ role: User, parts: partsOf({ role: 'user', text: system && `${system}\n\n` }) }];
   for (const message of messages) {
-    const [role, parts] = [message.role === 'assistant' ? Assistant : User, partsOf(message)];
+    const role = message.role === 'assistant' ? Assistant : User;
+    const parts = partsOf(message);
     if (turns.at(-1)?.role === role) turns.at(-1)?.parts.push(...parts);
     else if (parts.length > 0) turns.push({ role, parts });
   }

@@ -77,7 +77,9 @@ export async function removeServer(darn: Uses<'secrets'>, name: string): Promise
   resetGate(name);
 }
 
-const [NEW_KEY, NEW_ADDRESS, KEEP] = ['Change Key', 'Change Address', 'Keep It Anyway'];
+const NEW_KEY = 'Change Key';
+const NEW_ADDRESS = 'Change Address';
+const KEEP = 'Keep It Anyway';
 
 async function reach(
   darn: Uses<'secrets'>,

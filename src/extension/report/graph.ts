@@ -5,7 +5,10 @@ import { andMore, icon, type Part, part, present, shownOf } from './parts';
 import type { Viewing } from './units';
 
 const FIRST_STEPS = 100;
-const [WIDTH, HEIGHT, COLUMN, ROW] = [188, 50, 228, 64];
+const WIDTH = 188;
+const HEIGHT = 50;
+const COLUMN = 228;
+const ROW = 64;
 
 /** The steps from left to right, each joined to those that it needs. Choosing one shows only its units. */
 export function drawGraph(run: RunState, { step: chosen, extended }: Viewing): Part[] {

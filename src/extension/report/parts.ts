@@ -45,7 +45,9 @@ export function andMore(title: string, total: number, shown: number): Part | fal
 }
 
 const RING = 'M8 1.5a6.5 6.5 0 1 0 0 13a6.5 6.5 0 1 0 0-13';
-const [TICK, CROSS, PAUSE] = ['M5 8.2l2 2l4-4.2', 'M5.6 5.6l4.8 4.8m0-4.8l-4.8 4.8', 'M6.5 5.5v5m3-5v5'];
+const TICK = 'M5 8.2l2 2l4-4.2';
+const CROSS = 'M5.6 5.6l4.8 4.8m0-4.8l-4.8 4.8';
+const PAUSE = 'M6.5 5.5v5m3-5v5';
 
 /** Each state has a shape of its own, so that colour is never the only sign. */
 const SHAPES: Record<Status, string> = {

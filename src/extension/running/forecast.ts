@@ -9,7 +9,9 @@ import { TRIAL_UNITS } from './trials';
 const MANY = 20;
 /** Guesses: an agent with tools takes about eight turns, and a plan has about three steps. */
 const REQUESTS_A_UNIT: Record<AgentStep['agent'], number> = { ask: 1, writer: 8, reviewer: 8, planner: 32 };
-const [TRY, ON_BRANCH, SET_LIMIT] = [`Try on ${TRIAL_UNITS} Files`, 'Run on a Branch', 'Set a Limit and Run'];
+const TRY = `Try on ${TRIAL_UNITS} Files`;
+const ON_BRANCH = 'Run on a Branch';
+const SET_LIMIT = 'Set a Limit and Run';
 
 /**
  * Shows a run's size and cost, if `always` or if its steps `onEditor` would ask much of the editor's models.

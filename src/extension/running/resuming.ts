@@ -67,7 +67,8 @@ export function failedUnder(run: RunState, { step, unit, cause }: Subject = {}):
 
 async function askToReload(): Promise<boolean | undefined> {
   const detail = 'What is done stays done. The rest can follow the file as it is now, or as the run first read it.';
-  const [fresh, old] = ['Use the New File', 'Keep the Old Steps'];
+  const fresh = 'Use the New File';
+  const old = 'Keep the Old Steps';
   const choice = await vscode.window.showInformationMessage(
     "The pipeline's file has changed.",
     { modal: true, detail },

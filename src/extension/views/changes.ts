@@ -22,7 +22,8 @@ export function changesRows(darn: Uses<'kept'>, run: RunState): Row[] {
   const files = inReadingOrder(filesToReview(run.changes), attentions);
   if (files.length === 0) return [];
   const stands = files.filter(({ reverted }) => !reverted);
-  const [kept, reverted] = [stands.filter((file) => darn.kept.has(run, file)).length, files.length - stands.length];
+  const kept = stands.filter((file) => darn.kept.has(run, file)).length;
+  const reverted = files.length - stands.length;
   const unreviewed =
     run.status !== 'running' && !run.job.branch ? stands.filter((file) => !darn.kept.has(run, file)) : [];
   const proven = unreviewed.filter(({ path }) => attentions.get(path) === 'proven').length;

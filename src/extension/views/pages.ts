@@ -12,7 +12,8 @@ export function paged<T>(items: T[], rowOf: (item: T) => Row, size = 100): Row[]
 function pages<T>(items: T[], from: number, rowOf: (item: T) => Row): Row[] {
   const size = Math.max(100, Math.ceil(Math.sqrt(items.length)));
   return Array.from({ length: Math.ceil((items.length - from) / size) }, (_, page) => {
-    const [start, end] = [from + page * size, Math.min(from + (page + 1) * size, items.length)];
+    const start = from + page * size;
+    const end = Math.min(from + (page + 1) * size, items.length);
     return { key: String(start), label: `${start + 1} to ${end}`, children: () => items.slice(start, end).map(rowOf) };
   });
 }

@@ -76,7 +76,8 @@ function requestRow({ approvals }: Uses<'approvals'>, request: PendingApproval):
 }
 
 function runRow(darn: Darn, ref: RunRef, isNewest: boolean): Row {
-  const [key, run] = [ref.runId, darn.history.peek(ref)];
+  const key = ref.runId;
+  const run = darn.history.peek(ref);
   // The editor settles whether a row is open when it first sees its key.
   if (!run) return { key: `${key} unread`, label: key, icon: ICONS.running };
   if (run instanceof Error) {

@@ -111,7 +111,8 @@ export const ICONS: Record<Status, Icon> = {
 
 export function unitRow(darn: Uses<'documents'>, run: RunState, step: string, unit: UnitState): Row {
   const { name, attempts, failure, reason, output, usage } = unit;
-  const [status, label] = [shownStatus(run, unit.status), labelOf({ step, unit: name })];
+  const status = shownStatus(run, unit.status);
+  const label = labelOf({ step, unit: name });
   const repairs = attempts.filter(({ strategy }) => strategy).length;
   const news =
     status === 'running' ? (unit.activity ?? 'working') : inEditorWords(failure ? leadOf(failure) : (reason ?? ''));

@@ -43,7 +43,8 @@ function setFields(text: string, item: YAMLMap, fields: Fields): Splice[] {
     const pair = pairs.find(({ key }) => isScalar(key) && key.value === name);
     const written = item.flow ? JSON.stringify(value) : inline(value, pair?.value);
     if (!pair) return [first, first, item.flow ? `"${name}": ${written}, ` : `${name}: ${written}\n${margin}`];
-    const [start, end] = [startOf(pair.value), endOf(text, pair.value)];
+    const start = startOf(pair.value);
+    const end = endOf(text, pair.value);
     const isBlock = isSeq(pair.value) ? !pair.value.flow : start >= end;
     if (isBlock)
       return [endOf(text, pair.key), Math.max(end, text.indexOf(':', endOf(text, pair.key)) + 1), `: ${written}`];
@@ -66,7 +67,8 @@ function inline(value: Fields[string], old?: Node | null): string {
 }
 
 function removal({ text, list }: LessonFile, items: YAMLMap[], index: number): Splice {
-  const [start, end] = [startOf(items[index]), endOf(text, items[index])];
+  const start = startOf(items[index]);
+  const end = endOf(text, items[index]);
   if (!list?.flow) return [lineStart(text, dashOf(text, start)), lineEnd(text, end), ''];
   if (index < items.length - 1) return [start, startOf(items[index + 1]), ''];
   const comma = /^\s*,/.exec(text.slice(end))?.[0].length ?? 0;

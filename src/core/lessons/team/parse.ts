@@ -71,7 +71,8 @@ export function parseLessonFile(path: string, text: string): LessonFile {
   if (error) refuse(error.pos[0], `this is not valid YAML (${error.code.toLowerCase().replaceAll('_', ' ')})`);
   if (isBlank(contents)) return { text, entries: [] };
 
-  const [top, list] = [contents as YAMLMap, fieldsOf(contents, ['lessons'], refuse).get('lessons')];
+  const top = contents as YAMLMap;
+  const list = fieldsOf(contents, ['lessons'], refuse).get('lessons');
   if (isBlank(list)) return { text, top, entries: [] };
   if (!isSeq(list)) return refuse(list, '"lessons" must be a list');
   if (list.items.length > LIMITS.lessons) refuse(list, `there are more than ${LIMITS.lessons} lessons`);
@@ -105,7 +106,8 @@ function entryOf(node: unknown, refuse: Refuse): Entry {
   const draft = { title: text('title'), description: text('description'), applicableDomains: texts('domains') };
   const problem = problemWith(draft);
   if (problem) refuse(node, `this lesson ${problem}`);
-  const [id, unproven] = [text('id').trim(), text('unproven').toLowerCase()];
+  const id = text('id').trim();
+  const unproven = text('unproven').toLowerCase();
   if (!/^[\w.-]{0,80}$/.test(id)) refuse(fields.get('id'), '"id" may hold up to 80 letters, digits, dots and dashes');
   if (!['', 'true', 'false'].includes(unproven)) refuse(fields.get('unproven'), '"unproven" must be true or false');
   const cues: Cues = Object.fromEntries(CUES.map((name) => [name, texts(name)]));

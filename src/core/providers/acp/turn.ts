@@ -79,7 +79,8 @@ export class Turn implements Listener {
     // Gemini CLI counts cached tokens among its input as well, as its total shows.
     const hasCached = count('totalTokens') === count('inputTokens') + count('outputTokens');
     const inputTokens = count('inputTokens') + (hasCached ? 0 : count('cachedReadTokens') + count('cachedWriteTokens'));
-    const [outputTokens, { counted }] = [count('outputTokens'), this.session];
+    const outputTokens = count('outputTokens');
+    const { counted } = this.session;
     this.usage.inputTokens += Math.max(0, inputTokens - (counted?.inputTokens ?? 0));
     this.usage.outputTokens += Math.max(0, outputTokens - (counted?.outputTokens ?? 0));
     if (counted && inputTokens > 0) this.session.counted = { inputTokens, outputTokens };

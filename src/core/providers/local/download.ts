@@ -64,7 +64,8 @@ export async function download(
   { signal, onProgress, stage }: InstallControl & { stage: string },
 ): Promise<void> {
   const totalBytes = files.reduce((sum, { size }) => sum + size, 0);
-  let [before, reportedAt] = [0, 0];
+  let before = 0;
+  let reportedAt = 0;
   for (const file of files) {
     // Named by checksum, so that pieces of two versions of a file are never joined.
     const part = join(folder, `${file.digest}.part`);

@@ -23,7 +23,8 @@ const STALE_LOCK_MS = 20_000;
 export async function installLocalModel(name: string, control: Partial<InstallControl> = {}): Promise<void> {
   const { signal = new AbortController().signal, onProgress = () => undefined } = control;
   if (isLocalModelReady(name)) return;
-  const [model, file] = [findHubModel(name), modelFile(name)];
+  const model = findHubModel(name);
+  const file = modelFile(name);
   if (!file) throw unknownModel(name);
   if (!model && !existsSync(file)) {
     throw new SurfaceError('not_found', `There is no file ${file}.`, { hint: 'Give the full path of a .gguf file.' });

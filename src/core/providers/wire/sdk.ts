@@ -12,7 +12,8 @@ export function sdkProvider(endpoint: Endpoint): Omit<Provider, 'listModels'> {
   const models = new Map<string, { key?: string; model: Promise<LanguageModelV3> }>();
 
   function modelNamed(name: string): Promise<LanguageModelV3> {
-    const [known, { key }] = [models.get(name), endpoint];
+    const known = models.get(name);
+    const { key } = endpoint;
     const model = known && known.key === key ? known.model : loadModel(endpoint, name);
     models.set(name, { key, model });
     return model;

@@ -320,7 +320,8 @@ function forgetReverted(run: RunState): void {
 
 /** A finished unit is to be done again. */
 function reopen(run: RunState, id: UnitId): void {
-  const [step, unit] = [run.steps.get(id.step), unitOf(run, id)];
+  const step = run.steps.get(id.step);
+  const unit = unitOf(run, id);
   if (!step || unit?.status !== 'done') return;
   Object.assign(step, PENDING, { done: step.done - 1 });
   Object.assign(unit, PENDING, NO_OUTCOME);

@@ -97,7 +97,9 @@ export function resultOf(state: RunState): RunResult {
     return { id, status: step.status, output: outputOf(step), ...counts, ...verdict, ...tests };
   });
   const { branch } = state.job;
-  const [forecast, groups, models] = [forecastOf(state), failureGroups(state), modelTallies(state)];
+  const forecast = forecastOf(state);
+  const groups = failureGroups(state);
+  const models = modelTallies(state);
   return {
     runId,
     status,

@@ -30,7 +30,8 @@ export function summaryOf(state: RunState): RunSummary {
   const branch = job.branch?.isPerUnit
     ? undefined
     : job.branch && { name: job.branch.name, commit: commits.at(-1) ?? job.branch.base };
-  const [groups, models] = [failureGroups(state), modelTallies(state)];
+  const groups = failureGroups(state);
+  const models = modelTallies(state);
   return redactDeep({
     darnReport: 1,
     runId,

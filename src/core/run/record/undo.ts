@@ -127,7 +127,8 @@ export async function withTurn<T>(
         },
       );
     }
-    const [turns, deadline] = [turnsFor(journal.folder), new Deadline(LONGEST_WAIT_MS)];
+    const turns = turnsFor(journal.folder);
+    const deadline = new Deadline(LONGEST_WAIT_MS);
     try {
       if (!state.job.branch) await turns.take('alone', deadline.signal);
       // The run reads as running only because it has been taken over here.

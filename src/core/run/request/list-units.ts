@@ -33,12 +33,12 @@ export async function listItems(
   const distinct = [...new Set(lines)].filter((line) => line.trim());
   if (distinct.length > MAX_ITEMS) throw bad(step, `has ${plural(distinct.length, 'line')}; the limit is 100,000`);
   const used = [...new Set(templatesOf(step).flatMap(valuesUsed))];
-  const [fields, needsFile] = [
-    used.filter((name) => name.startsWith('item.')),
-    used.some((name) => name.startsWith('file.')) || findingsCommandsOf(step).length > 0,
-  ];
-  const [items, passedOver] = [new Map<string, Item>(), [] as PassedOver[]];
-  const [realRoot, pause] = [realpathSync.native(root), pacer()];
+  const fields = used.filter((name) => name.startsWith('item.'));
+  const needsFile = used.some((name) => name.startsWith('file.')) || findingsCommandsOf(step).length > 0;
+  const items = new Map<string, Item>();
+  const passedOver = [] as PassedOver[];
+  const realRoot = realpathSync.native(root);
+  const pause = pacer();
   for (const line of distinct) {
     const fault = faultOf(line, fields);
     if (fault) throw bad(step, `cannot be used: line ${lines.indexOf(line) + 1} ${fault}`);

@@ -108,7 +108,8 @@ export async function resumeRun(options: ResumeOptions = {}): Promise<RunResult>
       const message = `Run ${state.runId} is checked by the editor's diagnostics.`;
       throw new SurfaceError('dependency_missing', message, { hint: 'Resume it in the editor.' });
     }
-    const [caps, sandbox] = [{ ...loaded.caps, ...capsOf(options) }, options.sandbox || loaded.sandbox];
+    const caps = { ...loaded.caps, ...capsOf(options) };
+    const sandbox = options.sandbox || loaded.sandbox;
     const recovered = recoverSpec(loaded, options, given.workspace);
     const job = { ...recovered, title: titleWith(loaded, recovered.inputs), caps, sandbox };
     const sweep = new Sweep({ ...options, units });

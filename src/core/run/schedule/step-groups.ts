@@ -47,7 +47,8 @@ const peers = new WeakMap<RunStep, Set<string>>();
 export function peersOf({ job, steps }: RunState, step: RunStep): StepState[] {
   let roots = peers.get(step);
   if (!roots) {
-    const [all, root] = [job.pipeline.steps, rootOf(step)];
+    const all = job.pipeline.steps;
+    const root = rootOf(step);
     const followers = all.map(({ id }) => ({
       id,
       needs: all.filter(({ needs }) => needs.includes(id)).map((one) => one.id),

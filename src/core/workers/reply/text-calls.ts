@@ -32,7 +32,8 @@ export function callsInText(text: string, tools: string[]): { prose: string; cal
   if (!whole && /^\[?\s*\{\s*"name":/.test(bare) && !jsonAt(bare, 0)) return asWritten('', brokenCall(bare, tools));
 
   const start = text.search(FIRST_MARK);
-  const [prose, rest] = [text.slice(0, start), text.slice(start)];
+  const prose = text.slice(0, start);
+  const rest = text.slice(start);
   if (start < 0 || isInCodeBlock(prose)) return undefined;
   return asWritten(prose, callsFrom(rest) ?? (prose.trim() ? undefined : brokenCall(rest, tools)));
 }

@@ -3,7 +3,8 @@ import { listFiles, searchFiles } from '../../workspace/search/find';
 import { type Assignment, gaveUp } from '../assignment';
 import { type Tool, tool } from './define';
 
-const [path, text] = [z.string(), z.string()];
+const path = z.string();
+const text = z.string();
 const scope = { path: path.optional(), glob: text.optional() };
 
 export const READING_TOOLS: Tool[] = [

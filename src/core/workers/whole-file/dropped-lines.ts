@@ -8,7 +8,9 @@ const NOTICE = /copyright|licen[cs]e/i;
 
 /** A rewrite with the imports put back whose names it still uses. Asked to keep them, the model drops them again. */
 export function withImports(before: string, after: string): string {
-  const [old, lines, code] = [linesOf(before), after.split('\n'), codeOf(after)];
+  const old = linesOf(before);
+  const lines = after.split('\n');
+  const code = codeOf(after);
   const used = new Set(wordsOf(code.join('\n')));
   const declared = new Set(code.flatMap((line) => [...importedBy(line), ...declaredBy(line)]));
   const dropped = old.filter((line) => importedBy(line).some((name) => used.has(name) && !declared.has(name)));

@@ -57,7 +57,9 @@ function firstEnd(lines: string[], start: number): number {
  */
 function outerEnd(lines: string[], start: number, known: string[]): number {
   const opening = fenceOn(lines[start]).fence;
-  let [end, isInside, previous] = [-1, false, ''];
+  let end = -1;
+  let isInside = false;
+  let previous = '';
   for (let at = start + 1; at < lines.length; at++) {
     const { fence, info } = fenceOn(lines[at]);
     if (fence.startsWith(opening)) {
@@ -89,7 +91,8 @@ export function isBareVersionOf(file: string, answer: string): boolean {
       .trim()
       .split('\n')
       .map((line) => line.trim());
-  const [known, lines] = [new Set(linesOf(file)), linesOf(answer)];
+  const known = new Set(linesOf(file));
+  const lines = linesOf(answer);
   const isFenced = lines.some((line) => FENCE.test(line));
   return lines.length > 1 && !isFenced && [lines[0], lines.at(-1)].every((line = '') => known.has(line));
 }

@@ -47,7 +47,8 @@ export function effectOn(file: string, block: string): 'changes' | 'repeats' | u
 function rejoined(parts: Part[], given: Part[]): Part[] {
   const linesOf = (text: string): string[] => text.split('\n').filter((line) => /^\s.*\w/.test(line));
   const joined: Part[] = [];
-  let [start, missing] = [0, new Set<string>()];
+  let start = 0;
+  let missing = new Set<string>();
   for (const part of parts) {
     joined.push(part);
     const lines = linesOf(part.text);

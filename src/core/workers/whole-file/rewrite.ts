@@ -73,7 +73,8 @@ async function chooseFiles(assignment: Assignment, task: string, room: number): 
   const isJudge = (path: string): boolean => checkout.isProtected(path);
   const paths = ownFile ? [ownFile] : relevantFiles(task, await projectFiles(checkout.root), read, isJudge);
   const files = paths.flatMap((path) => {
-    const [text, isReadOnly] = [read(path), checkout.isProtected(path)];
+    const text = read(path);
+    const isReadOnly = checkout.isProtected(path);
     return text === undefined || (isReadOnly && isQuoted(text, task))
       ? []
       : [{ path, isReadOnly, text: isReadOnly ? clipMiddle(text, READ_ONLY_CHARS) : text }];

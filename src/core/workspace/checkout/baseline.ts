@@ -68,7 +68,8 @@ export class Baseline {
   /** For the first scan of a fresh baseline. */
   keep(bytes: Buffer): string | undefined {
     if (this.packed > MAX_PACK_BYTES && bytes.length > SMALL_FILE_BYTES) return undefined;
-    const [hash, places] = [hashOf(bytes), this.placesByHash()];
+    const hash = hashOf(bytes);
+    const places = this.placesByHash();
     if (places.has(hash)) return hash;
     places.set(hash, { offset: this.packed, size: bytes.length });
     this.batch.push(bytes);
@@ -80,7 +81,9 @@ export class Baseline {
   /** Ends the first scan. */
   async save(snapshot: Snapshot): Promise<void> {
     this.writeBatch();
-    const [places, entries, pause] = [this.placesByHash(), [...snapshot.entries], pacer()];
+    const places = this.placesByHash();
+    const entries = [...snapshot.entries];
+    const pause = pacer();
     const lines = [
       JSON.stringify({ version: VERSION, rules: textOf(outerRulesOf(snapshot.root)), packed: this.packed }),
     ];

@@ -13,12 +13,15 @@ const MAX_CHANGED_LINES = 2000;
 export async function diffOf(blobs: Blobs, changes: readonly FileChange[]): Promise<string> {
   const { createTwoFilesPatch, FILE_HEADERS_ONLY } = await import('diff');
   const net = netChanges(changes);
-  let [diff, spent] = ['', 0];
+  let diff = '';
+  let spent = 0;
   for (const [index, change] of net.entries()) {
     const { path, before, after } = change;
     if (spent > MAX_CHARS) return `${diff}[… ${plural(net.length - index, 'more changed file')} …]\n`;
-    const [from, to] = [before ? `a/${path}` : '/dev/null', after ? `b/${path}` : '/dev/null'];
-    const [old, now] = [bytesOf(blobs, before), bytesOf(blobs, after)];
+    const from = before ? `a/${path}` : '/dev/null';
+    const to = after ? `b/${path}` : '/dev/null';
+    const old = bytesOf(blobs, before);
+    const now = bytesOf(blobs, after);
     if (isSecretPath(path)) {
       diff += `The secret file ${path} differs\n`;
       continue;

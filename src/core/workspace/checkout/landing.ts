@@ -148,7 +148,8 @@ export class Landings {
 
   /** One that clashes only with another of the group waits, since that other may yet fail. */
   private async mergeAll(group: Waiting[]): Promise<{ merged: Merged[]; later: Waiting[] }> {
-    const [merged, later] = [[] as Merged[], [] as Waiting[]];
+    const merged = [] as Merged[];
+    const later = [] as Waiting[];
     const coming = new Map<string, Version | undefined>();
     for (const request of group) {
       const { changes, conflicts, isMerged } = await this.merge(request.copy, coming);

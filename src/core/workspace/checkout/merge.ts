@@ -34,7 +34,8 @@ async function mergeText(...files: [base: Buffer, ours: Buffer, theirs: Buffer])
   const sides = files.map((bytes) => bytes.toString('latin1').split(/(?<=\n)/));
   const [base = []] = sides;
   const shortest = Math.min(...sides.map(({ length }) => length));
-  let [head, tail] = [0, 0];
+  let head = 0;
+  let tail = 0;
   while (head < shortest && sides.every((lines) => lines[head] === base[head])) head++;
   while (head + tail < shortest && sides.every((lines) => lines.at(-1 - tail) === base.at(-1 - tail))) tail++;
   const [old = [], ours = [], theirs = []] = sides.map((lines) => lines.slice(head, lines.length - tail));

@@ -103,9 +103,11 @@ async function wayBack(
   const current = readVersion(root, path, (bytes) => blobs.put(bytes));
   const original = beforeOf(newestFirst.at(-1) as FileChange);
   if (isSameVersion(current, original)) return {};
-  let [target, isWhole] = [current, true];
+  let target = current;
+  let isWhole = true;
   for (const change of newestFirst) {
-    const [before, after] = [beforeOf(change), afterOf(change)];
+    const before = beforeOf(change);
+    const after = afterOf(change);
     if (target?.hash === after?.hash) {
       // A mode that the change left alone is the user's to set.
       const keepsMode = before && target && !isFolder(target) && before.mode === after?.mode;

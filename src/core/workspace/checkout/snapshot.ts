@@ -66,7 +66,8 @@ export class Snapshot {
 
   /** Takes in these paths, ignored or not, and the folders that lead to them. Returns what differed. */
   update(paths: Iterable<string>): FileChange[] {
-    const [changes, seen] = [[] as FileChange[], new Set([''])];
+    const changes = [] as FileChange[];
+    const seen = new Set(['']);
     const visit = (path: string): void => {
       if (seen.has(path)) return;
       seen.add(path);
@@ -107,7 +108,8 @@ export class Snapshot {
 
   private async scanFolder(folder: string, outer: IgnoreRules[], hasNewRules: boolean, scan: Scan): Promise<void> {
     const absolute = folder ? `${this.root}/${folder}` : this.root;
-    const [known, stats] = [this.entries.get(folder), statOf(absolute)];
+    const known = this.entries.get(folder);
+    const stats = statOf(absolute);
     const isUnchanged = known !== undefined && known.stamp === stats?.ctimeMs;
     const entry = this.look(folder, stats, folder ? scan.changes : []);
     if (!entry || !isFolder(entry)) return;
@@ -133,7 +135,8 @@ export class Snapshot {
   }
 
   private list(folder: string, text: string, rules: IgnoreRules[]): { listing: Listing; paths: string[] } {
-    const [paths, ignored] = [[] as string[], [] as string[]];
+    const paths = [] as string[];
+    const ignored = [] as string[];
     for (const name of namesIn(`${this.root}/${folder}`)) {
       const path = folder ? `${folder}/${name}` : name;
       const absolute = `${this.root}/${path}`;

@@ -26,7 +26,8 @@ export class StagedWatch {
 
   /** Takes the index as it is now for the user's. */
   accept(): void {
-    const [index, head] = [this.stampOf('index'), this.stampOf('logs/HEAD') + this.stampOf('reftable/tables.list')];
+    const index = this.stampOf('index');
+    const head = this.stampOf('logs/HEAD') + this.stampOf('reftable/tables.list');
     if (index === this.seen?.index) this.seen.head = head;
     else this.seen = index ? { index, head, bytes: readFileSync(join(this.folder ?? '', 'index')) } : undefined;
   }

@@ -112,7 +112,8 @@ export class Turns {
   /** Two runs may both say that they hold it. Each then sees the other and steps back. */
   private async acquire(): Promise<void> {
     this.lock = 'asking';
-    const [ticket, holding] = [`queued-${Date.now()}-${this.id}`, `holding-${this.id}`];
+    const ticket = `queued-${Date.now()}-${this.id}`;
+    const holding = `holding-${this.id}`;
     this.announce(ticket);
     while (this.waiting.length > 0) {
       if (this.others('queued').every((other) => other > ticket)) {

@@ -140,7 +140,9 @@ function makeWay(absolute: string, version: Version | undefined): void {
 /** A file is replaced in one step, so that a kill leaves the old bytes or the new. */
 function put(absolute: string, version: Version, source: ByteSource): void {
   if (isFolder(version)) return void fs.mkdirSync(onDisk(absolute), { recursive: true });
-  const [bytes, old, draft] = [source.get(version.hash), statOf(absolute), draftOf(absolute)];
+  const bytes = source.get(version.hash);
+  const old = statOf(absolute);
+  const draft = draftOf(absolute);
   if (!old) fs.mkdirSync(onDisk(dirname(absolute)), { recursive: true });
   try {
     if (isLinkVersion(version)) fs.symlinkSync(bytes, onDisk(draft));

@@ -150,7 +150,8 @@ export function wasCutShort(runFolder: string): boolean {
 
 /** Removes the workspace's baselines but for its newest, and those that a run needs. */
 export function pruneBaselines(runFolder: string): void {
-  const [runs, baselines] = [dirname(runFolder), baselinesFolder(runFolder)];
+  const runs = dirname(runFolder);
+  const baselines = baselinesFolder(runFolder);
   const names = entriesOf(baselines).map(({ name }) => name);
   const needed = entriesOf(runs).map(({ name }) => textOrNothing(join(watchFolder(join(runs, name)), 'baseline')));
   const newest = Baseline.newest(baselines)?.folder;
@@ -179,7 +180,8 @@ function readMarker(file: string): (Marker & { endedAt: number }) | undefined {
 function madeBetween(root: string, changes: FileChange[], from: number, to: number): FileChange[] {
   const created = new Set(changes.filter(({ before }) => before === null).map(({ path }) => path));
   const timeOf = (path: string): number => {
-    const [own, parent] = [statOf(join(root, path))?.ctimeMs ?? 0, parentOf(path)];
+    const own = statOf(join(root, path))?.ctimeMs ?? 0;
+    const parent = parentOf(path);
     if (!created.has(parent)) return own;
     const hasMoved = own < from || (statOf(join(root, parent))?.birthtimeMs || from) < from;
     return hasMoved ? timeOf(parent) : own;

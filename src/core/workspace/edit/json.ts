@@ -12,7 +12,8 @@ const TAKES_COMMENTS = /\.jsonc$|(?:^|\/)(?:[tj]sconfig[^/]*|\.?devcontainer|\.e
  */
 export function refuseBrokenJson(path: string, before: Buffer | undefined, after: Buffer): void {
   if (!JSON_FILE.test(path) || (!before && !/\.ipynb$/i.test(path))) return;
-  const [old, now] = [before ? new TextDecoder().decode(before) : '{}', new TextDecoder().decode(after)];
+  const old = before ? new TextDecoder().decode(before) : '{}';
+  const now = new TextDecoder().decode(after);
   const faultIn = TAKES_COMMENTS.test(path) || strictFault(old) ? lenientFault : strictFault;
   const fault = faultIn(now);
   if (!fault || faultIn(old)) return;

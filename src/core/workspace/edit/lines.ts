@@ -24,7 +24,8 @@ export function trimLine(line: string): string {
 
 /** The ending that most of the text's lines have, or nothing if it has no line break. */
 export function usualEnding(text: string): string | undefined {
-  const [all, crlf] = [text.split('\n').length - 1, text.split('\r\n').length - 1];
+  const all = text.split('\n').length - 1;
+  const crlf = text.split('\r\n').length - 1;
   return all === 0 ? undefined : crlf * 2 > all ? '\r\n' : '\n';
 }
 

@@ -48,7 +48,8 @@ function ignoringEndings(file: string, oldText: string, text: string): Match[] {
 
 /** Whole lines only, since ` x = 1` must not match in `max = 1`. */
 function ignoringIndentation(file: string, oldText: string, newText: string): Match[] {
-  const [lines, oldLines] = [splitLines(file), splitLines(oldText)];
+  const lines = splitLines(file);
+  const oldLines = splitLines(oldText);
   if (!oldLines.some(trimLine)) return [];
   const bare = (some: string[]): string => `\n${some.map(trimLine).join('\n')}\n`;
   const bareFile = bare(lines);
@@ -94,13 +95,15 @@ function reindent(newLines: string[], oldLines: string[], found: string[]): stri
 /** The lines of `file` that look most like `oldText`. Similarity only words an error; it never places an edit. */
 export function nearestLines(file: string, oldText: string): { first: number; text: string } {
   const brief = (line: string): string => trimLine(line).slice(0, 120);
-  const [lines, wanted] = [splitLines(file), splitLines(oldText).slice(0, 20).map(brief)];
+  const lines = splitLines(file);
+  const wanted = splitLines(oldText).slice(0, 20).map(brief);
   const briefs = lines.slice(0, 50_000).map(brief);
   const anchors = [...wanted.entries()].sort(([, a], [, b]) => b.length - a.length).slice(0, 3);
   const likeness = (a: string, b = ''): number =>
     a && b.includes(a) ? 1 : 1 - distance(a, b) / Math.max(a.length, b.length, 1);
 
-  let [best, bestScore] = [0, -1];
+  let best = 0;
+  let bestScore = -1;
   for (let first = 0; first < briefs.length; first++) {
     const score = anchors.reduce((sum, [n, line]) => sum + likeness(line, briefs[first + n]), 0);
     if (score > bestScore) [best, bestScore] = [first, score];

@@ -1,7 +1,8 @@
 /** The line of `after` that stands in for code which `before` had, such as `// ... rest unchanged`. */
 export function findPlaceholder(before: string, after: string): string | undefined {
   const linesOf = (text: string): Set<string> => new Set(text.split('\n').map((line) => line.trim()));
-  const [old, now] = [linesOf(before), linesOf(after)];
+  const old = linesOf(before);
+  const now = linesOf(after);
   const lost = [...old].filter((line) => line && !now.has(line)).length;
   if (lost === 0) return undefined;
   const added = [...now].filter((line) => line && !old.has(line));

@@ -32,7 +32,8 @@ export function excerptOf(
   }
 
   const isAimed = start > 1 && (range.end ?? 0) > 0 && last - start < MOST_NUMBERED;
-  let [text, end] = ['', start - 1];
+  let text = '';
+  let end = start - 1;
   for (const line of lines.slice(start - 1, Math.min(last, start - 1 + MAX_LINES))) {
     if (text && text.length + line.length > MAX_CHARS) break;
     end++;

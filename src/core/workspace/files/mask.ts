@@ -19,7 +19,8 @@ export interface Secret {
 export function mask(bytes: Buffer): Masked {
   const raw = bytes.toString('latin1');
   const secrets: Secret[] = [];
-  let [view, from] = ['', 0];
+  let view = '';
+  let from = 0;
   for (const { start, end } of findSecrets(raw)) {
     view += raw.slice(from, start);
     secrets.push({ at: view.length, value: raw.slice(start, end) });

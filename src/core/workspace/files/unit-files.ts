@@ -49,7 +49,8 @@ export class UnitFiles {
   read(path: string, range: LineRange = {}): string {
     const { place, bytes } = this.openText(this.locateToRead(path));
     const { text, start, end, isLast } = excerptOf(shown(bytes), range);
-    const [hash, known] = [hashOf(bytes), this.known.get(place.relative)];
+    const hash = hashOf(bytes);
+    const known = this.known.get(place.relative);
     const soFar = known?.hash === hash ? (known.linesRead ?? 0) : 0;
     const linesRead = start > soFar + 1 ? soFar : isLast ? Infinity : Math.max(soFar, end);
     this.known.set(place.relative, { hash, linesRead });
@@ -189,7 +190,8 @@ export class UnitFiles {
     const path = place.relative;
     const objection = protectedFiles?.objection(path, file?.bytes, bytes ?? undefined);
     if (objection || isLoss) {
-      const [before, after] = [file && shown(file.bytes), bytes ? shown(bytes) : undefined];
+      const before = file && shown(file.bytes);
+      const after = bytes ? shown(bytes) : undefined;
       await permit(
         { kind: objection ? 'protected-edit' : 'delete', path, before, after },
         objection ?? 'Leave the file.',

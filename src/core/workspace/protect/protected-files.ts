@@ -50,7 +50,8 @@ export class ProtectedFiles {
     const why = isNamed ? undefined : offLimits(path, before, after);
     if (why) return why;
     if ((checks.length === 0 && !mendsFindings) || protect?.length === 0) return undefined;
-    const [old, now] = [textOf(before), textOf(after)];
+    const old = textOf(before);
+    const now = textOf(after);
     const reach = mendsFindings ? { ...this.reach, words: new Set([...this.reach.words, ...CHECKERS]) } : this.reach;
     const comment = addedSuppression(reach.words, old, now);
     if (comment) return `${path} is protected from "${comment}", which switches the check off: fix the cause instead.`;

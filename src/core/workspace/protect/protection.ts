@@ -96,7 +96,8 @@ function partly(partsOf: (text: string) => unknown[]): Protection {
 }
 
 function packageParts(text: string, { scripts, words }: Reach): unknown[] {
-  const [fields, defined] = [fieldsOf(text), scriptsOf(text)];
+  const fields = fieldsOf(text);
+  const defined = scriptsOf(text);
   const settings = ['jest', 'mocha', 'ava', 'c8', 'nyc', 'tap', ...(words.has('eslint') ? ['eslintConfig'] : [])];
   return [...settings.map((key) => fields[key]), ...[...scripts].map((name) => defined.get(name))];
 }

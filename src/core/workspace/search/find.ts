@@ -68,7 +68,8 @@ export async function searchFiles(
   const context = Math.min(Math.max(query.context ?? 0, 0), MAX_CONTEXT);
   const most = context > 0 ? MAX_MATCHES * 3 : MAX_MATCHES;
   const found: string[] = [];
-  let [batch, size] = [[] as [path: string, text: string][], 0];
+  let batch = [] as [path: string, text: string][];
+  let size = 0;
   for (const [index, path] of files.entries()) {
     const text = searchableText(join(path.startsWith('../') ? (query.workspace ?? root) : root, path));
     batch.push([path, text]);

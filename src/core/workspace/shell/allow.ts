@@ -90,7 +90,8 @@ function partsOf(text: string, platform: string): Part[] | undefined {
   if (command.length > MAX_CHARS || /[^\P{Cc}\t]/u.test(command)) return undefined;
   let part: Part = { words: [], isPiped: false, expands: false };
   const parts = [part];
-  let [length, isInWord] = [0, false];
+  let length = 0;
+  let isInWord = false;
   for (const [token, blank, operator, bare = '', ...quoted] of command.matchAll(
     platform === 'win32' ? WINDOWS_TOKEN : POSIX_TOKEN,
   )) {

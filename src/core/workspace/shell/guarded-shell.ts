@@ -112,7 +112,8 @@ export class GuardedShell {
       (setting) => Promise.allSettled([work(setting)]),
       'agent',
     );
-    const [[outcome], changes] = [watched.result, netEntries(watched.changes)];
+    const [outcome] = watched.result;
+    const changes = netEntries(watched.changes);
     const isKept = keepsChanges && outcome.status === 'fulfilled';
     if (!isKept) this.takeBack(changes, []);
     if (outcome.status === 'rejected') throw outcome.reason;
@@ -126,10 +127,12 @@ export class GuardedShell {
     const { blobs, protectedFiles } = this.options;
     const bytesOf = (hash: string | null): Buffer | undefined =>
       hash === null || hash === FOLDER_HASH ? undefined : (blobs.find(hash) ?? Buffer.alloc(0));
-    const [putBack, refused] = [[] as PutBack[], [] as FileChange[]];
+    const putBack = [] as PutBack[];
+    const refused = [] as FileChange[];
     for (const change of protectedFiles ? netEntries(changes).filter((some) => !isAboutFolder(some)) : []) {
       const { path } = change;
-      const [before, after] = [bytesOf(change.before), bytesOf(change.after)];
+      const before = bytesOf(change.before);
+      const after = bytesOf(change.after);
       const isOffLimits = guardsPipelines && path.split('/').some(isReservedName);
       const why = isOffLimits ? `${path} is Darn's own: leave it.` : protectedFiles?.objection(path, before, after);
       const isOutOfScope = protectedFiles?.isOutOfScope(path) ?? false;
@@ -180,7 +183,8 @@ export function isProgramMissing({ exitCode }: CommandResult): boolean {
 
 /** The new folders that hold nothing else. */
 function foldersMadeFor(refused: FileChange[], changes: FileChange[]): FileChange[] {
-  const [gone, files] = [new Set(pathsOf(refused)), pathsOf(changes.filter((change) => !isAboutFolder(change)))];
+  const gone = new Set(pathsOf(refused));
+  const files = pathsOf(changes.filter((change) => !isAboutFolder(change)));
   return changes.filter((folder) => {
     const inside =
       isAboutFolder(folder) && folder.before === null ? files.filter((path) => path.startsWith(`${folder.path}/`)) : [];

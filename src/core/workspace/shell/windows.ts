@@ -22,7 +22,8 @@ export function asOneLine(command: string): string {
   if (lines.some((line) => outsideQuotes(line).includes('"'))) {
     throw new Unrunnable('cmd.exe cannot pass a line break inside quotes. Put that text in a file.');
   }
-  let [joined, isOpen] = ['', true];
+  let joined = '';
+  let isOpen = true;
   for (const line of lines) {
     joined += `${isOpen || line.startsWith(')') ? '' : '&&'}${grouped(line)}`;
     isOpen = /(?:\(|&|\|)$/.test(outsideQuotes(line));

@@ -60,7 +60,8 @@ async function checkForReview({ task: { checks }, checkout, checker, benchIn }: 
 async function briefing({ checkout, log }: Pick<Unit, 'checkout' | 'log'>, checked: string): Promise<string> {
   const { state, blobs } = log;
   const diff = await diffOf(blobs, [...standing(state.changes), ...(checkout instanceof Copy ? checkout.changes : [])]);
-  const [accounts, tests] = [accountsOf(state), describeTestEdits(testEditsIn([...state.steps.values()]))];
+  const accounts = accountsOf(state);
+  const tests = describeTestEdits(testEditsIn([...state.steps.values()]));
   const parts = [
     diff ? `The run's changes:\n${fenced(diff, 'diff')}` : 'The run itself has changed no file.',
     accounts && `What the writers say, and how their checks went:\n${fenced(accounts)}`,

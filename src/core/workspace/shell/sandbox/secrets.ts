@@ -20,10 +20,13 @@ const trees = new Map<string, Map<string, Listing>>();
 
 /** A tree's secret files and folders, ignored ones too, but for installed packages. Only changed folders are read again. */
 export function secretsBelow(root: string): string[] {
-  const [known, listings] = [trees.get(root), new Map<string, Listing>()];
-  const [queue, secrets] = [[root], [] as string[]];
+  const known = trees.get(root);
+  const listings = new Map<string, Listing>();
+  const queue = [root];
+  const secrets = [] as string[];
   for (const folder of queue) {
-    const [old, stamp] = [known?.get(folder), stampOf(folder)];
+    const old = known?.get(folder);
+    const stamp = stampOf(folder);
     const listing = old && stamp !== undefined && old.stamp === stamp ? old : list(root, folder, stamp);
     listings.set(folder, listing);
     for (const path of listing.folders) queue.push(path);
