@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { useEditor } from '../support/editor';
+import { until } from '../support/editor-until';
 import { writeFiles } from '../support/folders';
 import { makeRepository } from '../support/git';
 import { inOrder } from '../support/scripted-server';
@@ -22,8 +23,15 @@ describe("somebody else's work in the editor", () => {
     await window.notification(/Verify against HEAD failed: adds/).waitFor();
     await window.command('Problems: Focus on Problems View');
     await page.locator('.markers-panel .monaco-list-row', { hasText: 'Broken: adds' }).click();
-    await window.command('Quick Fix');
-    await page.locator('.action-widget .monaco-list-row.focused', { hasText: 'Fix with Darn' }).waitFor();
+    const fix = page.locator('.action-widget .monaco-list-row.focused', { hasText: 'Fix with Darn' });
+    // In the first seconds after a JavaScript file opens, the editor may say that it has no fixes.
+    await until(async () => {
+      await window.command('Quick Fix');
+      return fix.waitFor({ timeout: 5000 }).then(
+        () => true,
+        () => false,
+      );
+    });
     await page.keyboard.press('Enter');
     await window.notification(/Verdict: checked/).waitFor();
     assert.equal(read('sum.js'), mended);

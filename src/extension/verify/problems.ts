@@ -4,6 +4,8 @@ import { fileIn, workspaces } from '../folders';
 import type { Uses } from '../services';
 import { VERDICT_SOURCE } from '../triggers';
 
+/** The editor cuts a range off where its line ends. */
+const WHOLE_LINE = 1000;
 const SEVERITIES = [
   ['broken', vscode.DiagnosticSeverity.Error],
   ['weakened', vscode.DiagnosticSeverity.Error],
@@ -47,7 +49,7 @@ function diagnosticsOf(run: RunState): [vscode.Uri, vscode.Diagnostic[]][] {
     (verdict?.[list] ?? []).map((item): [vscode.Uri, vscode.Diagnostic[]] => {
       const line = Math.max(0, (item.line ?? 1) - 1);
       const text = [`${LIST_WORDS[list]}: ${item.name}`, oneLine(messages.get(nameOf(item)) ?? '', 300)];
-      const range = new vscode.Range(line, 0, line + 1, 0);
+      const range = new vscode.Range(line, 0, line, WHOLE_LINE);
       const diagnostic = new vscode.Diagnostic(range, text.filter(Boolean).join('. '), severity);
       return [fileIn(run.workspace, item.file ?? ''), [Object.assign(diagnostic, { source: VERDICT_SOURCE })]];
     }),
