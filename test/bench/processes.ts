@@ -22,14 +22,14 @@ export async function* measureProcesses(): AsyncGenerator<Row> {
     () => darn(instant.url, { agent: 'ask', prompt: 'Say hello.' }),
     () => script(instant.url, 'one'),
   );
-  yield versus('Start and one call', one, 0.7);
+  yield versus('Start and one call', one, 0.5);
 
   const batch = await alternate(
     5,
     () => darn(instant.url, pass, FILES),
     () => script(instant.url, 'all', FILES),
   );
-  yield versus(`${FILES} files, instant provider`, batch, 0.6);
+  yield versus(`${FILES} files, instant provider`, batch, 0.7);
 
   const large = await darn(instant.url, pass, 10 * FILES);
   const growth = large.seconds / batch.darn;
