@@ -4,6 +4,8 @@ import { cpSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { makeFolder, readFiles, writeFiles } from '../support/folders';
+import { makeRepository } from '../support/git';
+import { project, sumBy } from '../support/suites';
 import { makeProject, ROOT } from './project';
 
 const USE = `
@@ -39,7 +41,7 @@ describe('the npm package, installed outside the checkout', function () {
   it('holds what it needs, and no sources or dependencies', () => {
     const files = Object.keys(readFiles(join(app, 'node_modules', 'darn')));
     const allowed =
-      /^(dist\/(?!extension)|media\/(actions|copy|pipelines)\/|docs\/[^/]+\.md$|(package\.json|LICENSE|README\.md|CHANGELOG\.md)$)/;
+      /^(dist\/(?!extension)|media\/(actions|check|copy|pipelines|starter)\b|docs\/[^/]+\.md$|(package\.json|LICENSE|README\.md|CHANGELOG\.md)$)/;
     assert.deepEqual(
       files.filter((file) => !allowed.test(file)),
       [],
@@ -58,6 +60,17 @@ describe('the npm package, installed outside the checkout', function () {
       promisify(exec)(`"${join(app, 'node_modules', '.bin', 'darn')}" ${args}`, { cwd, env });
     assert.match((await darn('pipelines')).stdout, /fix-failing-tests +built in/);
     assert.equal((await darn('run job')).stdout, 'Hello.\n');
+    await darn('init fresh');
+    assert.match((await darn('pipelines')).stdout, /^fresh /m);
+  });
+
+  it('verifies a change, and names the test that it fixed', async () => {
+    const { env } = await makeProject();
+    const cwd = makeRepository(project('-'));
+    writeFiles(cwd, { 'sum.js': sumBy('+') });
+    const command = `"${join(app, 'node_modules', '.bin', 'darn')}" verify --check "node --test"`;
+    const { stderr } = await promisify(exec)(command, { cwd, env });
+    assert.match(stderr, /^Fixed: test\/sum\.test\.js › adds$/m);
   });
 
   const tsc = (...args: string[]) =>
