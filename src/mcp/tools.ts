@@ -200,12 +200,16 @@ function followingTools(connection: Connection, workspace: string): void {
       });
     },
   });
+  const filesOfRun = {
+    runId,
+    files: z.array(filledText).min(1).optional().describe('Only these. The default is all.'),
+  };
   register(connection, {
     name: 'undo_run',
     title: 'Undo a run',
     description: 'Puts back the files that a run or its commands changed, sparing any changed since.',
     annotations: TAKES_BACK,
-    input: { runId, files: z.array(filledText).min(1).optional().describe('Only these. The default is all.') },
+    input: filesOfRun,
     output: undoShape,
     failsWithRun: true,
     answer: ({ runId, files }) => undoRun({ workspace, runId, paths: files }),
@@ -215,7 +219,7 @@ function followingTools(connection: Connection, workspace: string): void {
     title: 'Bring back what was put back',
     description: "Brings back what an undo of a run replaced or, if there was none, what the run's rollbacks did.",
     annotations: TAKES_BACK,
-    input: { runId, files: z.array(filledText).min(1).optional().describe('Only these. The default is all.') },
+    input: filesOfRun,
     output: reapplyShape,
     failsWithRun: true,
     answer: ({ runId, files }) => reapplyRun({ workspace, runId, paths: files }),

@@ -71,3 +71,8 @@ export async function uncommittedIn(root: string): Promise<Set<string> | undefin
   const answers = await Promise.all(lists.map((args) => git(root, args))).catch(() => undefined);
   return answers && new Set(answers.flatMap(fieldsOf));
 }
+
+/** The path of `folder` below the top of its repository, with a closing slash. It is empty at the top. */
+export async function prefixOf(folder: string): Promise<string> {
+  return (await git(folder, ['rev-parse', '--show-prefix'])).replace(/\n$/, '');
+}

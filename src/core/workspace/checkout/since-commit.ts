@@ -5,7 +5,7 @@ import { join, posix } from 'node:path';
 import { SurfaceError } from '../../base/errors';
 import type { Blobs } from './blobs';
 import { changeOf, type FileChange, FOLDER_HASH, isFolder, isLinkVersion, netEntries, type Version } from './changes';
-import { fieldsOf, git, gitFolderOf } from './git';
+import { fieldsOf, git, gitFolderOf, prefixOf } from './git';
 import { parentOf } from './snapshot';
 import { readVersion } from './versions';
 
@@ -95,7 +95,7 @@ async function versionsIn(root: string, commit: string, paths: string[], blobs: 
   const scratch = mkdtempSync(join(tmpdir(), 'darn-base-'));
   try {
     const env = { GIT_INDEX_FILE: join(scratch, 'index') };
-    const prefix = (await git(root, ['rev-parse', '--show-prefix'])).replace(/\n$/, '');
+    const prefix = await prefixOf(root);
     await git(root, ['read-tree', commit], { env });
     const input = paths.map((path) => `${path}\0`).join('');
     await git(root, ['checkout-index', `--prefix=${scratch}/files/`, '-z', '--stdin'], { env, input });

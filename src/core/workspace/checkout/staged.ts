@@ -1,7 +1,7 @@
 // A command such as `git mv` changes git's index as well as the files, so putting it back takes both.
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { fieldsOf, git, gitFolderOf } from './git';
+import { fieldsOf, git, gitFolderOf, prefixOf } from './git';
 import { statOf } from './versions';
 
 /** One path's entry in the index, as its mode and object id, before and after a command. */
@@ -62,7 +62,7 @@ export async function restoreStaged(root: string, changes: readonly StagedChange
     const current = wanted.has(change.path) ? wanted.get(change.path)?.before : (now.get(change.path) ?? null);
     if (current === change.after) wanted.set(change.path, change);
   }
-  const prefix = (await git(root, ['rev-parse', '--show-prefix'])).replace(/\n$/, '');
+  const prefix = await prefixOf(root);
   const removal = (entry: string | null): string => `0 ${'0'.repeat(entry?.split(' ')[1]?.length ?? 40)}`;
   const lines = [...wanted.values()].map(
     ({ path, before, after }) => `${before ?? removal(after)}\t${prefix}${path}\0`,
