@@ -46,7 +46,7 @@ export async function verifyIn(
   asked: Asked = {},
   caller: Caller = {},
 ): Promise<RunState> {
-  const options = { ...asked, check: rememberedCheck(darn, workspace) };
+  const options = { ...asked, check: rememberedCheck(darn, workspace), expect: 'no-worse' } as const;
   const { runId } = await darn.runner.verify(workspace, options, { ...caller, quiet: true });
   return darn.history.read({ workspace, runId });
 }

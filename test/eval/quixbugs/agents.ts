@@ -10,6 +10,8 @@ export interface Job {
   program: string;
   /** An empty folder for the agent's settings. */
   home: string;
+  /** What `darn verify` said of the last round's work. */
+  feedback?: string;
 }
 
 interface Launch {
@@ -19,14 +21,18 @@ interface Launch {
   env: Record<string, string>;
 }
 
-const taskOf = ({ check, program }: Job) =>
-  `\`${check}\` fails. Find the bug in ${program} and fix it. The tests are right.`;
+export const DARN = [process.execPath, join(__dirname, '../../../dist/cli.js')];
+
+function taskOf({ check, program, feedback }: Job) {
+  const task = `\`${check}\` fails. Find the bug in ${program} and fix it. The tests are right.`;
+  return feedback ? `${task}\n\nYour work so far was checked, with this result:\n${feedback}` : task;
+}
 
 function darn({ url, model, contextTokens, check, home }: Job, edits: 'tools' | 'whole-file'): Launch {
   const id = `server/${model}`;
   const providers = { server: { type: 'openai-compatible', baseUrl: url } };
   return {
-    command: [process.execPath, join(__dirname, '../../../dist/cli.js'), 'fix', '--check', check, '--mode', 'auto'],
+    command: [...DARN, 'fix', '--check', check, '--mode', 'auto'],
     // Each task has a home of its own, so no lesson would be used.
     settings: {
       'config.json': { providers, models: [id], modelOptions: { [id]: { edits, contextTokens } }, learn: false },
@@ -36,7 +42,7 @@ function darn({ url, model, contextTokens, check, home }: Job, edits: 'tools' | 
 }
 
 function aider(job: Job): Launch {
-  const { url, model, contextTokens, check, program, home } = job;
+  const { url, model, contextTokens, check, program, home, feedback } = job;
   const id = `openai/${model}`;
   const prices = { input_cost_per_token: 0, output_cost_per_token: 0 };
   const unattended = '--yes-always --no-check-update --no-analytics --no-detect-urls --no-show-release-notes';
@@ -48,7 +54,7 @@ function aider(job: Job): Launch {
       ...`${unattended} --no-show-model-warnings --no-gitignore --no-auto-commits --no-pretty`.split(' '),
     ],
     settings: {
-      'first.txt': '/test\n',
+      'first.txt': feedback ? '' : '/test\n',
       'models.json': { [id]: { max_input_tokens: contextTokens, litellm_provider: 'openai', mode: 'chat', ...prices } },
     },
     env: { HOME: home, OPENAI_API_BASE: url, OPENAI_API_KEY: 'none', LITELLM_LOCAL_MODEL_COST_MAP: 'True' },
@@ -76,6 +82,8 @@ export const AGENTS = {
   darn: (job: Job) => darn(job, 'tools'),
   'darn-whole-file': (job: Job) => darn(job, 'whole-file'),
   aider,
+  /** Goes on from where `aider` stopped, with the calls that it left. */
+  'aider-verified': aider,
   pi,
 };
 

@@ -4,7 +4,7 @@ import { parseArgs } from 'node:util';
 import { makeFolder, removeFolders } from '../../support/folders';
 import { keptResults } from '../figures';
 import { type Arm, ARMS } from './agents';
-import { attempt, type Terms } from './attempt';
+import { attempt, attemptVerified, type Terms } from './attempt';
 import { type Result, summarise } from './summary';
 import { contradicted, readTasks, type Task } from './tasks';
 
@@ -57,9 +57,15 @@ async function main() {
     .map((task) => (options.contradict ? contradicted(task) : task));
   const root = resolve(options.keep ?? makeFolder());
   const { results, measure } = keptResults<Result>(root, model);
+  const carryOut = (task: Task, arm: Arm) => {
+    const record = join(root, arm, task.id);
+    if (arm !== 'aider-verified') return attempt(task, arm, terms, record);
+    const alone = results.find((result) => result.id === task.id && result.arm === 'aider');
+    if (!alone) throw new Error('The arm aider-verified goes on from aider, so name that first.');
+    return attemptVerified(task, alone, terms, record);
+  };
   for (const task of tasks)
-    for (const arm of options.arm as Arm[])
-      await measure(task.id, arm, () => attempt(task, arm, terms, join(root, arm, task.id)));
+    for (const arm of options.arm as Arm[]) await measure(task.id, arm, () => carryOut(task, arm));
   console.log(
     summarise(results.filter(({ id, arm }) => options.arm.includes(arm) && tasks.some((task) => task.id === id))),
   );

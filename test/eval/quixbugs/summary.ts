@@ -34,11 +34,12 @@ export function summarise(results: Result[]) {
       sum('calls'),
       sum('tokens'),
       solved ? Math.round(sum('tokens') / solved) : '',
+      count((result) => result.claimed),
       count((result) => result.claimed && !result.solved),
       count((result) => result.leftChanged.length),
       count((result) => result.stoppedBy),
     ];
   });
   const head = ['Agent', 'Solved (95% interval)', 'After falling back', 'Calls', 'Tokens', 'For each solved'];
-  return markdownTable([...head, 'False successes', 'Left changed', 'Stopped at a limit'], rows);
+  return markdownTable([...head, 'Claimed', 'False successes', 'Left changed', 'Stopped at a limit'], rows);
 }

@@ -44,6 +44,17 @@ describe('verify', () => {
     assert.deepEqual((await undoRun({ workspace, runId: broken.runId })).restored, []);
   });
 
+  it('holds a check that is given to passing, also when nothing has changed', async () => {
+    const workspace = makeRepository({ ...NODE, ...project('-'), ...OLD_FAILURE });
+    const check = ['node --test'];
+    assert.equal((await verify(workspace, {}, { check })).status, 'failed');
+    assert.equal((await verify(workspace, {}, { prove: true })).status, 'failed');
+
+    const inPart = await verify(workspace, { 'sum.js': sumBy('+') }, { check });
+    assert.deepEqual([inPart.status, inPart.failure?.results?.map(({ name }) => name)], ['failed', ['is old']]);
+    assert.equal((await verify(workspace, {}, { check, expect: 'no-worse' })).level, 'proven');
+  });
+
   it('says what to pass when nothing has changed, and what to fetch in a shallow clone', async () => {
     const origin = makeRepository({ ...NODE, ...project('+') });
     git(origin, 'checkout', '--quiet', '-b', 'work');

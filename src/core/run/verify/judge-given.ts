@@ -97,7 +97,7 @@ async function withBaseNoted(
   const work = await recall([]);
   const base = await recall(reversed(checkout.changes));
   const why = work && base && whyUnreadable(base) && whyUnreadable(work);
-  if (!why) return ruling;
+  if (!why || check.expect === 'pass') return ruling;
   const message = `${failure.message} It fails on the base too, and the two cannot be compared, because ${why}.`;
   return { ...ruling, failure: { ...failure, source: 'command', message } };
 }

@@ -61,7 +61,8 @@ async function judgeAtRest(
     const changes = (await base?.findChanges(run))?.filter(isKept);
     seen.changes = changes ?? [];
     const count = netChanges(seen.changes).length;
-    if (base && count === 0) return nothingChanged(base);
+    // Doing nothing makes nothing worse, but it neither passes a check nor proves anything.
+    if (base && count === 0 && step.expect === 'no-worse' && !step.prove) return nothingChanged(base);
     const ruling = await judgeGiven(run, step, id, changes);
 
     await watch.refresh();

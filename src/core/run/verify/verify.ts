@@ -11,7 +11,8 @@ import { VERIFY_STEP } from './mend';
 import { type Base, verifyStep } from './verify-step';
 
 /** What to judge. */
-export interface VerifyOptions extends HostOptions, Pick<RunRequest, 'check' | 'setup' | 'sandbox' | 'prove'> {
+export interface VerifyOptions
+  extends HostOptions, Pick<RunRequest, 'check' | 'expect' | 'setup' | 'sandbox' | 'prove'> {
   /** The work is all that has changed since this branch or commit was left. The default is all that is not committed. */
   base?: string;
   /** Tests that may be weakened, each by its name or its file. */
@@ -45,8 +46,9 @@ export async function verifyChanges(options: VerifyOptions = {}): Promise<RunRes
 export function verifyAgainst(base: Base | undefined, options: VerifyOptions): Promise<RunResult> {
   const { accept, setup, sandbox, prove, task } = options;
   const step = { id: VERIFY_STEP, agent: 'writer', prompt: '{{inputs.task}}', check: PROJECT_CHECK, prove };
-  const steps = [{ ...step, expect: 'no-worse', testEdits: 'review' }];
   const given = [options.check ?? []].flat().filter((command) => command.trim());
+  const expect = options.expect ?? (given.length > 0 ? 'pass' : 'no-worse');
+  const steps = [{ ...step, expect, testEdits: 'review' }];
   const job = {
     pipeline: parsePipelineValue({ name: 'verify', inputs: { task: {} }, steps }),
     title: base?.title ?? `Verify${base ? ` against ${base.name}` : ''}`,
