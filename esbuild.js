@@ -2,7 +2,7 @@
 // is read only when it is called. esbuild splits only ES modules and the editor loads only CommonJS: hence two passes.
 const { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } = require('node:fs');
 const Module = require('node:module');
-const { basename, dirname, join, resolve } = require('node:path');
+const { basename, dirname, join, relative, resolve } = require('node:path');
 const { setFlagsFromString } = require('node:v8');
 const { Script } = require('node:vm');
 const esbuild = require('esbuild');
@@ -116,6 +116,49 @@ const plainFs = {
   },
 };
 
+/**
+ * esbuild loads with a module all that it re-exports. So each file of the terminal and MCP gets a front door of its own,
+ * with only the names that it imports. The editor loads the core in one piece, and its files share a door.
+ */
+const frontDoor = {
+  name: 'front-door',
+  setup(build) {
+    const editor = resolve('src', 'extension');
+    const door = resolve('src', 'core', 'index.ts');
+    build.onResolve({ filter: /^[./]+\/core$/ }, ({ importer }) =>
+      !importer.startsWith(resolve('src'))
+        ? undefined
+        : { path: door, suffix: `?${relative('.', importer.startsWith(editor) ? editor : importer)}` },
+    );
+    build.onLoad({ filter: /core[\\/]index\.ts$/ }, ({ suffix }) => {
+      const user = suffix.slice(1);
+      const files = user.endsWith('.ts')
+        ? [user]
+        : readdirSync(user, { recursive: true }).map((name) => join(user, name));
+      const texts = files.filter((file) => file.endsWith('.ts')).map((file) => readFileSync(file, 'utf8'));
+      const wanted = new Set(
+        texts
+          .join('')
+          .match(/\{[^{}]*\} from '[./]+core'/g)
+          .join()
+          .match(/\w+/g),
+      );
+      const isWanted = (specifier) => wanted.has(/\w+$/.exec(specifier.trim())?.[0]) && !/\btype /.test(specifier);
+      const contents = readFileSync(door, 'utf8')
+        .replace(/^export const (\w+) = onFirstUse[^']*('[^']+')\)\)\.(\w+)[^;]*;/gm, (whole, name, path, own) => {
+          if (!isWanted(name)) return '';
+          // A command is itself loaded on first use, and a second step would only split it into more chunks.
+          return user.startsWith(join('src', 'cli')) ? `export { ${own} as ${name} } from ${path};` : whole;
+        })
+        .replace(/^export \{([^}]*)\}( from .*)/gm, (_, specifiers, from) => {
+          const kept = specifiers.split(',').filter(isWanted);
+          return kept.length > 0 ? `export {${kept}}${from}` : '';
+        });
+      return { contents, loader: 'ts', watchFiles: [door, ...files] };
+    });
+  },
+};
+
 const options = {
   ...shared,
   entryPoints: entries,
@@ -132,7 +175,7 @@ const options = {
   metafile: true,
   logLevel: 'warning',
   logOverride: { 'import-is-undefined': 'error' },
-  plugins: [englishZod, leanZod, plainFs, commonJs],
+  plugins: [frontDoor, englishZod, leanZod, plainFs, commonJs],
 };
 
 (watch ? esbuild.context(options).then((context) => context.watch()) : esbuild.build(options)).catch((error) => {

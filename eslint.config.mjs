@@ -40,4 +40,17 @@ export default defineConfig(
   layer('src/core/base/**', [...surfaces, 'run', 'workers', ...middle]),
   layer('src/core/diagnosis/**', [...surfaces, 'run', 'workers', ...middle]),
   { files: ['src/extension/**'], rules: { 'no-restricted-imports': 'off' } },
+  {
+    files: surfaces.map((surface) => `src/${surface}/**`),
+    rules: {
+      // This rule, unlike the one above, also sees import() and types.
+      'no-restricted-syntax': [
+        'error',
+        {
+          selector: `:matches(ImportDeclaration, ImportExpression, ExportNamedDeclaration, ExportAllDeclaration, TSImportType) > Literal[value=/^[.\\x2f]+core\\x2f/]`,
+          message: 'A surface reaches the core only through its front door, src/core/index.ts.',
+        },
+      ],
+    },
+  },
 );

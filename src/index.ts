@@ -17,12 +17,8 @@ export const distilLessons: typeof distilling.distilLessons = (options = {}) =>
   distilling.distilLessons(withOwnErrors(options));
 
 export * from './core/base/errors';
-export type { ApprovalAnswer, ApprovalRequest } from './core/base/approval';
-export type { Diagnosis, ErrorCategory, Failure, FaultKind, RepairMode, RepairStrategy } from './core/base/failure';
-export type { Result } from './core/base/results';
-export type { Level, Verdict } from './core/base/verdict';
-export type { ModelOptions, ProviderSettings, Settings } from './core/base/settings';
-export type { AgentContext, AgentResult, LLMCallFn, LLMCallOptions, TaskStep } from './core/base/agent';
+export type { Diagnosis, ErrorCategory, Failure, RepairMode, RepairStrategy } from './core/base/failure';
+export type { AgentContext, AgentResult, LLMCallFn, TaskStep } from './core/base/agent';
 
 export { classifyError, terminalReason } from './core/diagnosis/classify';
 export { diagnoseFailure } from './core/diagnosis/diagnose';
@@ -37,13 +33,8 @@ export type { FailedRunRecord, FailureLesson } from './core/lessons/lesson';
 export { FailureLessonStore, getFailureLessonStore } from './core/lessons/store';
 
 export type { RunEvent } from './core/run/record/events';
-export type { PendingApproval } from './core/run/request/host';
-export type { RunResult, StepResult } from './core/run/record/result';
-export type { BranchResult } from './core/run/record/unit-branches';
-export type { Ticket } from './core/run/request/tickets';
-export type { ResumeOptions, RunOptions } from './core/run/request/start';
-export type { VerifyOptions } from './core/run/verify/verify';
-export type { MergeOptions } from './core/run/request/merge';
-export { type ReapplyResult, reapplyRun } from './core/run/record/reapply';
-export { type UndoOptions, type UndoResult, undoRun } from './core/run/record/undo';
+export type { RunResult } from './core/run/record/result';
+export type { RunOptions } from './core/run/request/start';
+export { reapplyRun } from './core/run/record/reapply';
+export { undoRun } from './core/run/record/undo';
 export type { PipelineDefinition } from './core/pipeline/pipeline';

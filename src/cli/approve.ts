@@ -1,8 +1,11 @@
-import { type ApprovalAnswer, takesComment } from '../core/base/approval';
-import { printable } from '../core/report/printable';
-import { describeApproval } from '../core/run/record/describe-approval';
-import type { PendingApproval } from '../core/run/request/host';
-import { clipMiddle } from '../core/base/text';
+import {
+  type ApprovalAnswer,
+  clipMiddle,
+  describeApproval,
+  type PendingApproval,
+  printable,
+  takesComment,
+} from '../core';
 import { ask } from './ask';
 import { indent, type Line, paint, paintDiff } from './style';
 import type { Terminal } from './terminal';

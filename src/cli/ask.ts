@@ -1,7 +1,6 @@
 import { once } from 'node:events';
 import { createInterface } from 'node:readline';
-import { SurfaceError } from '../core/base/errors';
-import { abortable, sleep } from '../core/base/time';
+import { abortable, sleep, SurfaceError } from '../core';
 import type { Line } from './style';
 import { type Terminal, textFor } from './terminal';
 

@@ -1,11 +1,19 @@
-import { oneLine } from '../core/base/text';
-import { BRANCH_COLUMNS, branchCells } from '../core/report/branch-table';
-import { printable } from '../core/report/printable';
-import { batchAccountOf, describeModel, drawFunnel, drawSweeps } from '../core/report/sweeps';
-import { describeGroup, exampleOf } from '../core/run/record/causes';
-import { describeForecast, forecastOf } from '../core/run/record/forecast';
-import type { RunState } from '../core/run/record/state';
-import { branchResults } from '../core/run/record/unit-branches';
+import {
+  batchAccountOf,
+  BRANCH_COLUMNS,
+  branchCells,
+  branchResults,
+  describeForecast,
+  describeGroup,
+  describeModel,
+  drawFunnel,
+  drawSweeps,
+  exampleOf,
+  forecastOf,
+  oneLine,
+  printable,
+  type RunState,
+} from '../core';
 import { indent, type Line, paint, table } from './style';
 
 /** The table of a run that gives each unit a branch. Nothing for any other. */

@@ -1,14 +1,21 @@
-import { loadSettings, saveProvider, saveSetting } from '../core/base/config';
-import { isSurfaceError } from '../core/base/errors';
-import { homePath } from '../core/base/paths';
-import { agentsNamedIn, entryFor } from '../core/providers/acp/known';
-import { openProvider } from '../core/providers/catalog';
-import { discoverModels } from '../core/providers/discover';
-import { HUB_MODELS, isLocalModelReady } from '../core/providers/local/models';
-import { splitModel } from '../core/base/settings';
-import { describeFailure, type Failure } from '../core/base/failure';
-import { oneLine } from '../core/base/text';
-import { testModel } from '../core/run/request/test-model';
+import {
+  agentsNamedIn,
+  describeFailure,
+  discoverModels,
+  entryForAgent,
+  type Failure,
+  homePath,
+  HUB_MODELS,
+  isLocalModelReady,
+  isSurfaceError,
+  loadSettings,
+  oneLine,
+  openProvider,
+  saveProvider,
+  saveSetting,
+  splitModel,
+  testModel,
+} from '../core';
 import { ask } from './ask';
 import { installOrNext } from './install-model';
 import { paint, table } from './style';
@@ -57,7 +64,7 @@ export async function failedTests(terminal: Terminal, models: string[]): Promise
 /** Enters the agents that `models` names in `config.json`. With nobody to ask, they are handed no key. */
 export async function adoptAgents(terminal: Terminal, models: string[]): Promise<void> {
   for (const agent of agentsNamedIn(models, loadSettings())) {
-    const entry = await entryFor(agent, async (question, detail) => {
+    const entry = await entryForAgent(agent, async (question, detail) => {
       if (terminal.canAsk) return /^y/i.test((await ask(`${question} ${detail} [y/N]`, terminal.signal))?.trim() ?? '');
       terminal.say(`${question} If so, add it to "keys" in the agent's entry in config.json. ${detail}`);
       return false;

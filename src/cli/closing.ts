@@ -1,14 +1,23 @@
-import { loadSettings } from '../core/base/config';
-import { reachedCaps } from '../core/providers/ledger';
-import { changedFiles, troublesOf, verdictLines } from '../core/report/account';
-import { printable } from '../core/report/printable';
-import { failureGroups } from '../core/run/record/causes';
-import type { RunError } from '../core/run/record/events';
-import { describeForecast, forecastOf } from '../core/run/record/forecast';
-import { listRunIds } from '../core/run/record/history';
-import { commitsOnBranch, outputOf, type RunState, type StepState } from '../core/run/record/state';
-import type { Settings } from '../core/base/settings';
-import { clipMiddle, plural } from '../core/base/text';
+import {
+  changedFiles,
+  clipMiddle,
+  commitsOnBranch,
+  describeForecast,
+  failureGroups,
+  forecastOf,
+  listRunIds,
+  loadSettings,
+  outputOf,
+  plural,
+  printable,
+  reachedCaps,
+  type RunError,
+  type RunState,
+  type Settings,
+  type StepState,
+  troublesOf,
+  verdictLines,
+} from '../core';
 import { batchLines, branchLines } from './batch-lines';
 import { CAP_FLAGS } from './model-flags';
 import { indent, type Line, paint } from './style';

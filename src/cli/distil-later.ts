@@ -1,10 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { loadSettings } from '../core/base/config';
-import { packagePath } from '../core/base/paths';
-import type { RunState } from '../core/run/record/state';
-import { shouldDistilAfter } from '../core/run/learning/distilling';
-import type { Caps, Settings } from '../core/base/settings';
+import { type Caps, loadSettings, packagePath, type RunState, type Settings, shouldDistilAfter } from '../core';
 
 /** Leaves a run's failures to a process that holds none of our pipes, so that nobody waits for the lessons. */
 export async function distilLater(run: RunState, given: Partial<Settings> & Caps): Promise<void> {

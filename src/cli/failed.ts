@@ -1,6 +1,4 @@
-import { type About, SetUpError } from '../core/base/set-up-error';
-import { envelopeOf } from '../core/base/unexpected';
-import type { Outcome } from './outcome';
+import { type About, envelopeOf, type ErrorEnvelope, SetUpError } from '../core';
 
 const WAYS = new Map<About | undefined, string>([
   ['check', 'Add it as in --check "npm test".'],
@@ -9,7 +7,7 @@ const WAYS = new Map<About | undefined, string>([
 ]);
 
 /** Anything thrown as an envelope, whose hint ends with the terminal's way to put it right. */
-export function outcomeOf(thrown: unknown): Outcome {
+export function outcomeOf(thrown: unknown): ErrorEnvelope {
   const { error } = envelopeOf(thrown);
   const way = thrown instanceof SetUpError && WAYS.get(thrown.about);
   return { error: way ? { ...error, hint: `${error.hint} ${way}` } : error };

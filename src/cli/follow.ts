@@ -1,8 +1,4 @@
-import { readRun, workspaceAround } from '../core/run/record/history';
-import type { HostOptions } from '../core/run/request/host';
-import type { RunResult } from '../core/run/record/result';
-import type { RunState } from '../core/run/record/state';
-import type { Settings } from '../core/base/settings';
+import { type HostOptions, readRun, type RunResult, type RunState, type Settings, workspaceAround } from '../core';
 import { closingOf, withWayOn } from './closing';
 import { distilLater } from './distil-later';
 import type { Outcome } from './outcome';

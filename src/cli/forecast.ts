@@ -1,8 +1,4 @@
-import { formatUsage } from '../core/providers/ledger';
-import { describeFindings } from '../core/run/record/describe';
-import type { RunEvent } from '../core/run/record/events';
-import { progressOf, type RunState } from '../core/run/record/state';
-import { formatDuration } from '../core/base/time';
+import { describeFindings, formatDuration, formatUsage, progressOf, type RunEvent, type RunState } from '../core';
 
 /** Fewer units than this say too little about the rest. */
 const LEAST_SAMPLE = 3;

@@ -1,8 +1,6 @@
 // What an agent's hook starts. It always answers in JSON and exits with 0, so that no fault of Darn's holds an agent.
 import { text as readText } from 'node:stream/consumers';
-import { abortable } from '../core/base/time';
-import { AGENT_NAMES, type Answer, replyOf, TIMEOUT_S } from '../core/hooks/agents';
-import { answerHook } from '../core/hooks/hook';
+import { abortable, AGENT_NAMES, type Answer, answerHook, replyOf, TIMEOUT_S } from '../core';
 
 /** The time that is kept for stopping the checks and answering. */
 const MARGIN_MS = 30_000;
@@ -34,7 +32,7 @@ async function main([name, moment]: string[]): Promise<void> {
 }
 
 async function unchecked(error: unknown, signal: AbortSignal): Promise<Answer> {
-  const { message, hint } = (await import('../core/base/unexpected')).envelopeOf(error).error;
+  const { message, hint } = (await import('./failed')).outcomeOf(error).error;
   const why = signal.aborted ? 'It ran out of time.' : `${message} ${hint}`;
   return { message: `Darn could not judge this turn, so its work is unchecked. ${why}` };
 }

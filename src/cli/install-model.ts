@@ -1,9 +1,14 @@
-import { SurfaceError } from '../core/base/errors';
-import { homePath } from '../core/base/paths';
-import type { InstallProgress } from '../core/providers/local/download';
-import { installLocalModel } from '../core/providers/local/install';
-import { findHubModel, isLocalModelReady, modelInPlaceOf } from '../core/providers/local/models';
-import { formatBytes, messageOf } from '../core/base/text';
+import {
+  findHubModel,
+  formatBytes,
+  homePath,
+  installLocalModel,
+  type InstallProgress,
+  isLocalModelReady,
+  messageOf,
+  modelInPlaceOf,
+  SurfaceError,
+} from '../core';
 import { confirm } from './ask';
 import { bar, Board } from './board';
 import { paint } from './style';

@@ -1,7 +1,4 @@
-import { labelOf, type RunEvent, type UnitId } from '../core/run/record/events';
-import type { RunState } from '../core/run/record/state';
-import { oneLine } from '../core/base/text';
-import { formatDuration } from '../core/base/time';
+import { formatDuration, labelOf, oneLine, type RunEvent, type RunState, type UnitId } from '../core';
 import { bar, Board } from './board';
 import { Forecast } from './forecast';
 import { logLines } from './log-lines';

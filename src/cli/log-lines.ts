@@ -1,6 +1,4 @@
-import { describeEvent } from '../core/run/record/describe';
-import type { RunEvent } from '../core/run/record/events';
-import type { RunState } from '../core/run/record/state';
+import { describeEvent, type RunEvent, type RunState } from '../core';
 import { type Line, paint, paintStatus } from './style';
 
 /** What the terminal says of an event, if anything. */

@@ -1,6 +1,5 @@
 #!/usr/bin/env node
-import { EXIT_CODES, exitCodeForError, SurfaceError } from '../core/base/errors';
-import { abortable, sleep } from '../core/base/time';
+import { abortable, EXIT_CODES, exitCodeForError, sleep, SurfaceError } from '../core';
 import { useBytecode } from './bytecode';
 import type { Outcome } from './outcome';
 import { runProgram } from './program/program';

@@ -1,4 +1,4 @@
-import type { Caps, Settings } from '../core/base/settings';
+import type { Caps, Settings } from '../core';
 
 /** The flags of every command that calls a model. */
 export interface ModelFlags {

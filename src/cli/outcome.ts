@@ -1,4 +1,4 @@
-import type { ErrorEnvelope } from '../core/base/errors';
+import type { ErrorEnvelope } from '../core';
 import type { Line } from './style';
 
 /** How a command ended. `--json` prints `result` and `error`; a person gets `lines` and `error`. */

@@ -1,12 +1,15 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, extname } from 'node:path';
-import { SurfaceError, toErrorEnvelope } from '../core/base/errors';
-import { junitReport } from '../core/report/junit';
-import { markdownReport } from '../core/report/markdown';
-import type { RunError } from '../core/run/record/events';
-import type { RunState } from '../core/run/record/state';
-import { summaryOf } from '../core/run/record/summary';
-import { errnoOf } from '../core/base/text';
+import {
+  errnoOf,
+  junitReport,
+  markdownReport,
+  type RunError,
+  type RunState,
+  summaryOf,
+  SurfaceError,
+  toErrorEnvelope,
+} from '../core';
 import type { Terminal } from './terminal';
 import { isWritable } from './writable';
 

@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { errnoOf } from '../core/base/text';
+import { errnoOf } from '../core';
 import type { Outcome } from './outcome';
 import { escapeSteering, type Line, paint, render } from './style';
 

@@ -1,5 +1,4 @@
-import type { RunEvent } from '../core/run/record/events';
-import type { RunState } from '../core/run/record/state';
+import type { RunEvent, RunState } from '../core';
 import { Forecast } from './forecast';
 import { logLines } from './log-lines';
 import type { Terminal } from './terminal';

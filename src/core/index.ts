@@ -1,5 +1,5 @@
-// The core's front door: all that the editor may use of it. What reads and words a run's state comes with this file.
-// What carries work out is loaded at its first call.
+// The core's front door: all that the editor, the terminal and MCP may use of it. What carries work out is loaded at its
+// first call. esbuild.js gives each importer only the names that it asks for, so a name here costs nobody else any time.
 
 import { setImmediate as nextTurn } from 'node:timers/promises';
 
@@ -29,16 +29,19 @@ export const diagnoseFailure = onFirstUse(async () => (await import('./diagnosis
 // Asking for a run
 export {
   backlogRequest,
+  type EachFile,
   eachFileRequest,
   fixProblemsRequest,
   fixTestsRequest,
   goalRequest,
 } from './run/request/built-in';
-export { type Host, type HostOptions, type PendingApproval, resolveHost } from './run/request/host';
-export type { RunPreview } from './run/request/preview';
+export { type Host, type HostOptions, type PendingApproval, realWorkspace, resolveHost } from './run/request/host';
+export { type RunPreview, type StepPreview } from './run/request/preview';
 export { prepareSpec, type RunRequest } from './run/request/spec';
+export { type MergeOptions, mergeShards } from './run/request/merge';
+export { readTickets, ticketsIn } from './run/request/tickets';
 export { noticeOfEdits } from './run/request/reload';
-export type { ResumeOptions } from './run/request/start';
+export { type ResumeOptions, type RunOptions } from './run/request/start';
 export { mendRequest, verifiedUnitOf } from './run/verify/mend';
 export type { VerifyOptions } from './run/verify/verify';
 export type { SweepOptions } from './run/schedule/sweep';
@@ -58,7 +61,7 @@ export { findCheckCommand, projectOf } from './workspace/project-file';
 export { describeGroup, exampleOf, failureGroups } from './run/record/causes';
 export { describeForecast, forecastOf, workedMs } from './run/record/forecast';
 export { funnelOf } from './run/record/tallies';
-export { batchAccountOf, describeModel } from './report/sweeps';
+export { batchAccountOf, describeModel, drawFunnel, drawSweeps } from './report/sweeps';
 export {
   describeEvent,
   describeFindings,
@@ -67,7 +70,7 @@ export {
   describeTestEdits,
   describeTotals,
 } from './run/record/describe';
-export { readTranscript } from './run/record/conversations';
+export { readTranscript, transcriptsOf } from './run/record/conversations';
 export { describeApproval } from './run/record/describe-approval';
 export { labelOf, type RunError, type RunEvent, type UnitId } from './run/record/events';
 export { leadOf } from './run/record/lead';
@@ -75,7 +78,16 @@ export { asOnDisk, conditionOf, historiesOf, isInterleaved } from './run/record/
 export { editsBetween, type Hunk, hunksIn, linesOf } from './workspace/checkout/hunks';
 export { inputsOf, nameWithInputs, placeOf, shortId } from './run/record/naming';
 export { replacedIn } from './run/record/replaced';
-export { listRuns, runFolder, RunReader, runsFolder } from './run/record/history';
+export {
+  folderWithRuns,
+  listRunIds,
+  listRuns,
+  readRun,
+  runFolder,
+  RunReader,
+  runsFolder,
+  workspaceAround,
+} from './run/record/history';
 export { blobsIn } from './run/record/journal';
 export { resultOf, type RunResult } from './run/record/result';
 export {
@@ -95,25 +107,55 @@ export {
   type UnitState,
   type WorkStatus,
 } from './run/record/state';
-export { type Attention, attentionByFile, inReadingOrder, verdictIn } from './run/record/verdicts';
+export { type Attention, attentionByFile, ATTENTIONS, inReadingOrder, verdictIn } from './run/record/verdicts';
 export { type Named, nameOf, type Verdict, VERDICT_LISTS, type VerdictList } from './base/verdict';
 export { describeLevel, LEVEL_WORDS, LIST_WORDS } from './verdict/words';
-export { changedFiles, describeChange, summaryOfLevels, unchangedUnits, verdictLines } from './report/account';
+export {
+  changedFiles,
+  describeChange,
+  type Incident,
+  summaryOfLevels,
+  troublesOf,
+  type UnitTrouble,
+  unchangedUnits,
+  verdictLines,
+} from './report/account';
 export { BRANCH_COLUMNS, branchCells } from './report/branch-table';
-export { type BranchResult, branchResults } from './run/record/unit-branches';
+export { type BranchResult, branchResults, unitsWithBranches } from './run/record/unit-branches';
 export { pullRequestText } from './report/pull-request';
 export { markdownReport } from './report/markdown';
+export { junitReport } from './report/junit';
+export { summaryOf } from './run/record/summary';
+export { mapLists } from './verdict/verdict';
+export { diffOf } from './workspace/checkout/diff';
 export { printable } from './report/printable';
-export { afterOf, beforeOf, hasBytes, isLinkVersion, kindOfChange, netChanges } from './workspace/checkout/changes';
+export {
+  afterOf,
+  beforeOf,
+  type FileChange,
+  hasBytes,
+  isLinkVersion,
+  kindOfChange,
+  netChanges,
+} from './workspace/checkout/changes';
 export type { Save } from './workspace/checkout/watch';
 
 // Models and their gates
-export { agentEntry, headerSecretNames, providerNames, type ProviderSource } from './providers/catalog';
+export {
+  agentEntry,
+  findKey,
+  headerSecretNames,
+  openProvider,
+  providerNames,
+  type ProviderSource,
+} from './providers/catalog';
+export { agentsNamedIn } from './providers/acp/known';
+export type { InstallProgress } from './providers/local/download';
 export type { FoundModels } from './providers/discover';
-export { nextStepFor, remedyFor } from './providers/fault-words';
+export { failureOf, nextStepFor, remedyFor } from './providers/fault-words';
 export { endWait, type GateState, readGate, readGates, resetGate, type Trouble } from './providers/gate-state';
-export { formatCost, formatSpend, formatUsage, type Usage } from './providers/ledger';
-export { HUB_MODELS, isLocalModelReady, modelInPlaceOf } from './providers/local/models';
+export { formatCost, formatSpend, formatUsage, reachedCaps, type Usage } from './providers/ledger';
+export { findHubModel, HUB_MODELS, isLocalModelReady, modelFile, modelInPlaceOf } from './providers/local/models';
 export {
   type Advice,
   type Message,
@@ -134,29 +176,54 @@ export {
   isActive,
   type LessonText,
   marksOf,
+  shortId as shortLessonId,
   TEAM_FILE,
 } from './lessons/lesson';
 export type { LessonChanges } from './lessons/memory';
 export { verdictOn } from './lessons/outcomes';
 export { searchAmong } from './lessons/search';
 export { getFailureLessonStore } from './lessons/store';
+export { shouldDistilAfter } from './run/learning/distilling';
 export type { Exchanged } from './lessons/team/exchange';
+
+// Other agents' hooks
+export { AGENT_NAMES, type AgentName, type Answer, replyOf, TIMEOUT_S } from './hooks/agents';
+export { answerHook } from './hooks/hook';
+export type { HookStatus } from './hooks/install';
+
+// This machine
+export { knownFlakes } from './run/check/kept-runs';
+export { confinement } from './workers/outside/confinement';
+export { freeKeptCopies, KEPT_COPIES, listKeptCopies } from './workspace/checkout/copy/slots';
+export { below, followLinks } from './workspace/files/links';
+export { assertSandbox } from './workspace/shell/sandbox/sandbox';
 
 // Settings, errors and words
 export { type ApprovalAnswer, isApproved, takesComment } from './base/approval';
 export { withOwnErrors } from './base/callbacks';
-export { loadSettings, saveSetting } from './base/config';
-export { type ErrorCode, isSurfaceError, SurfaceError, toErrorEnvelope } from './base/errors';
-export { describeFailure, type Failure, type FaultKind, type RepairMode } from './base/failure';
+export { loadSettings, saveProvider, saveSetting } from './base/config';
+export {
+  ERROR_CODES,
+  type ErrorCode,
+  type ErrorEnvelope,
+  EXIT_CODES,
+  exitCodeForError,
+  isSurfaceError,
+  SurfaceError,
+  toErrorEnvelope,
+} from './base/errors';
+export { describeFailure, type Failure, type FaultKind, isPassing, type RepairMode } from './base/failure';
 export { parseJsonc } from './base/jsonc';
-export { homePath } from './base/paths';
+export { homePath, packagePath } from './base/paths';
 export { hasRedaction } from './base/redact';
-export { SetUpError, type Topic } from './base/set-up-error';
+export { type About, SetUpError, type Topic } from './base/set-up-error';
 export { type Caps, type ProviderSettings, type Settings, splitModel } from './base/settings';
+export { isSecretPath } from './base/secret-files';
+export { checkShape, fields, filledText, invalidValue, quote } from './base/shape';
 export { checkSettings, configJsonSchema } from './base/settings-schema';
-export { clipMiddle, didYouMean, fenced, formatBytes, listed, messageOf, oneLine, plural } from './base/text';
-export { abortable, formatDuration, startTimer } from './base/time';
-export { asSurfaceError } from './base/unexpected';
+export { clipMiddle, didYouMean, errnoOf, fenced, formatBytes, listed, messageOf, oneLine, plural } from './base/text';
+export { abortable, Deadline, formatDuration, sleep, startTimer, TimedOut } from './base/time';
+export { asSurfaceError, envelopeOf } from './base/unexpected';
 export { MAX_FILE_BYTES, readUserFile } from './base/user-file';
 
 function onFirstUse<Args extends unknown[], Result>(

@@ -1,11 +1,6 @@
 import { isInputRequiredResult } from '@modelcontextprotocol/server';
 import type * as z from 'zod';
-import { changedFiles, troublesOf } from '../core/report/account';
-import { describeApproval } from '../core/run/record/describe-approval';
-import { resultOf } from '../core/run/record/result';
-import type { RunState } from '../core/run/record/state';
-import { clipMiddle } from '../core/base/text';
-import { mapLists } from '../core/verdict/verdict';
+import { changedFiles, clipMiddle, describeApproval, mapLists, resultOf, type RunState, troublesOf } from '../core';
 import type { Attended } from './attend';
 import type { accountShape, runShape } from './schemas';
 

@@ -1,9 +1,6 @@
 import type { ElicitRequestFormParams } from '@modelcontextprotocol/server';
 import * as z from 'zod';
-import type { ApprovalAnswer } from '../core/base/approval';
-import { fenced } from '../core/base/text';
-import { describeApproval } from '../core/run/record/describe-approval';
-import type { PendingApproval } from '../core/run/request/host';
+import { type ApprovalAnswer, describeApproval, fenced, type PendingApproval } from '../core';
 
 /** VS Code selects the first choice, and Enter confirms it. */
 const DECISIONS = ['deny', 'approve', 'approve-for-run', 'skip-step'] as const;

@@ -6,13 +6,17 @@ import {
   type McpServer,
   type ServerContext,
 } from '@modelcontextprotocol/server';
-import { SurfaceError } from '../core/base/errors';
-import { printable } from '../core/report/printable';
-import { describeEvent } from '../core/run/record/describe';
-import { labelOf, type RunEvent } from '../core/run/record/events';
-import { readRun } from '../core/run/record/history';
-import { progressOf, type RunState } from '../core/run/record/state';
-import { oneLine } from '../core/base/text';
+import {
+  describeEvent,
+  labelOf,
+  oneLine,
+  printable,
+  progressOf,
+  readRun,
+  type RunEvent,
+  type RunState,
+  SurfaceError,
+} from '../core';
 import { answerIn, formFor } from './approval';
 import type { LiveRun, Question } from './live-run';
 import type { Runs } from './runs';

@@ -1,9 +1,14 @@
 import { resolve } from 'node:path';
-import { SurfaceError } from '../core/base/errors';
-import { goesBy, listPipelines, type PipelineEntry } from '../core/pipeline/catalog';
-import { quote } from '../core/base/shape';
-import { isSecretPath } from '../core/base/secret-files';
-import { below, followLinks } from '../core/workspace/files/links';
+import {
+  below,
+  followLinks,
+  goesBy,
+  isSecretPath,
+  listPipelines,
+  type PipelineEntry,
+  quote,
+  SurfaceError,
+} from '../core';
 
 /** The built-in pipelines, and those of the workspace that are not links out of it. */
 export function confinedPipelines(workspace: string): PipelineEntry[] {

@@ -1,10 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { EventEmitter } from 'node:events';
-import type { ApprovalAnswer } from '../core/base/approval';
-import type { RunEvent } from '../core/run/record/events';
-import type { HostOptions, PendingApproval } from '../core/run/request/host';
-import type { RunResult } from '../core/run/record/result';
-import type { RunState } from '../core/run/record/state';
+import type { ApprovalAnswer, HostOptions, PendingApproval, RunEvent, RunResult, RunState } from '../core';
 
 export type Begin = (host: HostOptions) => Promise<RunResult>;
 

@@ -1,6 +1,5 @@
 import { basename } from 'node:path';
-import { distilLessons } from '../core/run/request/distil-lessons';
-import { runFolder } from '../core/run/record/history';
+import { distilLessons, runFolder } from '../core';
 import { type Begin, LiveRun } from './live-run';
 
 /** The runs that this server has under way. They outlast the calls that started them. */

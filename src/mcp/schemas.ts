@@ -1,6 +1,5 @@
 import * as z from 'zod';
-import { ERROR_CODES } from '../core/base/errors';
-import { ATTENTIONS } from '../core/run/record/verdicts';
+import { ATTENTIONS, ERROR_CODES } from '../core';
 
 export const errorSchema = z.object({
   code: z.enum(ERROR_CODES),

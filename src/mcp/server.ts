@@ -1,7 +1,6 @@
 import { INVALID_REQUEST, McpServer } from '@modelcontextprotocol/server';
 import { serveStdio, StdioServerTransport } from '@modelcontextprotocol/server/stdio';
-import { realWorkspace } from '../core/run/request/host';
-import { abortable } from '../core/base/time';
+import { abortable, realWorkspace } from '../core';
 import { MAX_MESSAGE_BYTES, withoutBigMessages } from './big-messages';
 import { Runs } from './runs';
 import { registerTools } from './tools';

@@ -6,8 +6,7 @@ import {
   type ToolAnnotations,
 } from '@modelcontextprotocol/server';
 import * as z from 'zod';
-import { checkShape, fields, invalidValue } from '../core/base/shape';
-import { envelopeOf } from '../core/base/unexpected';
+import { checkShape, envelopeOf, fields, invalidValue } from '../core';
 import type { Call } from './attend';
 import { errorSchema } from './schemas';
 

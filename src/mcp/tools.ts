@@ -1,21 +1,29 @@
 import { isInputRequiredResult, type McpServer } from '@modelcontextprotocol/server';
 import * as z from 'zod';
-import { loadSettings } from '../core/base/config';
-import { isSurfaceError, SurfaceError } from '../core/base/errors';
-import { isActive, marksOf } from '../core/lessons/lesson';
-import { getFailureLessonStore } from '../core/lessons/store';
-import { readGates } from '../core/providers/gate-state';
-import { listRunIds, readRun, runFolder } from '../core/run/record/history';
-import { blobsIn } from '../core/run/record/journal';
-import { type RunState, standing } from '../core/run/record/state';
-import { diffOf } from '../core/workspace/checkout/diff';
-import { resumeRun, runPipeline } from '../core/run/request/start';
-import { asOnDisk } from '../core/run/record/on-disk';
-import { reapplyRun } from '../core/run/record/reapply';
-import { undoRun } from '../core/run/record/undo';
-import { verifyChanges } from '../core/run/verify/verify';
-import { splitModel } from '../core/base/settings';
-import { filledText } from '../core/base/shape';
+import {
+  asOnDisk,
+  blobsIn,
+  diffOf,
+  filledText,
+  getFailureLessonStore,
+  isActive,
+  isSurfaceError,
+  listRunIds,
+  loadSettings,
+  marksOf,
+  readGates,
+  readRun,
+  reapplyRun,
+  resumeRun,
+  runFolder,
+  runPipeline,
+  type RunState,
+  splitModel,
+  standing,
+  SurfaceError,
+  undoRun,
+  verifyChanges,
+} from '../core';
 import { accountOf, brief, standingOf } from './answers';
 import { answered, attend, type Call, LONGEST_WAIT_MS, startAndAttend } from './attend';
 import { assertConfined, confinedPipelines } from './confine';

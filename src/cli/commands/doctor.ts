@@ -1,27 +1,41 @@
 import { existsSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { loadSettings } from '../../core/base/config';
-import { type ErrorCode, isSurfaceError } from '../../core/base/errors';
-import { getFailureLessonStore } from '../../core/lessons/store';
-import { homePath } from '../../core/base/paths';
-import { listPipelines } from '../../core/pipeline/catalog';
-import { findKey, openProvider } from '../../core/providers/catalog';
-import { listModelsOf } from '../../core/providers/discover';
-import { failureOf } from '../../core/providers/fault-words';
-import { type Provider, ProviderFault } from '../../core/providers/provider';
-import { readGates } from '../../core/providers/gate-state';
-import { isLocalModelReady } from '../../core/providers/local/models';
-import { addressOf } from '../../core/providers/wire/endpoint';
-import { type Settings, splitModel } from '../../core/base/settings';
-import { listed, didYouMean, formatBytes, oneLine, plural } from '../../core/base/text';
-import { Deadline, formatDuration, TimedOut } from '../../core/base/time';
-import { confinement } from '../../core/workers/outside/confinement';
-import { freeKeptCopies, KEPT_COPIES, listKeptCopies } from '../../core/workspace/checkout/copy/slots';
-import { nameOf } from '../../core/base/verdict';
-import { knownFlakes } from '../../core/run/check/kept-runs';
-import { runsFolder } from '../../core/run/record/history';
-import { assertSandbox } from '../../core/workspace/shell/sandbox/sandbox';
-import { findCheckCommand } from '../../core/workspace/project-file';
+import {
+  addressOf,
+  assertSandbox,
+  confinement,
+  Deadline,
+  didYouMean,
+  type ErrorCode,
+  failureOf,
+  findCheckCommand,
+  findKey,
+  formatBytes,
+  formatDuration,
+  freeKeptCopies,
+  getFailureLessonStore,
+  homePath,
+  isLocalModelReady,
+  isSurfaceError,
+  KEPT_COPIES,
+  knownFlakes,
+  listed,
+  listKeptCopies,
+  listModelsOf,
+  listPipelines,
+  loadSettings,
+  nameOf,
+  oneLine,
+  openProvider,
+  plural,
+  type Provider,
+  ProviderFault,
+  readGates,
+  runsFolder,
+  type Settings,
+  splitModel,
+  TimedOut,
+} from '../../core';
 import type { Outcome } from '../outcome';
 import { paintStatus, table } from '../style';
 import { isWritable } from '../writable';

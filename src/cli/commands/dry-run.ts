@@ -1,7 +1,4 @@
-import { formatCost } from '../../core/providers/ledger';
-import { previewRun, type StepPreview } from '../../core/run/request/preview';
-import type { RunOptions } from '../../core/run/request/start';
-import { plural } from '../../core/base/text';
+import { formatCost, plural, previewRun, type RunOptions, type StepPreview } from '../../core';
 import type { Outcome } from '../outcome';
 import { type Line, paint } from '../style';
 

@@ -1,11 +1,18 @@
-import { loadSettings } from '../../core/base/config';
-import { SurfaceError } from '../../core/base/errors';
-import { endWait, type GateState, readGates, resetGate } from '../../core/providers/gate-state';
-import { formatUsage } from '../../core/providers/ledger';
-import { spentToday } from '../../core/providers/spending';
-import { splitModel } from '../../core/base/settings';
-import { didYouMean, oneLine, plural } from '../../core/base/text';
-import { formatDuration } from '../../core/base/time';
+import {
+  didYouMean,
+  endWait,
+  formatDuration,
+  formatUsage,
+  type GateState,
+  loadSettings,
+  oneLine,
+  plural,
+  readGates,
+  resetGate,
+  spentToday,
+  splitModel,
+  SurfaceError,
+} from '../../core';
 import type { Outcome } from '../outcome';
 import { type Line, paint, paintStatus, table } from '../style';
 import type { Terminal } from '../terminal';

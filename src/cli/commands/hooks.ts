@@ -1,15 +1,14 @@
-import type { AgentName } from '../../core/hooks/agents';
-import { hookStatus, type HookStatus, installHooks, uninstallHooks } from '../../core/hooks/install';
+import { type AgentName, hookStatus, type HookStatus, installHooks, uninstallHooks } from '../../core';
 import type { Outcome } from '../outcome';
 
-export function status(): Outcome {
-  const hooks = hookStatus(process.cwd());
+export async function status(): Promise<Outcome> {
+  const hooks = await hookStatus(process.cwd());
   return { result: { hooks }, lines: hooks.map((one) => `${one.agent.padEnd(9)}${describe(one)}`) };
 }
 
 export async function change(verb: 'install' | 'uninstall', agents: AgentName[]): Promise<Outcome> {
   const lines = await (verb === 'install' ? installHooks : uninstallHooks)(process.cwd(), agents);
-  return { ...status(), lines };
+  return { ...(await status()), lines };
 }
 
 function describe({ agent, title, file, state, isInUse }: HookStatus): string {

@@ -1,12 +1,17 @@
-import { SurfaceError } from '../../core/base/errors';
-import { oneLine, plural } from '../../core/base/text';
-import { type FailureLesson, marksOf, shortId, TEAM_FILE } from '../../core/lessons/lesson';
-import type { LessonChanges } from '../../core/lessons/memory';
-import { verdictOn } from '../../core/lessons/outcomes';
-import { getFailureLessonStore } from '../../core/lessons/store';
-import type { Exchanged } from '../../core/lessons/team/exchange';
+import {
+  type Exchanged,
+  type FailureLesson,
+  getFailureLessonStore,
+  type LessonChanges,
+  marksOf,
+  oneLine,
+  plural,
+  shortLessonId,
+  SurfaceError,
+  TEAM_FILE,
+  verdictOn,
+} from '../../core';
 import { confirm, notAgreed } from '../ask';
-import { type ModelFlags, settingsOf } from '../model-flags';
 import type { Outcome } from '../outcome';
 import { indent, type Line, paint, table } from '../style';
 import type { Terminal } from '../terminal';
@@ -99,25 +104,6 @@ export function move(id: string, force = false): Outcome {
   return { result: { lesson: store.getLesson(lesson.id), path }, lines: [`Moved "${lesson.title}" to ${path}.`] };
 }
 
-export async function distil(terminal: Terminal, flags: ModelFlags & { run?: string }): Promise<Outcome> {
-  const countPending = (): number => getFailureLessonStore().getPendingFailures(process.cwd()).length;
-  if (countPending() === 0)
-    return { result: { added: 0, pending: 0 }, lines: ['No failure is waiting to be distilled.'] };
-  terminal.say(`Distilling ${plural(countPending(), 'failure')}…`);
-  const { distilLessons } = await import('../../core/run/request/distil-lessons');
-  const reasons = new Set<string>();
-  const settings = settingsOf(flags);
-  const { signal } = terminal;
-  const added = await distilLessons({ settings, runId: flags.run, signal, onMiss: (reason) => reasons.add(reason) });
-  signal.throwIfAborted();
-  const pending = countPending();
-  const outcome = { result: { added, pending }, lines: [`${plural(added, 'new lesson')}.`] };
-  if (pending === 0) return outcome;
-  const message = [`${plural(pending, 'failure')} could not be distilled.`, ...reasons].join(' ');
-  const hint = 'They stay pending. Check the model with `darn models test`, or name another with --model.';
-  return { ...outcome, error: { code: 'run_failed', message, hint, retryable: true } };
-}
-
 export async function exportTo(file: string | undefined): Promise<Outcome> {
   return exchanged('Wrote', 'to', await getFailureLessonStore().exportLessons(process.cwd(), file));
 }
@@ -153,7 +139,7 @@ export function tellNotices(terminal: Terminal): void {
 function listing(found: FailureLesson[], ifNone: string): { result: { lessons: FailureLesson[] }; lines: Line[] } {
   const lessons = found.map((lesson) => ({ ...lesson, record: getFailureLessonStore().describeRecord(lesson) }));
   const rows = lessons.map((lesson) => [
-    shortId(lesson.id),
+    shortLessonId(lesson.id),
     String(lesson.usageCount),
     lesson.record.label + (lesson.record.counts && ` (${lesson.record.counts})`),
     [oneLine(lesson.title), paint('dim', flagsOf(lesson) && ` (${flagsOf(lesson)})`)],
@@ -166,7 +152,7 @@ function told(verb: string, lesson: FailureLesson): Outcome {
   const flags = flagsOf(lesson);
   return {
     result: { lesson },
-    lines: [`${verb} lesson ${shortId(lesson.id)}: ${lesson.title}${flags && ` (${flags})`}`],
+    lines: [`${verb} lesson ${shortLessonId(lesson.id)}: ${lesson.title}${flags && ` (${flags})`}`],
   };
 }
 

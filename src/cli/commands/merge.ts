@@ -1,4 +1,4 @@
-import { type MergeOptions, mergeShards } from '../../core/run/request/merge';
+import { type MergeOptions, mergeShards } from '../../core';
 import { follow } from '../follow';
 import type { Outcome } from '../outcome';
 import type { Terminal } from '../terminal';

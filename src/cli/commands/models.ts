@@ -1,13 +1,21 @@
 import { resolve } from 'node:path';
-import { loadSettings, saveSetting } from '../../core/base/config';
-import { SurfaceError, toErrorEnvelope } from '../../core/base/errors';
-import { isPassing } from '../../core/base/failure';
-import { discoverModels } from '../../core/providers/discover';
-import { installLocalModel } from '../../core/providers/local/install';
-import { findHubModel, HUB_MODELS, isLocalModelReady, modelFile } from '../../core/providers/local/models';
-import { testModel } from '../../core/run/request/test-model';
-import { formatBytes, oneLine } from '../../core/base/text';
-import { formatDuration } from '../../core/base/time';
+import {
+  discoverModels,
+  findHubModel,
+  formatBytes,
+  formatDuration,
+  HUB_MODELS,
+  installLocalModel,
+  isLocalModelReady,
+  isPassing,
+  loadSettings,
+  modelFile,
+  oneLine,
+  saveSetting,
+  SurfaceError,
+  testModel,
+  toErrorEnvelope,
+} from '../../core';
 import { notAgreed } from '../ask';
 import { adoptAgents, checkModels, chooseModels, failedTests } from '../choose-models';
 import { installOrNext } from '../install-model';

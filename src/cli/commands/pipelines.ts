@@ -1,10 +1,17 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, dirname, extname, join, relative } from 'node:path';
-import { loadSettings } from '../../core/base/config';
-import { isSurfaceError, SurfaceError, toErrorEnvelope } from '../../core/base/errors';
-import { listPipelines, loadPipeline } from '../../core/pipeline/catalog';
-import { starterText } from '../../core/pipeline/starter';
-import { errnoOf, oneLine, plural } from '../../core/base/text';
+import {
+  errnoOf,
+  isSurfaceError,
+  listPipelines,
+  loadPipeline,
+  loadSettings,
+  oneLine,
+  plural,
+  starterText,
+  SurfaceError,
+  toErrorEnvelope,
+} from '../../core';
 import type { Outcome } from '../outcome';
 import { paint, paintStatus, table } from '../style';
 

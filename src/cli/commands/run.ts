@@ -1,18 +1,23 @@
 import { basename } from 'node:path';
 import { text as textOf } from 'node:stream/consumers';
-import { SurfaceError } from '../../core/base/errors';
-import type { RepairMode } from '../../core/base/failure';
 import {
   backlogRequest,
   type EachFile,
   eachFileRequest,
   fixTestsRequest,
   goalRequest,
-} from '../../core/run/request/built-in';
-import { runFolder, workspaceAround } from '../../core/run/record/history';
-import type { RunRequest } from '../../core/run/request/spec';
-import { type ResumeOptions, resumeRun, type RunOptions, runPipeline } from '../../core/run/request/start';
-import { readTickets, ticketsIn } from '../../core/run/request/tickets';
+  readTickets,
+  type RepairMode,
+  type ResumeOptions,
+  resumeRun,
+  runFolder,
+  type RunOptions,
+  runPipeline,
+  type RunRequest,
+  SurfaceError,
+  ticketsIn,
+  workspaceAround,
+} from '../../core';
 import { follow } from '../follow';
 import { type ModelFlags, settingsOf } from '../model-flags';
 import type { Outcome } from '../outcome';

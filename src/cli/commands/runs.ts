@@ -1,12 +1,18 @@
 import { relative } from 'node:path';
-import { isSurfaceError } from '../../core/base/errors';
-import { formatCost, type Usage } from '../../core/providers/ledger';
-import { folderWithRuns, listRuns, readRun } from '../../core/run/record/history';
-import { describeLevels } from '../../core/run/record/describe';
-import { inputsOf, placeOf } from '../../core/run/record/naming';
-import { asOnDisk } from '../../core/run/record/on-disk';
-import { progressOf } from '../../core/run/record/state';
-import { oneLine } from '../../core/base/text';
+import {
+  asOnDisk,
+  describeLevels,
+  folderWithRuns,
+  formatCost,
+  inputsOf,
+  isSurfaceError,
+  listRuns,
+  oneLine,
+  placeOf,
+  progressOf,
+  readRun,
+  type Usage,
+} from '../../core';
 import type { Outcome } from '../outcome';
 import { paint, paintStatus, table } from '../style';
 

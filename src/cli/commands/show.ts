@@ -1,28 +1,39 @@
-import { formatUsage } from '../../core/providers/ledger';
 import {
+  asOnDisk,
+  blobsIn,
   changedFiles,
+  clipMiddle,
+  describeStatus,
+  describeTestEdits,
+  describeTotals,
+  diffOf,
+  type FileChange,
+  formatUsage,
   type Incident,
-  type Trouble,
+  isResumable,
+  labelOf,
+  LEVEL_WORDS,
+  listed,
+  netChanges,
+  oneLine,
+  outputOf,
+  printable,
+  pullRequestText,
+  readRun,
+  resultOf,
+  runFolder,
+  type RunState,
+  standing,
+  SurfaceError,
+  testEditsIn,
+  transcriptsOf,
+  type UnitTrouble,
   troublesOf,
   unchangedUnits,
+  unitsWithBranches,
   verdictLines,
-} from '../../core/report/account';
-import { printable } from '../../core/report/printable';
-import { transcriptsOf } from '../../core/run/record/conversations';
-import { describeStatus, describeTestEdits, describeTotals } from '../../core/run/record/describe';
-import { labelOf } from '../../core/run/record/events';
-import { readRun, runFolder, workspaceAround } from '../../core/run/record/history';
-import { blobsIn } from '../../core/run/record/journal';
-import { asOnDisk } from '../../core/run/record/on-disk';
-import { resultOf } from '../../core/run/record/result';
-import { isResumable, outputOf, type RunState, standing, testEditsIn } from '../../core/run/record/state';
-import { clipMiddle, listed, oneLine } from '../../core/base/text';
-import { SurfaceError } from '../../core/base/errors';
-import { pullRequestText } from '../../core/report/pull-request';
-import { unitsWithBranches } from '../../core/run/record/unit-branches';
-import { LEVEL_WORDS } from '../../core/verdict/words';
-import { type FileChange, netChanges } from '../../core/workspace/checkout/changes';
-import { diffOf } from '../../core/workspace/checkout/diff';
+  workspaceAround,
+} from '../../core';
 import { batchLines, branchLines } from '../batch-lines';
 import type { Outcome } from '../outcome';
 import { prepareReports } from '../reports';
@@ -126,7 +137,7 @@ function overview(state: RunState): Line[] {
   ];
 }
 
-function troubleLines({ label, status, reason, incidents }: Trouble, chars: number): Line[] {
+function troubleLines({ label, status, reason, incidents }: UnitTrouble, chars: number): Line[] {
   const told = ({ failure, strategy, nextModel }: Incident, index: number): Line[] => {
     const isRepeat = failure.detail === incidents[index - 1]?.failure.detail;
     return [

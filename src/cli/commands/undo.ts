@@ -1,8 +1,5 @@
 import { resolve } from 'node:path';
-import { plural } from '../../core/base/text';
-import { workspaceAround } from '../../core/run/record/history';
-import { reapplyRun } from '../../core/run/record/reapply';
-import { undoRun } from '../../core/run/record/undo';
+import { plural, reapplyRun, undoRun, workspaceAround } from '../../core';
 import type { Outcome } from '../outcome';
 import { paint } from '../style';
 

@@ -1,4 +1,4 @@
-import { verifyChanges, type VerifyOptions } from '../../core/run/verify/verify';
+import { verifyChanges, type VerifyOptions } from '../../core';
 import { follow } from '../follow';
 import { type ModelFlags, settingsOf } from '../model-flags';
 import type { Outcome } from '../outcome';

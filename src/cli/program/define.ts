@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import { didYouMean } from '../../core/base/text';
+import { didYouMean } from '../../core';
 import type { Outcome } from '../outcome';
 import type { Terminal } from '../terminal';
 

@@ -75,7 +75,7 @@ export function defineLessons(program: Command, act: Act): void {
   withModelFlags(command('distil', 'Turn pending failures into lessons now.', 'distil'))
     .alias('distill')
     .addOption(new Option('--run <run>', "count the calls in this run's ledger").hideHelp())
-    .action((flags: Flags) => use(({ distil }, terminal) => distil(terminal, flags)));
+    .action((flags: Flags) => use(async (_, t) => (await import('../commands/distil')).distil(t, flags)));
   command('export [file]', 'Move your lessons to .darn/lessons.yaml, or copy them to a file.', 'export').action(
     (file?: string) => use(({ exportTo }) => exportTo(file)),
   );

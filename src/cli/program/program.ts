@@ -1,5 +1,5 @@
 import { Command, CommanderError } from 'commander';
-import { SurfaceError } from '../../core/base/errors';
+import { SurfaceError } from '../../core';
 import type { Outcome } from '../outcome';
 import type { Terminal } from '../terminal';
 import { readVersion } from '../version';

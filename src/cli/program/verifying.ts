@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { AGENT_NAMES, type AgentName } from '../../core/hooks/agents';
+import { AGENT_NAMES, type AgentName } from '../../core';
 import type { VerifyFlags } from '../commands/verify';
 import { type Act, define, filled, oneOf, repeatedFilled, REPORT, withModelFlags } from './define';
 import { CHECK, SANDBOX, SETUP } from './running';

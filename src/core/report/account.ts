@@ -8,7 +8,7 @@ import { describeLevel, LEVEL_WORDS, listLines } from '../verdict/words';
 import { kindOfChange, netChanges } from '../workspace/checkout/changes';
 
 /** What went wrong in a unit, and what was done about it. */
-export interface Trouble {
+export interface UnitTrouble {
   label: string;
   status: WorkStatus;
   /** Why repairs ended. */
@@ -32,7 +32,7 @@ export interface ChangedFile {
 }
 
 /** The units that met a failure: those that failed first, then those that got over it. */
-export function troublesOf({ steps }: RunState): Trouble[] {
+export function troublesOf({ steps }: RunState): UnitTrouble[] {
   const troubles = [...steps].flatMap(([step, { units }]) =>
     [...units.values()].flatMap((unit) => {
       const { name, status, reason } = unit;

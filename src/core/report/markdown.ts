@@ -11,7 +11,7 @@ import {
   changedFiles,
   describeChange,
   type Incident,
-  type Trouble,
+  type UnitTrouble,
   troublesOf,
   unchangedUnits,
   verdictLines,
@@ -129,7 +129,7 @@ function stepRow({
   return `| ${[id, isPaused && status === 'pending' ? 'paused' : status, unchanged > 0 ? `${done} (${unchanged} no change)` : done, failed, skipped, usage.calls > 0 ? formatUsage(usage) : '', time].join(' | ')} |`;
 }
 
-function trouble({ label, status, reason, incidents }: Trouble): string {
+function trouble({ label, status, reason, incidents }: UnitTrouble): string {
   const earlier = incidents.length - SHOWN_INCIDENTS;
   const evidence = incidents.at(-1)?.failure.detail;
   const parts = [
