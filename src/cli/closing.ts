@@ -87,7 +87,7 @@ function closingOfBranches(state: RunState): Line[] {
 /** A saved answer, or a writer's note on each of many files, is not worth the screen. */
 function isAnswer(state: StepState): boolean {
   const { step } = state;
-  const isNoise = step.forEach !== undefined && !('agent' in step && step.agent !== 'writer');
+  const isNoise = step.forEach !== undefined && (step.agent ?? 'writer') === 'writer';
   return !step.saveAs && !isNoise && outputOf(state).trim() !== '';
 }
 

@@ -1,4 +1,5 @@
 import { jsonrepair } from 'jsonrepair';
+import { jsonOf } from './json';
 import { withoutThoughts } from './thoughts';
 
 /**
@@ -6,15 +7,15 @@ import { withoutThoughts } from './thoughts';
  * over a shorter one. Untidy JSON is mended, but a value that was cut off is never completed.
  */
 export function jsonIn(answer: string): unknown {
-  const whole = parse(answer.trim());
+  const whole = jsonOf(answer.trim());
   if (whole !== undefined) return whole;
 
   const text = withoutThoughts(answer);
   for (const part of [...longestFirst(jsonFences(text)), text]) {
-    const exact = parse(part.trim());
+    const exact = jsonOf(part.trim());
     if (exact !== undefined) return exact;
     for (const span of longestFirst(bracketed(part)).slice(0, MAX_TRIES)) {
-      const value = parse(span) ?? mend(span);
+      const value = jsonOf(span) ?? mend(span);
       if (value !== undefined) return value;
     }
   }
@@ -56,14 +57,6 @@ function endOfValue(text: string, start: number): number | undefined {
     else if ((token[0] === '}' || token[0] === ']') && --depth === 0) return tokens.lastIndex;
   }
   return undefined;
-}
-
-function parse(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }
 
 function mend(text: string): unknown {

@@ -101,6 +101,20 @@ export class Deadline {
   }
 }
 
+/** Gives `work` a deadline that lasts as long as it does. */
+export async function withDeadline<T>(
+  ms: number,
+  parent: AbortSignal | undefined,
+  work: (deadline: Deadline) => Promise<T>,
+): Promise<T> {
+  const deadline = new Deadline(ms, parent);
+  try {
+    return await work(deadline);
+  } finally {
+    deadline.dispose();
+  }
+}
+
 /**
  * For long synchronous loops. Every 15 ms the function that it returns gives a turn of the event loop to await. So does
  * its first call, or loops that follow each other would add up to one long pause.

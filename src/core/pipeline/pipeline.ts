@@ -52,7 +52,8 @@ interface StepBase {
   optional?: boolean;
 }
 
-export interface AgentStep extends StepBase {
+/** The keys that only a step with an agent has. */
+interface AgentKeys {
   agent: AgentKind;
   prompt: string;
   /** Run the check before the agent: a pass means that there is nothing to do, and a failure is shown to the agent. */
@@ -71,7 +72,11 @@ export interface AgentStep extends StepBase {
   schema?: Record<string, unknown>;
 }
 
-export interface CommandStep extends StepBase {
+export interface AgentStep extends StepBase, AgentKeys {
+  run?: undefined;
+}
+
+export interface CommandStep extends StepBase, Partial<Record<keyof AgentKeys, undefined>> {
   run: string;
 }
 
@@ -96,7 +101,17 @@ export function timeoutOf(step: Step): number {
 
 /** A pipeline's writers take one file at a time unless it says otherwise: checks may share a port or a database. */
 export function concurrencyOf(step: Step): number {
-  return step.concurrency ?? ('agent' in step && step.agent === 'writer' ? 1 : DEFAULT_CONCURRENCY);
+  return step.concurrency ?? (step.agent === 'writer' ? 1 : DEFAULT_CONCURRENCY);
+}
+
+/** Whether a step's agent changes files, or adds steps that do. */
+export function writesOrPlans({ agent }: Step): boolean {
+  return agent === 'writer' || agent === 'planner';
+}
+
+/** A step's command, or else its prompt. */
+export function textOfStep(step: Step): string {
+  return step.agent ? step.prompt : step.run;
 }
 
 export function usesProjectCheck({ check }: Step): boolean {
@@ -121,11 +136,10 @@ export function ticketsPathOf(step: Step): string | undefined {
 
 /** Whether a step has a `forEach`, or may come to have one. */
 export function maySweep(step: Step): boolean {
-  return step.forEach !== undefined || 'byFile' in step;
+  return step.forEach !== undefined || step.byFile !== undefined;
 }
 
 /** Every template of a step that is filled in for each of its units. */
 export function templatesOf(step: Step): string[] {
-  const own = 'run' in step ? [step.run] : [step.prompt, step.only ?? [], step.format ?? []];
-  return [...own, step.check ?? [], step.report ?? [], step.saveAs ?? []].flat();
+  return [textOfStep(step), step.only, step.format, step.check, step.report, step.saveAs].flatMap((text) => text ?? []);
 }

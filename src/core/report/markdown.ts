@@ -34,7 +34,7 @@ export function markdownReport(state: RunState): string {
   const steps = [...state.steps.values()];
   const bullet = (text: string): string => `- ${code(text)}`;
   const passedOver = steps.flatMap((step) => step.passedOver);
-  const answered = steps.filter((step) => 'agent' in step.step && !step.step.forEach && outputOf(step));
+  const answered = steps.filter((step) => step.step.agent && !step.step.forEach && outputOf(step));
   const parts = [
     `# ${code(name)}: ${describeStatus(state)}${undone ? ', then undone' : ''}`,
     `Darn run ${code(runId)}: ${describeTotals(state)}.${branch && !branch.isPerUnit ? ` The work is on the branch ${code(branch.name)}.` : ''}`,

@@ -82,7 +82,7 @@ export class Run {
   }
 
   modelsOf(step: RunStep): string[] {
-    return ('agent' in step && step.models) || this.host.settings.models;
+    return step.models ?? this.host.settings.models;
   }
 
   async close(): Promise<void> {

@@ -1,4 +1,6 @@
 import { createHash } from 'node:crypto';
+import { isRecord } from '../base/shape';
+import { jsonOf } from '../base/json';
 import type { ToolCall } from '../providers/provider';
 
 const REPEATS = 3;
@@ -33,9 +35,6 @@ function keyOf({ name, input }: ToolCall, result = ''): string {
 
 /** The same arguments in another order or spacing are the same call. */
 function canonical(input: string): unknown {
-  try {
-    return Object.entries(JSON.parse(input) as object).sort(([a], [b]) => a.localeCompare(b));
-  } catch {
-    return input;
-  }
+  const value = jsonOf(input);
+  return isRecord(value) ? Object.entries(value).sort(([a], [b]) => a.localeCompare(b)) : input;
 }

@@ -74,7 +74,7 @@ export async function retryWithHint(darn: Darn, subject?: Subject): Promise<void
   const { models } = currentSettings(run.workspace);
   const { step } = run.steps.get(units[0]?.step ?? '') ?? {};
   // A step that names its own models takes no other.
-  if (models.length < 2 || !step || !('agent' in step) || step.models) return carryOn(darn, run, { units, hint });
+  if (models.length < 2 || !step?.agent || step.models) return carryOn(darn, run, { units, hint });
   const choices = models.map((model) => ({ label: model, value: model }));
   const first = await pick(choices, 'Which model should try first?', title);
   if (first) await carryOn(darn, run, { units, hint, models: [...new Set([first, ...models])] });
@@ -100,7 +100,7 @@ async function runOnBranch(darn: Darn & Launching, run: RunState): Promise<void>
 
 async function openPrompt({ workspace, runId, steps }: RunState, path: string): Promise<void> {
   const document = await vscode.workspace.openTextDocument(path);
-  const batch = [...steps.values()].find(({ step, status }) => step.forEach && 'agent' in step && status !== 'done');
+  const batch = [...steps.values()].find(({ step, status }) => step.forEach && step.agent && status !== 'done');
   const start = document.positionAt(promptOffset(document.getText(), batch?.step.id));
   await vscode.window.showTextDocument(document, { selection: new vscode.Range(start, start) });
   notify('Information', 'Change the prompt and save the file, then try it.', [

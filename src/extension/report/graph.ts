@@ -66,7 +66,7 @@ function drawBox(run: RunState, { state, x, y }: Box, chosen: string | undefined
   const { step, units, done, needs, reason, error, startedAt, endedAt } = state;
   const status = state.isPaused && state.failed === 0 ? 'paused' : shownStatus(run, state.status);
   const facts = dotted(
-    'agent' in step ? step.agent : 'command',
+    step.agent ?? 'command',
     step.forEach && units.size > 0 ? `${done}/${units.size}` : !startedAt && status,
     startedAt && endedAt && formatDuration(activeBetween(run, startedAt, endedAt)),
   );

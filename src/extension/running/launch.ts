@@ -24,7 +24,7 @@ export async function launch(
   const whole = { ...request, testCommand: rememberedCheck(darn, workspace) };
   const host = hostFor(darn, workspace);
   const job = prepareSpec(whole, resolveHost(host));
-  const agents = job.pipeline.steps.filter((step) => 'agent' in step);
+  const agents = job.pipeline.steps.filter((step) => step.agent !== undefined);
   const chosen = async (): Promise<string[] | undefined> => {
     const { models } = currentSettings(workspace);
     if (models.length > 0 || agents.every((step) => step.models)) return models;

@@ -47,7 +47,7 @@ export class Bases {
   async accept(run: CheckRun, check: Check, bench: Bench): Promise<void> {
     const { step, expect, namesUnit } = check;
     await this.compare(run, check, bench);
-    const mayInstall = 'agent' in step && step.allow !== undefined && !step.checkFirst && expect === 'pass';
+    const mayInstall = step.allow !== undefined && !step.checkFirst && expect === 'pass';
     const failure = (): Failure => failureOf(run, judge(undefined, run, 'pass'));
     if (isMissing(run, check) && !mayInstall) throw new MissingProgram(step.id, failure(), run.missing);
     const why = expect === 'no-worse' && whyUnreadable(run);

@@ -7,7 +7,7 @@ import { judge, whyUnreadable } from '../../verdict/judge';
 import { testsOf } from '../../verdict/outcomes';
 import { ofAllChecks, without } from '../../verdict/verdict';
 import { failureOf, refusalOf, refusalOfWeakened } from '../../verdict/words';
-import { type FileChange, netChanges, pathsOf } from '../../workspace/checkout/changes';
+import { changedPaths, type FileChange, netChanges } from '../../workspace/checkout/changes';
 import { CODE, isSuite } from '../../workspace/protect/protection';
 import { reachOf } from '../../workspace/protect/reach';
 import type { Bench, Check } from './check';
@@ -98,7 +98,7 @@ async function runUntilSettled(
   { baseFor }: JudgeOptions,
 ): Promise<{ stages: Stage[]; isUnsettled?: boolean }> {
   const { checkout } = bench;
-  const own = new Set(pathsOf(netChanges(checkout.changes)));
+  const own = new Set(changedPaths(checkout.changes));
   const isCode = ({ path }: FileChange): boolean => own.has(path) || CODE.test(path);
   const passed = new Map<Check, Stage>();
   let due = checks;

@@ -1,12 +1,12 @@
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
+import { jsonOf } from '../../base/json';
 import { redactDeep } from '../../base/redact';
 import { type CheckRun, type Named, nameOf } from '../../base/verdict';
 import { whyUnreadable } from '../../verdict/judge';
 import { hashOf } from '../../workspace/checkout/blobs';
 import { statOf } from '../../workspace/checkout/versions';
 import { entriesOf, textOrNothing } from '../../workspace/files/disk';
-import { jsonOf } from '../record/items';
 
 const KEPT_MS = 24 * 3_600_000;
 const MOST = { inMemory: 300, onDisk: 20, flakes: 500 };

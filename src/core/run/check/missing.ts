@@ -24,7 +24,7 @@ export function isMissing(run: CheckRun, { step, expect, namesUnit }: Check): bo
   if (isProgramMissing(run)) return true;
   if (!run.missing || run.exitCode === 0) return false;
   const isScript = /[/\\]|\.\w+$/.test(run.missing);
-  const comesFirst = expect === 'no-worse' || ('agent' in step && step.checkFirst === true);
+  const comesFirst = expect === 'no-worse' || step.checkFirst === true;
   return !isScript || (comesFirst && !namesUnit);
 }
 

@@ -75,7 +75,7 @@ function asPromised({ job }: RunState, state: StepState): StepState {
 /** A saved answer, and what a command makes anew, such as a report, are taken to break nothing. */
 function isForeign(change: FileChange, step: RunStep, unit: string): boolean {
   const { path, before } = change;
-  return !isAboutFolder(change) && path !== unit && (isWriter(step) || ('run' in step && before !== null));
+  return !isAboutFolder(change) && path !== unit && (isWriter(step) || (!step.agent && before !== null));
 }
 
 function doneIn({ units }: StepState): UnitState[] {

@@ -107,7 +107,7 @@ export class Setup {
       const hint = 'Install that program, or name another command with --setup or as "setup" in .darn/project.yaml.';
       throw new Interrupted('dependency_missing', message, { hint });
     }
-    return failure && { ...failure, message, source: 'run' in step ? 'command' : 'check' };
+    return failure && { ...failure, message, source: step.agent ? 'check' : 'command' };
   }
 
   /** In mode `prompt` the user is asked once for each command. */

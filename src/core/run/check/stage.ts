@@ -3,7 +3,7 @@ import { judge, type Judgement } from '../../verdict/judge';
 import { failuresOf, hasPassed, outcomesIn } from '../../verdict/outcomes';
 import { without } from '../../verdict/verdict';
 import { failureOf } from '../../verdict/words';
-import { netChanges, pathsOf } from '../../workspace/checkout/changes';
+import { changedPaths } from '../../workspace/checkout/changes';
 import type { Bases } from './bases';
 import type { Bench, Check } from './check';
 import type { Comparison } from './comparison';
@@ -33,7 +33,7 @@ export interface Checker {
 /** Runs one check on the work, and as often again as it takes to tell a flake from a failure or a mend. */
 export async function runStage(checker: Checker, check: Check, bench: Bench, given?: CheckRun): Promise<Stage> {
   const { runner, bases } = checker;
-  const changed = pathsOf(netChanges(bench.checkout.changes));
+  const changed = changedPaths(bench.checkout.changes);
   const isOwed = check.step.id !== bench.id.step;
   const looksFirst = !given && !(isOwed && check.namesUnit && check.expect === 'pass') && bases.isWanted(check, bench);
   let base = looksFirst ? await bases.of(check, bench) : given;
@@ -62,7 +62,7 @@ async function pastFlakes(runner: CheckRunner, stage: Stage, bench: Bench, suspe
   const { check, base, toMend, fault } = stage;
   if (!base || !fault || toMend.length === 0 || toMend.length > MOST_FLAKES) return stage;
   const onBase = outcomesIn(base, base);
-  const remembered = suspects ?? ('checkFirst' in check.step ? [] : knownFlakes(runner.log.runsFolder));
+  const remembered = suspects ?? (check.step.checkFirst !== undefined ? [] : knownFlakes(runner.log.runsFolder));
   const mayFlake = (test: Named): boolean =>
     onBase(test) === 'passed' || remembered.some((flake) => nameOf(flake) === nameOf(test));
   if (!toMend.every((result) => result.kind === 'test' && mayFlake(result))) return stage;

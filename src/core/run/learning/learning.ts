@@ -7,7 +7,7 @@ import { abortable, Deadline } from '../../base/time';
 import { hashOf, type FailureLesson } from '../../lessons/lesson';
 import { LessonSession, type Mistake, type UnitBrief } from '../../lessons/session';
 import { getFailureLessonStore } from '../../lessons/store';
-import { PROJECT_CHECK } from '../../pipeline/pipeline';
+import { PROJECT_CHECK, textOfStep } from '../../pipeline/pipeline';
 import { inputValues, renderText, valuesUsed } from '../../pipeline/template';
 import type { ModelRequest, Reply } from '../../providers/provider';
 import type { Attempt } from '../../repair/options';
@@ -118,7 +118,7 @@ export class Learning {
       triedAnother: given && fix && fix.diff !== (await diffOf(this.log.blobs, changes)),
       files: netChanges(changes).map((change) => ({ path: change.path, status: kindOfChange(change) })),
     });
-    if (!mistake || !('agent' in task.step) || !this.session.isNews(mistake)) return;
+    if (!mistake || !task.step.agent || !this.session.isNews(mistake)) return;
     const { id } = task.step;
     const learning = Promise.resolve(this.distilling.get(id)).then(() => this.learn(id, mistake, history));
     this.distilling.set(id, learning);
@@ -150,7 +150,7 @@ export class Learning {
     const shared = this.briefs.get(step) ?? briefOfStep(this.log.state.job, step);
     this.briefs.set(step, shared);
     const { hasFileText, text, ...brief } = shared;
-    if ('run' in step) return { ...brief, file, text };
+    if (!step.agent) return { ...brief, file, text };
     // A file's text says what a unit works on, and not what it is to do.
     return { ...brief, file, text: hasFileText ? text.replace(UNIT_VALUE, () => id.unit) : prompt };
   }
@@ -168,8 +168,8 @@ export class Learning {
     return {
       taskPlan: steps.map(({ step, status }) => ({
         id: step.id,
-        description: oneLine('run' in step ? step.run : step.prompt, 200),
-        agentType: 'run' in step ? 'command' : step.agent,
+        description: oneLine(textOfStep(step), 200),
+        agentType: step.agent ?? 'command',
         dependsOn: step.needs,
         status,
       })),
@@ -184,7 +184,7 @@ function briefOfStep({ inputs, check: projectCheck }: RunSpec, step: RunStep): S
     renderText(template, (name) => (name.startsWith('inputs.') ? inputValues(inputs)(name) : `{{${name}}}`));
   const commands = [step.check ?? step.judgedBy ?? []].flat();
   const check = commands.map((one) => (one === PROJECT_CHECK ? projectCheck : withInputs(one))).join(' && ');
-  if ('run' in step)
+  if (!step.agent)
     return { check: redact(check) || undefined, agent: 'command', text: step.run, step: hashOf(step.run, check) };
 
   const text = step.addedBy ? step.prompt : withInputs(step.prompt);

@@ -23,7 +23,7 @@ export function transcriptsOf(state: RunState): UnitTranscript[] {
       .filter(({ attempts }) => attempts.length > 0)
       .map((unit) => ({
         unit: labelOf({ step: step.id, unit: unit.name }),
-        text: [...unit.attempts.flatMap(told), ...ending(unit, 'run' in step)].join('\n\n'),
+        text: [...unit.attempts.flatMap(told), ...ending(unit, !step.agent)].join('\n\n'),
       })),
   );
 }

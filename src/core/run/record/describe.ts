@@ -1,4 +1,4 @@
-import { oneLine, plural } from '../../base/text';
+import { listed, oneLine, plural } from '../../base/text';
 import { formatDuration } from '../../base/time';
 import { formatUsage } from '../../providers/ledger';
 import type { Level } from '../../base/verdict';
@@ -49,7 +49,7 @@ export function describeEvent(event: RunEvent, run: RunState): string | undefine
     case 'file-changed':
       return `${labelOf(event)}: ${kindOfChange(event.change)} ${event.change.path}`;
     case 'files-restored':
-      return event.paths.length > 0 ? `${labelOf(event)}: put back ${listed(event.paths)}` : undefined;
+      return event.paths.length > 0 ? `${labelOf(event)}: put back ${listed(event.paths, 20)}` : undefined;
     case 'unit-ended':
       return (
         outcomeLines(event)
@@ -147,9 +147,5 @@ export function describeTestEdits({
     oldTestsPass === undefined
       ? 'No check ran the old tests.'
       : `The old tests ${oldTestsPass ? 'still pass' : 'no longer pass'}.`;
-  return testEdits.length > 0 ? `Existing tests were changed: ${listed(testEdits)}. ${verdict}` : '';
-}
-
-function listed(paths: string[], most = 20): string {
-  return paths.slice(0, most).join(', ') + (paths.length > most ? ` and ${paths.length - most} more` : '');
+  return testEdits.length > 0 ? `Existing tests were changed: ${listed(testEdits, 20)}. ${verdict}` : '';
 }

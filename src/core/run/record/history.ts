@@ -2,7 +2,8 @@ import { randomBytes } from 'node:crypto';
 import { appendFileSync, closeSync, existsSync, fstatSync, mkdirSync, openSync, readdirSync, readSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { SurfaceError } from '../../base/errors';
+import { invalid, SurfaceError } from '../../base/errors';
+import { jsonOf } from '../../base/json';
 import { isOwned } from '../../base/owner';
 import { SetUpError } from '../../base/set-up-error';
 import { didYouMean, errnoOf, listed } from '../../base/text';
@@ -69,9 +70,7 @@ export function runFolder(workspace: string, runId?: string): string {
   const ids = listRunIds(workspace);
   const [id, ...others] = runId === undefined ? ids.slice(0, 1) : ids.filter((known) => isMeantBy(known, runId));
   if (id && others.length > 0) {
-    throw new SurfaceError('validation_error', `"${runId}" could be any of ${listed([id, ...others])}.`, {
-      hint: 'Give more of the id.',
-    });
+    throw invalid(`"${runId}" could be any of ${listed([id, ...others])}.`, 'Give more of the id.');
   }
   if (id) return join(runsFolder(workspace), id);
   const message = runId === undefined ? 'This workspace has no run yet.' : `This workspace has no run "${runId}".`;
@@ -147,7 +146,7 @@ export class RunReader {
   private takeIn(most: number): number {
     const bytes = this.newBytes(most);
     const whole = bytes.subarray(0, bytes.lastIndexOf('\n') + 1);
-    for (const line of whole.toString().split('\n')) this.take(parseEvent(line));
+    for (const line of whole.toString().split('\n')) if (line) this.take(jsonOf(line) as RunEvent | undefined);
     this.offset += whole.length;
     return bytes.length;
   }
@@ -180,14 +179,6 @@ export class RunReader {
   private unavailable(why: string): SurfaceError {
     const message = `The journal of run ${basename(this.folder)} ${why}.`;
     return new SurfaceError('session_unavailable', message, { hint: 'Start the pipeline as a new run.' });
-  }
-}
-
-function parseEvent(line: string): RunEvent | undefined {
-  try {
-    return line ? (JSON.parse(line) as RunEvent) : undefined;
-  } catch {
-    return undefined;
   }
 }
 

@@ -1,3 +1,4 @@
+import { jsonOf } from '../../base/json';
 import type { Blobs } from '../../workspace/checkout/blobs';
 import type { UnitId } from './events';
 import type { RunState } from './state';
@@ -41,12 +42,4 @@ export function fieldOf(line: string, name: string): string | undefined {
     value = (holder as Record<string, unknown> | undefined)?.[key];
   }
   return typeof value === 'string' ? value : JSON.stringify(value);
-}
-
-export function jsonOf(line: string): unknown {
-  try {
-    return JSON.parse(line);
-  } catch {
-    return undefined;
-  }
 }

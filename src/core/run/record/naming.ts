@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import { listed, oneLine } from '../../base/text';
-import { netChanges, pathsOf } from '../../workspace/checkout/changes';
+import { changedPaths } from '../../workspace/checkout/changes';
 import type { RunState } from './state';
 
 const SHORT_ID_CHARS = 4;
@@ -31,7 +31,7 @@ export function placeOf({ job: { branch }, changes }: RunState): string {
   const own = changes.filter(({ reverted, isUndone }) => !reverted || isUndone);
   return oneLine(
     listed(
-      pathsOf(netChanges(own)).map((path) => basename(path)),
+      changedPaths(own).map((path) => basename(path)),
       2,
     ),
     60,

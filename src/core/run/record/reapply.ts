@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import {
   afterOf,
   beforeOf,
+  changedPaths,
   changeOf,
   hasBytes,
   isSameVersion,
@@ -60,7 +61,7 @@ export function reapplyRun(options: UndoOptions = {}): Promise<ReapplyResult> {
     const error = await reinstall(state, fits, journal.blobs);
     return {
       runId,
-      reapplied: pathsOf(netChanges(fits)),
+      reapplied: changedPaths(fits),
       skipped: pathsOf(left),
       ...(kept.length > 0 && { keptIn }),
       ...(error && { error }),

@@ -231,7 +231,7 @@ export function redefine(state: StepState, step: RunStep): void {
 }
 
 function byFile(step: RunStep, concurrency: number | undefined): RunStep {
-  if (!('agent' in step) || step.byFile === undefined) return step;
+  if (step.byFile === undefined) return step;
   const { byFile: prompt, ...rest } = step;
   return { concurrency, ...rest, prompt, checkFirst: false, forEach: { findings: step.check ?? [] } };
 }

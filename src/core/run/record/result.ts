@@ -80,7 +80,7 @@ export function resultOf(state: RunState): RunResult {
   const steps = all.map((step): StepResult => {
     const { step: definition, done, failed, skipped, unchanged, passedOver } = step;
     const { id } = definition;
-    const isReviewed = 'agent' in definition && definition.testEdits === 'review';
+    const isReviewed = definition.testEdits === 'review';
     const family = withAdded(state, step);
     const edits = testEditsIn(family);
     const tests = (isReviewed || edits.testEdits.length > 0) && edits;

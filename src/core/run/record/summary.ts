@@ -1,6 +1,6 @@
 import { redactDeep } from '../../base/redact';
 import { ancestorsOf } from '../../pipeline/graph';
-import type { Pipeline, Step } from '../../pipeline/pipeline';
+import { type Pipeline, type Step, writesOrPlans } from '../../pipeline/pipeline';
 import { checkTemplates } from '../schedule/values';
 import { failureGroups } from './causes';
 import { runFolder } from './history';
@@ -49,11 +49,9 @@ export function summaryOf(state: RunState): RunSummary {
 
 /** A command closes a pipeline if it waits for a sweep, and no sweep or writer waits for it. */
 function closingCommand({ steps }: Pipeline, step: Step): string | undefined {
-  if (!('run' in step) || step.forEach || step.optional) return undefined;
+  if (step.agent || step.forEach || step.optional) return undefined;
   const before = ancestorsOf(step, steps);
-  const changers = steps.filter(
-    (other) => other.forEach || ('agent' in other && ['writer', 'planner'].includes(other.agent)),
-  );
+  const changers = steps.filter((other) => other.forEach || writesOrPlans(other));
   const isClosing =
     changers.some(({ id }) => before.has(id)) && !changers.some((other) => ancestorsOf(other, steps).has(step.id));
   return isClosing ? step.run : undefined;

@@ -1,6 +1,6 @@
 import { listed, plural } from '../../base/text';
 import { Repository } from '../../workspace/checkout/branch/repository';
-import { netChanges, pathsOf } from '../../workspace/checkout/changes';
+import { changedPaths } from '../../workspace/checkout/changes';
 import type { BranchSpec, RunError } from './events';
 import { type RunState, standing } from './state';
 import { unitsWithBranches } from './unit-branches';
@@ -42,7 +42,7 @@ export async function undoBranch(state: RunState, { name, base, isPerUnit, exist
     left: state.commits.filter((one) => kept.has(one)).length,
     isDeleted,
   };
-  const restored = pathsOf(netChanges(standing(changes)));
+  const restored = changedPaths(standing(changes));
   if (!foreign || removed.length === own.size) return { branch, restored };
   const message =
     branch.left > 0
@@ -65,7 +65,7 @@ async function undoUnitBranches(state: RunState, repository: Repository, name: s
       continue;
     }
     await repository.move(branch, tip, undefined);
-    for (const path of pathsOf(netChanges(unlanded))) restored.add(path);
+    for (const path of changedPaths(unlanded)) restored.add(path);
     removed++;
   }
   const branch = { name, removed, left: moved.length, isDeleted: removed > 0 && moved.length === 0 };

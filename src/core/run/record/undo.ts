@@ -1,5 +1,5 @@
 import { isAbsolute, relative, resolve, sep } from 'node:path';
-import { SurfaceError } from '../../base/errors';
+import { invalid, SurfaceError } from '../../base/errors';
 import { didYouMean, plural } from '../../base/text';
 import { Deadline, TimedOut } from '../../base/time';
 import {
@@ -149,9 +149,10 @@ export async function withTurn<T>(
 }
 
 export function notByFile(runId: string): SurfaceError {
-  return new SurfaceError('validation_error', `The work of run ${runId} is on a branch, and not in your files.`, {
-    hint: 'Undo the whole run, or revert one commit with git.',
-  });
+  return invalid(
+    `The work of run ${runId} is on a branch, and not in your files.`,
+    'Undo the whole run, or revert one commit with git.',
+  );
 }
 
 /** The steps from what the run left to the files with some of its hunks reverted. They hold nothing of the user's. */

@@ -68,13 +68,13 @@ export function eachFileRequest(
   const asking = { agent: 'ask', prompt: '{{inputs.instruction}}\n\n{{file.path}}:\n{{file.text}}', saveAs } as const;
   const adapt = (step: Step): Step =>
     step.forEach
-      ? {
+      ? ({
           ...step,
           ...(from && { forEach: { run: from } }),
           ...(saveAs && asking),
           ...((check || saveAs) && { check, expect: undefined }),
           ...(concurrency && { concurrency }),
-        }
+        } as Step)
       : step;
   return {
     pipeline: { ...pipeline, steps: pipeline.steps.map(adapt) },

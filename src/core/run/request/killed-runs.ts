@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { isSurfaceError } from '../../base/errors';
 import { listed } from '../../base/text';
-import { netChanges, pathsOf } from '../../workspace/checkout/changes';
+import { changedPaths } from '../../workspace/checkout/changes';
 import { turnsFor } from '../../workspace/checkout/checkouts';
 import { uncommittedIn } from '../../workspace/checkout/git';
 import { wasCutShort } from '../../workspace/checkout/watch-record';
@@ -21,7 +21,7 @@ export async function clearKilledRuns({
   for (const runId of listRunIds(workspace).filter((id) => wasCutShort(join(runsFolder(workspace), id)))) {
     await withRun(workspace, runId, async (journal, state) => {
       if (state.job.verifies) return;
-      const paths = pathsOf(netChanges(unfinishedIn(journal.folder).changes));
+      const paths = changedPaths(unfinishedIn(journal.folder).changes);
       const uncommitted = paths.length > 0 ? await uncommittedIn(workspace) : undefined;
       // What the user has committed since is theirs.
       if (!paths.some((path) => uncommitted?.has(path) ?? true)) return;

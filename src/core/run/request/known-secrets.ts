@@ -6,7 +6,7 @@ import type { RunSpec } from '../record/events';
 
 /** Has redaction learn each value that a run's commands can reach, and whose name or place shows it to be a secret. */
 export function learnSecrets(workspace: string, { pipeline, inputs, check, setup }: RunSpec): void {
-  const commands = pipeline.steps.flatMap((step) => ['run' in step ? step.run : step.allow, step.check, step.setup]);
+  const commands = pipeline.steps.flatMap((step) => [step.run, step.allow, step.check, step.setup]);
   const named = Object.entries({ ...process.env, ...inputs }).map(
     ([name, value]) => `${name}=${value} ${name}="${value}"`,
   );

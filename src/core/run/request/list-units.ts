@@ -1,5 +1,6 @@
 import { realpathSync } from 'node:fs';
-import { SurfaceError } from '../../base/errors';
+import { invalid, SurfaceError } from '../../base/errors';
+import { jsonOf } from '../../base/json';
 import { redact } from '../../base/redact';
 import { oneLine, plural } from '../../base/text';
 import { pacer } from '../../base/time';
@@ -9,7 +10,7 @@ import { hashOf } from '../../workspace/checkout/blobs';
 import { expandFiles } from '../../workspace/search/expand';
 import { fileNamedBy } from '../../workspace/search/named-file';
 import type { Listing, PassedOver, RunSpec, RunStep } from '../record/events';
-import { fieldOf, type Item, jsonOf } from '../record/items';
+import { fieldOf, type Item } from '../record/items';
 
 const MAX_ITEMS = 100_000;
 const MAX_LINE_CHARS = 2 ** 20;
@@ -93,5 +94,5 @@ function assertSavedApart({ inputs }: RunSpec, step: RunStep, items: Map<string,
 }
 
 function bad({ id }: RunStep, what: string, hint = 'Have it print one item a line, and nothing else.'): SurfaceError {
-  return new SurfaceError('validation_error', `The list of step "${id}" ${what}.`, { hint });
+  return invalid(`The list of step "${id}" ${what}.`, hint);
 }

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { isSurfaceError, SurfaceError } from '../../base/errors';
+import { invalid, isSurfaceError, SurfaceError } from '../../base/errors';
+import { jsonOf } from '../../base/json';
 import { hasRedaction } from '../../base/redact';
 import { checkShape } from '../../base/shape';
 import { oneLine } from '../../base/text';
@@ -13,7 +14,6 @@ import { Repository } from '../../workspace/checkout/branch/repository';
 import { textOrNothing } from '../../workspace/files/disk';
 import type { RunSpec } from '../record/events';
 import { listRunIds, readRun } from '../record/history';
-import { jsonOf } from '../record/items';
 import type { RunResult } from '../record/result';
 import { summaryOf } from '../record/summary';
 import { summarySchema } from '../record/summary-schema';
@@ -150,8 +150,4 @@ function checkingJob(shards: RunSummary[], given: MergeOptions['check']): RunSpe
   });
   const known = union(shards.map((shard) => shard.known ?? []));
   return { pipeline, inputs: Object.fromEntries(inputs), items, known, mode: 'off' };
-}
-
-function invalid(message: string, hint: string): SurfaceError {
-  return new SurfaceError('validation_error', message, { hint });
 }

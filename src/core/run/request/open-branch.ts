@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
-import { SurfaceError } from '../../base/errors';
-import { listSourceOf, maySweep, ticketsPathOf } from '../../pipeline/pipeline';
+import { invalid, SurfaceError } from '../../base/errors';
+import { listSourceOf, maySweep, ticketsPathOf, writesOrPlans } from '../../pipeline/pipeline';
 import { inputValues, isUnitValue, renderText, valuesUsed } from '../../pipeline/template';
 import { reachOf } from '../../workspace/protect/reach';
 import { gitSaid, Repository } from '../../workspace/checkout/branch/repository';
@@ -64,9 +64,7 @@ export async function branchFor(workspace: string, job: RunSpec, request: RunReq
   if (used.some(isUnitValue)) {
     const sweeps = job.pipeline.steps.filter(maySweep);
     const changesMore = job.pipeline.steps.some(
-      (step) =>
-        step.needs.includes(sweeps[0]?.id ?? '') ||
-        (!maySweep(step) && 'agent' in step && ['writer', 'planner'].includes(step.agent)),
+      (step) => step.needs.includes(sweeps[0]?.id ?? '') || (!maySweep(step) && writesOrPlans(step)),
     );
     if (sweeps.length !== 1 || changesMore)
       throw invalid(
@@ -92,10 +90,6 @@ async function branchToFollow(workspace: string, { job: { branch } }: RunState):
   if (branch.isPerUnit) throw invalid('That run made a branch for each unit.', 'Name the branch to follow up.');
   const current = await (await Repository.around(workspace)).run(['branch', '--show-current']);
   return current === branch.name ? undefined : branch.name;
-}
-
-function invalid(message: string, hint: string): SurfaceError {
-  return new SurfaceError('validation_error', message, { hint });
 }
 
 /** Checks out what the run has come to. Nothing for a run that works in the workspace. */
@@ -145,10 +139,10 @@ async function tipToWorkFrom(
 async function filesForCommands(repository: Repository, workspace: string, job: RunSpec): Promise<Needed> {
   const commands = job.pipeline.steps.flatMap((step) => {
     const list = listSourceOf(step);
-    const own = 'run' in step ? [step.run] : (step.allow ?? []);
+    const own = [step.run ?? step.allow ?? []].flat();
     return [...own, ...(list && 'run' in list ? [list.run] : []), ...checkTemplates({ job }, step.check)];
   });
-  if (commands.length === 0 && !job.pipeline.steps.some((step) => 'agent' in step && step.agent !== 'ask'))
+  if (commands.length === 0 && !job.pipeline.steps.some((step) => step.agent && step.agent !== 'ask'))
     return listForCopy(repository.top, []);
   const { top } = repository;
   const [roots, tracked] = await Promise.all([othersIn(repository), repository.run(['ls-files', '-z'])]);
@@ -159,9 +153,10 @@ async function filesForCommands(repository: Repository, workspace: string, job: 
     (commands.length > 0 && obstacleToCommands(top, fieldsOf(tracked), { ...reach, files })) ||
     (isTooLarge(others) && TOO_LARGE);
   if (!why) return others;
-  throw new SurfaceError('validation_error', `The run cannot work on a branch, because ${why}.`, {
-    hint: 'Switch to a new branch yourself, and run it there in place.',
-  });
+  throw invalid(
+    `The run cannot work on a branch, because ${why}.`,
+    'Switch to a new branch yourself, and run it there in place.',
+  );
 }
 
 async function noticesOn(repository: Repository): Promise<string[]> {

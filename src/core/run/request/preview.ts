@@ -51,7 +51,7 @@ export async function previewRun(options: RunOptions): Promise<RunPreview> {
 async function previewStep({ workspace, settings }: Host, job: RunSpec, step: RunStep): Promise<StepPreview> {
   const lines = job.items?.[step.id];
   if (!job.files && !lines && listSourceOf(step)) {
-    return { id: step.id, units: [], passedOver: [], isListed: false, tokens: 0, costUsd: 'run' in step ? 0 : null };
+    return { id: step.id, units: [], passedOver: [], isListed: false, tokens: 0, costUsd: step.agent ? null : 0 };
   }
   const tickets = lines && { units: [...(await listItems(workspace, job, step, lines)).items.keys()], passedOver: [] };
   const { units, passedOver } =
@@ -62,7 +62,7 @@ async function previewStep({ workspace, settings }: Host, job: RunSpec, step: Ru
         return { units: [], passedOver: [] };
       throw error;
     }));
-  if ('run' in step) return { id: step.id, units, passedOver, tokens: 0, costUsd: 0 };
+  if (!step.agent) return { id: step.id, units, passedOver, tokens: 0, costUsd: 0 };
   const [model] = step.models ?? settings.models;
   const sizes = units.map((file) =>
     file && !lines ? statSync(join(workspace, file)).size / CHARS_PER_TOKEN : undefined,

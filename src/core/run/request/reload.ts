@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { isSurfaceError, SurfaceError } from '../../base/errors';
+import { invalid, isSurfaceError, SurfaceError } from '../../base/errors';
 import { redactDeep } from '../../base/redact';
 import { plural } from '../../base/text';
 import { loadPipeline } from '../../pipeline/catalog';
@@ -23,7 +23,7 @@ export function reloadSpec({ job, workspace, steps, runId }: RunState, given: Re
     const next = pipeline.steps.find(({ id }) => id === step.id);
     if (next && maySweep(next)) continue;
     const message = `Step "${step.id}" has finished ${plural(done, 'unit')}, and the pipeline no longer has ${next ? 'its forEach' : 'it'}.`;
-    throw new SurfaceError('validation_error', message, { hint: 'Put it back, or start a new run.' });
+    throw invalid(message, 'Put it back, or start a new run.');
   }
   const kept = Object.entries(job.inputs).filter(
     // An input that was left at its default follows the new default.

@@ -1,4 +1,4 @@
-import { SurfaceError } from '../../base/errors';
+import { invalid, SurfaceError } from '../../base/errors';
 import type { RepairMode } from '../../base/failure';
 import { loadPipeline } from '../../pipeline/catalog';
 import { resolveInputs } from '../../pipeline/inputs';
@@ -13,6 +13,7 @@ import {
   type Step,
   ticketsPathOf,
   usesProjectCheck,
+  writesOrPlans,
 } from '../../pipeline/pipeline';
 import { inputValues, renderText } from '../../pipeline/template';
 import { hasRedaction } from '../../base/redact';
@@ -20,7 +21,7 @@ import { SetUpError } from '../../base/set-up-error';
 import { clipMiddle } from '../../base/text';
 import { type Isolation, ISOLATIONS } from '../../base/settings';
 import type { Expectation } from '../../base/verdict';
-import { netChanges, pathsOf } from '../../workspace/checkout/changes';
+import { changedPaths } from '../../workspace/checkout/changes';
 import { resolveInside } from '../../workspace/files/guard';
 import { Refusal } from '../../workspace/files/refusal';
 import { projectOf } from '../../workspace/project-file';
@@ -173,13 +174,7 @@ export function recoverSpec(
 ): RunSpec {
   const commands = (pipeline: Pipeline): string =>
     pipeline.steps
-      .map((step) => [
-        step.check,
-        step.setup,
-        'format' in step && step.format,
-        'run' in step && step.run,
-        Object.values(listSourceOf(step) ?? {}),
-      ])
+      .map((step) => [step.check, step.setup, step.format, step.run, Object.values(listSourceOf(step) ?? {})])
       .join();
   const pipeline =
     job.path && hasRedaction(commands(job.pipeline))
@@ -235,7 +230,7 @@ export function projectCheck({ steps }: Pipeline, given: RunSpec['check'], works
   const stages = commands.length > 0 ? commands : (projectOf(workspace).check ?? []);
   const check = stages.length > 1 ? stages : stages[0];
   const needsOne = (step: Step): boolean =>
-    Boolean(step.prove || ('agent' in step && step.checkFirst)) || findingsCommandsOf(step).length > 0;
+    Boolean(step.prove || step.checkFirst) || findingsCommandsOf(step).length > 0;
   if (check || !checked.some(needsOne)) return check;
   throw new SetUpError('not_found', 'No test command was found for this project.', {
     about: 'check',
@@ -254,11 +249,10 @@ function rightsIn(request: RunRequest, earlier: Rights = {}): Rights | undefined
 
 /** The result is checked as a whole, so a flag's value meets the same rules as a pipeline's. */
 export function withRights(pipeline: Pipeline, rights: Rights | undefined): Pipeline {
-  const writes = (step: Step): boolean => 'agent' in step && ['writer', 'planner'].includes(step.agent);
   const { expect, concurrency, ...ofWriters } = rights ?? {};
   const steps = pipeline.steps.map((step) => ({
     ...step,
-    ...(writes(step) && ofWriters),
+    ...(writesOrPlans(step) && ofWriters),
     ...(step.check && expect && { expect }),
     ...(maySweep(step) && concurrency && { concurrency }),
   }));
@@ -270,7 +264,7 @@ function backgroundOf(earlier: RunState, branch: string | undefined): string {
   if (own)
     return clipMiddle(`This follows up earlier work on this branch, which was for: ${own.name}\n${own.output}`, 3000);
   const asked = earlier.job.inputs.goal ?? earlier.name;
-  const files = pathsOf(netChanges(standing(earlier.changes)));
+  const files = changedPaths(standing(earlier.changes));
   const reports = [...earlier.steps.values()].map((step) => `- ${step.step.id} (${step.status}): ${outputOf(step)}`);
   const account = `This follows up an earlier run, which was asked: ${asked}\nIt changed: ${files.join(', ') || 'nothing'}`;
   return clipMiddle([earlier.job.background, account, ...reports].filter(Boolean).join('\n'), 3000);
@@ -279,8 +273,4 @@ function backgroundOf(earlier: RunState, branch: string | undefined): string {
 function checkedMode(mode: RepairMode): RepairMode {
   if (['auto', 'prompt', 'off'].includes(mode)) return mode;
   throw invalid(`There is no mode "${mode}".`, 'Use auto, prompt or off.');
-}
-
-function invalid(message: string, hint: string): SurfaceError {
-  return new SurfaceError('validation_error', message, { hint });
 }

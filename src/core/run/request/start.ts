@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import { isSurfaceError, SurfaceError, toErrorEnvelope } from '../../base/errors';
+import { invalid, isSurfaceError, SurfaceError, toErrorEnvelope } from '../../base/errors';
 import type { Interrupted } from '../../base/failure';
 import { maySweep, usesProjectCheck } from '../../pipeline/pipeline';
 import { openProvider } from '../../providers/catalog';
@@ -96,7 +96,7 @@ export async function resumeRun(options: ResumeOptions = {}): Promise<RunResult>
     }
     if (state.job.verifies) {
       const message = `Run ${state.runId} only judged work, so it has nothing to resume.`;
-      throw new SurfaceError('validation_error', message, { hint: 'Verify again, or name another run.' });
+      throw invalid(message, 'Verify again, or name another run.');
     }
     state.workspace = given.workspace;
     const units = options.group === undefined ? options.units : unitsOfGroup(state, options.group);
@@ -174,9 +174,7 @@ function takeUnredacted(state: RunState, job: RunSpec): void {
 
 function assertHasBatch({ pipeline }: RunSpec, { limit }: SweepOptions): void {
   if (limit === undefined || pipeline.steps.some(maySweep)) return;
-  throw new SurfaceError('validation_error', `"${pipeline.name}" has no forEach step, so it takes no limit.`, {
-    hint: 'Leave that out.',
-  });
+  throw invalid(`"${pipeline.name}" has no forEach step, so it takes no limit.`, 'Leave that out.');
 }
 
 function capsOf({ settings }: HostOptions): Caps {
@@ -190,7 +188,7 @@ function capsOf({ settings }: HostOptions): Caps {
 async function hostFor(host: Host, job: RunSpec): Promise<Host> {
   const { pipeline, caps } = job;
   learnSecrets(host.workspace, job);
-  const agents = pipeline.steps.filter((step) => 'agent' in step).filter(() => !job.verifies);
+  const agents = pipeline.steps.filter((step) => step.agent && !job.verifies);
   const needsDefault = agents.some((step) => !step.models);
   let settings = { ...host.settings, ...caps };
   if (needsDefault && settings.models.length === 0)

@@ -1,11 +1,11 @@
 import { join, parse } from 'node:path';
-import { SurfaceError } from '../../base/errors';
+import { invalid, SurfaceError } from '../../base/errors';
+import { jsonOf } from '../../base/json';
 import { isRecord } from '../../base/shape';
 import { oneLine, plural } from '../../base/text';
 import { readUserFile } from '../../base/user-file';
 import { statOf } from '../../workspace/checkout/versions';
 import { entriesOf } from '../../workspace/files/disk';
-import { jsonOf } from '../record/items';
 
 /** One item of a backlog. Its fields are the values `item.id`, `item.title` and `item.body`. */
 export interface Ticket {
@@ -146,5 +146,5 @@ function dedented(lines: string[]): string {
 const HINT = 'Give a Markdown list, a folder with a .md or .txt file for each task, or JSON with a title for each.';
 
 function bad(source: string, what: string, hint = HINT): SurfaceError {
-  return new SurfaceError('validation_error', `${source} ${what}.`, { hint });
+  return invalid(`${source} ${what}.`, hint);
 }

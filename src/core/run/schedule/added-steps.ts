@@ -41,7 +41,7 @@ export function revisionSteps(
 ): RunStep[] | undefined {
   const round = (reviewer.round ?? 0) + 1;
   const writer = [...steps.values()]
-    .flatMap(({ step, status }) => (status === 'done' && 'agent' in step && step.agent === 'writer' ? [step] : []))
+    .flatMap(({ step, status }) => (status === 'done' && step.agent === 'writer' ? [step] : []))
     .at(-1);
   if (!writer || round > MAX_ROUNDS || job.mode === 'off') return undefined;
   const root = reviewer.id.split('/')[0] ?? '';

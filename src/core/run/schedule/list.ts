@@ -1,4 +1,4 @@
-import { SurfaceError } from '../../base/errors';
+import { invalid, SurfaceError } from '../../base/errors';
 import type { Result } from '../../base/results';
 import { Deadline } from '../../base/time';
 import { findingsCommandsOf, type ListSource, listSourceOf, timeoutOf } from '../../pipeline/pipeline';
@@ -45,8 +45,7 @@ async function findUnits(run: Run, step: RunStep): Promise<Listing> {
 async function linesOf(run: Run, step: RunStep, source: ListSource, findings: Result[]): Promise<string[]> {
   if ('findings' in source) return findings.flatMap(({ file }) => file ?? []);
   const split = (bytes: Buffer): string[] => new TextDecoder().decode(bytes).split(/\r?\n/);
-  if ('tickets' in source)
-    throw new SurfaceError('validation_error', 'A backlog is read when its run starts.', { hint: 'Start a new run.' });
+  if ('tickets' in source) throw invalid('A backlog is read when its run starts.', 'Start a new run.');
   if ('run' in source) return split(await outputOf(run, step, source.run));
   const from = run.log.state.steps.get(source.step);
   if (from?.status !== 'done') {
@@ -57,7 +56,7 @@ async function linesOf(run: Run, step: RunStep, source: ListSource, findings: Re
     split(data ? run.log.blobs.get(data) : Buffer.from(output)),
   );
   // A model puts a list in a code block.
-  return 'agent' in from.step ? lines.filter((line) => !line.startsWith('```')) : lines;
+  return from.step.agent ? lines.filter((line) => !line.startsWith('```')) : lines;
 }
 
 async function outputOf(run: Run, step: RunStep, template: string): Promise<Buffer> {

@@ -95,7 +95,7 @@ async function runStep(run: Run, state: StepState): Promise<void> {
 async function startStep(run: Run, state: StepState): Promise<{ leavesSome: boolean }> {
   const { shard, branch } = run.log.state.job;
   // A trial, a shard and a branch for each unit are about files, so the whole is not tried first.
-  if ('byFile' in state.step && (run.sweep.isTrial || shard || branch?.isPerUnit)) divide(run, state.step);
+  if (state.step.byFile !== undefined && (run.sweep.isTrial || shard || branch?.isPerUnit)) divide(run, state.step);
   // A resumed step keeps the units that it began with, so that its own output never becomes its input.
   const listing = state.isListed ? { units: [], passedOver: state.passedOver } : await listUnits(run, state.step);
   run.log.emit({ type: 'step-started', step: state.step.id, ...listing });

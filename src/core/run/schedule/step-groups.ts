@@ -25,18 +25,18 @@ export function completesGroup(state: RunState, step: RunStep): boolean {
 
 export function isRevision({ steps }: RunState, step: RunStep): boolean {
   const root = steps.get(groupOf(step) ?? '')?.step;
-  return root !== undefined && 'agent' in root && root.agent === 'reviewer';
+  return root?.agent === 'reviewer';
 }
 
 export function isWriter(step: RunStep): boolean {
-  return 'agent' in step && step.agent === 'writer';
+  return step.agent === 'writer';
 }
 
 /** Whether a reviewer will see this step's work before the run can succeed. */
 export function isReviewed({ job: { pipeline } }: RunState, step: RunStep): boolean {
   const root = rootOf(step);
   return pipeline.steps.some((other) => {
-    const isReviewer = 'agent' in other && other.agent === 'reviewer' && !other.optional && !other.forEach;
+    const isReviewer = other.agent === 'reviewer' && !other.optional && !other.forEach;
     return isReviewer && (other.id === root || ancestorsOf(other, pipeline.steps).has(root));
   });
 }

@@ -1,4 +1,4 @@
-import { SurfaceError } from '../../base/errors';
+import { invalid } from '../../base/errors';
 import { Interrupted } from '../../base/failure';
 import { plural } from '../../base/text';
 import type { UnitId } from '../record/events';
@@ -20,7 +20,7 @@ export class Sweep {
     for (const name of ['limit', 'maxFailures'] as const) {
       const value = options[name] ?? 1;
       if (Number.isInteger(value) && value > 0) continue;
-      throw new SurfaceError('validation_error', `${name} must be a whole number above 0.`, { hint: 'Correct it.' });
+      throw invalid(`${name} must be a whole number above 0.`, 'Correct it.');
     }
   }
 

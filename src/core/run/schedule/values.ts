@@ -40,8 +40,8 @@ export function namesUnit(template: string): boolean {
 /** Whether a later step passes this one's output to a command, or takes its list from it. */
 export function isOutputPassedOn({ job }: RunState, { id }: RunStep): boolean {
   return job.pipeline.steps.some((step) => {
-    const list = listSourceOf(step) ?? {};
-    const commands = [[step, list].flatMap((some) => ('run' in some ? String(some.run) : [])), step.check ?? []].flat();
+    const list = listSourceOf(step) ?? { step: '' };
+    const commands = [step.run, 'run' in list && list.run, step.check].flatMap((command) => command || []);
     return (
       ('step' in list && list.step === id) || commands.some((text) => valuesUsed(text).includes(`steps.${id}.output`))
     );

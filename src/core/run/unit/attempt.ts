@@ -58,10 +58,10 @@ async function workAndLand(unit: Unit, goal: string, conflicts = 0): Promise<Wor
 
 async function mayStartAgain(unit: Unit, failure: Failure, conflicts: number): Promise<boolean> {
   const { step } = unit.task;
-  const isReviewer = 'agent' in step && step.agent === 'reviewer';
+  const isReviewer = step.agent === 'reviewer';
   const maxRepairs = step.maxRepairs ?? unit.settings.maxRepairs;
   if (isReviewer || unit.questions.mode === 'off' || maxRepairs === 0 || conflicts >= MAX_CONFLICTS) return false;
-  return approveRepair(unit, { kind: 'repair', strategy: 'run' in step ? 'retry-tool' : 're-prompt', failure });
+  return approveRepair(unit, { kind: 'repair', strategy: step.agent ? 're-prompt' : 'retry-tool', failure });
 }
 
 /** Whatever is not a failure of the attempt ends the unit, and a bug or a full disk ends the run. */

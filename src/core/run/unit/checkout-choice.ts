@@ -1,6 +1,6 @@
 import { isDiskFull } from '../../base/platform';
 import { type Isolation, type Settings, splitModel } from '../../base/settings';
-import { concurrencyOf } from '../../pipeline/pipeline';
+import { concurrencyOf, writesOrPlans } from '../../pipeline/pipeline';
 import { agentEntry } from '../../providers/catalog';
 import { reachOf } from '../../workspace/protect/reach';
 import type { Checkout } from '../../workspace/checkout/checkout';
@@ -90,7 +90,7 @@ export class CheckoutChoice {
   private isolationOf(step: RunStep): Isolation | undefined {
     const { job } = this.log.state;
     const asked = job.isolation ?? step.isolation;
-    if (!('run' in step)) return asked ?? this.settings.isolation ?? 'auto';
+    if (step.agent) return asked ?? this.settings.isolation ?? 'auto';
     // A command's ignored output, such as a build, is of use only in the workspace.
     return step.isolation === 'copy' ? asked : job.branch && step.forEach ? (asked ?? 'auto') : 'none';
   }
@@ -100,7 +100,7 @@ export class CheckoutChoice {
     if (step.addedBy !== undefined || isWriter(step) || (step.forEach && this.log.state.job.branch?.isPerUnit))
       return true;
     // A commit must hold the changes of one unit alone.
-    if ('run' in step) return isolation === 'copy' || this.log.state.job.branch !== undefined;
+    if (!step.agent) return isolation === 'copy' || this.log.state.job.branch !== undefined;
     const checks = checkTemplates(this.log.state, step.check);
     // A planner checks the base before anyone is paid.
     if (step.agent === 'planner') return checks.length > 0;
@@ -114,15 +114,14 @@ export class CheckoutChoice {
       settings,
       log: { state },
     } = this;
-    if ('run' in step) return false;
+    if (!step.agent) return false;
     const hasAgent = (step.models ?? settings.models).some((model) => agentEntry(splitModel(model).provider, settings));
     const mayRunAny = state.job.mode === 'prompt' || sandboxOf(settings, state, step) !== undefined;
     return hasAgent || mayRunAny || this.commandsOf(step).length > 0;
   }
 
   private commandsOf(step: RunStep): string[] {
-    const own = 'run' in step ? [step.run] : [step.allow ?? [], step.format ?? []].flat();
-    return [...own, ...this.checksOf(step)];
+    return [step.run, step.allow, step.format, this.checksOf(step)].flatMap((command) => command ?? []);
   }
 
   private checksOf(step: RunStep): string[] {
@@ -133,7 +132,7 @@ export class CheckoutChoice {
     const { state } = this.log;
     if (concurrencyOf(step) > 1 && (state.steps.get(step.id)?.units.size ?? 0) > 1) return true;
     return peersOf(state, step).some(({ step: other, status }) => {
-      const writes = 'run' in other || other.agent === 'writer' || other.agent === 'planner';
+      const writes = !other.agent || writesOrPlans(other);
       return writes && (status === 'pending' || status === 'running');
     });
   }

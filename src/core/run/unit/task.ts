@@ -58,7 +58,7 @@ export function outlineOf({ state, blobs }: Records, step: RunStep, id: UnitId):
     file: item?.file,
     hasFailingTests: item?.hasFailingTests,
     checks: checksOf(state, step, values, step.check ?? step.judgedBy).map(({ command }) => command),
-    only: 'agent' in step ? step.only?.map((glob) => renderText(glob, literal)) : undefined,
+    only: step.only?.map((glob) => renderText(glob, literal)),
   };
 }
 
@@ -70,7 +70,7 @@ export function taskOf({ state, blobs }: Records, step: RunStep, id: UnitId, roo
   const data = valuesOf({ state, item, blobs, fileText: () => textOrNothing(join(root, id.unit)) });
   const freshPrompt = (results: Result[] = []): string => {
     const findings = (): string => describeResults(results, SHOWN_FINDINGS).join('\n\n');
-    if ('run' in step) return '';
+    if (!step.agent) return '';
     return step.addedBy ? step.prompt : renderText(step.prompt, valuesOf({ ...source, findings }));
   };
   try {
@@ -82,7 +82,7 @@ export function taskOf({ state, blobs }: Records, step: RunStep, id: UnitId, roo
       file: item?.hasFailingTests ? undefined : item?.file,
       checks,
       judgedBy: step.judgedBy && !step.check ? checksOf(state, step, data, step.judgedBy) : checks,
-      command: 'run' in step ? renderCommand(step.run, data) : undefined,
+      command: step.run && renderCommand(step.run, data),
       prompt: freshPrompt(),
       freshPrompt,
       saveAs: step.saveAs && files.locate(renderText(step.saveAs, shown)).relative,

@@ -67,7 +67,7 @@ export function openUnit(run: Run, step: RunStep, id: UnitId, checkout: Checkout
   const shellIn = (tree: Checkout): GuardedShell => shellFor(run, step, tree, protectedFiles);
   const benchIn = (tree: Checkout): Bench => ({ id, checkout: tree, shell: shellIn(tree), protectedFiles });
   const shell = shellIn(checkout);
-  const allowed = [...new Set([...(('agent' in step && step.allow) || []), ...outline.checks])];
+  const allowed = [...new Set([...(step.allow ?? []), ...outline.checks])];
   const report = (text: string): void => log.emit({ type: 'activity', ...id, text });
   const access = new Access({
     checkout,
@@ -83,7 +83,7 @@ export function openUnit(run: Run, step: RunStep, id: UnitId, checkout: Checkout
     newProblems,
   });
   const rights = { only: outline.only, allowed, isChecked: outline.checks.length > 0, isSandboxed: shell.isSandboxed };
-  const rules = 'agent' in step ? describeRules(step, rights) : '';
+  const rules = step.agent ? describeRules(step, rights) : '';
 
   const task = taskOf(log, step, id, checkout.root, access.files);
   const own = { task, attempts, checkout, access, rules, calls, questions, benchIn, slots };
@@ -99,7 +99,7 @@ export function openUnit(run: Run, step: RunStep, id: UnitId, checkout: Checkout
     checkouts,
     commits,
   };
-  if ('agent' in step) calls.agentAccess = agentAccessOf(unit, host, checkouts);
+  if (step.agent) calls.agentAccess = agentAccessOf(unit, host, checkouts);
   return unit;
 }
 
@@ -109,7 +109,7 @@ function protectionOf(
   { file, hasFailingTests, checks, only }: Outline,
   checkout: Checkout,
 ): ProtectedFiles {
-  const { protect, testEdits } = 'agent' in step ? step : {};
+  const { protect, testEdits } = step;
   const isListedByCheck = findingsCommandsOf(step).length > 0;
   const others = stepsOwed(state).filter((other) => other.step.id !== step.id);
   return new ProtectedFiles({

@@ -1,4 +1,4 @@
-import { SurfaceError } from '../../base/errors';
+import { invalid } from '../../base/errors';
 import { parsePipelineValue } from '../../pipeline/parse';
 import { PROJECT_CHECK } from '../../pipeline/pipeline';
 import { baseCommit, changedOutside, changesSince } from '../../workspace/checkout/since-commit';
@@ -26,8 +26,7 @@ const UNKNOWN_TASK = 'Somebody else made this change, and did not say why.';
 /** Judges the workspace's files against a commit, in a run of one step that changes none of them. */
 export async function verifyChanges(options: VerifyOptions = {}): Promise<RunResult> {
   const root = realWorkspace(options.workspace);
-  if (options.base?.trim() === '')
-    throw new SurfaceError('validation_error', 'The base is empty.', { hint: 'Name a branch or a commit.' });
+  if (options.base?.trim() === '') throw invalid('The base is empty.', 'Name a branch or a commit.');
   const commit = await baseCommit(root, options.base?.trim());
   if (!commit) return verifyAgainst(undefined, options);
   const base: Base = {

@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto';
+import { jsonOf } from '../../base/json';
 import { isRecord } from '../../base/shape';
 import { withoutThoughts } from '../../base/thoughts';
 import type { ModelRequest, Reply, ToolCall } from '../../providers/provider';
-import { asCall, callsInText, parsed } from './text-calls';
+import { asCall, callsInText } from './text-calls';
 
 /**
  * A reply in the one form that agents handle, however its model and server spelt it: no thoughts in the text, each tool
@@ -26,7 +27,7 @@ export function cleanReply(reply: Reply, { tools = [], messages }: ModelRequest)
 function cleanCall(call: ToolCall, names: string[]): ToolCall {
   const bare = call.name.replace(/^\w+[.:]/, '').replace(/<\|.*/, '');
   const name = names.find((known) => known === bare.trim().toLowerCase()) ?? call.name;
-  const given = parsed(call.input);
+  const given = jsonOf(call.input);
   const input = unwrapped(given);
   return { ...call, name, input: input === given || !isRecord(input) ? call.input : JSON.stringify(input) };
 }
@@ -34,7 +35,7 @@ function cleanCall(call: ToolCall, names: string[]): ToolCall {
 /** Arguments come encoded twice, as a list of one, or inside a second copy of the call. */
 function unwrapped(value: unknown, depth = 0): unknown {
   if (depth > 4) return value;
-  if (typeof value === 'string') return unwrapped(parsed(value), depth + 1);
+  if (typeof value === 'string') return unwrapped(jsonOf(value), depth + 1);
   if (Array.isArray(value) && value.length === 1) return unwrapped(value[0], depth + 1);
   const inner = asCall(value)?.input;
   return inner === undefined ? value : unwrapped(inner, depth + 1);

@@ -1,4 +1,5 @@
 // Tool calls that a server did not recognise, and passed on as the text of the answer.
+import { jsonOf } from '../../base/json';
 import { isRecord } from '../../base/shape';
 import { isInCodeBlock } from '../../base/thoughts';
 import type { ToolCall } from '../../providers/provider';
@@ -58,14 +59,6 @@ export function asCall(value: unknown): { name?: string; input: unknown } | unde
   return key && isOnlyCall ? { name, input: value[key] } : undefined;
 }
 
-export function parsed(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
 /** Nothing, unless all of `text` is calls and their tags. */
 function callsFrom(text: string): Call[] | undefined {
   const calls: Call[] = [];
@@ -84,7 +77,7 @@ function callsFrom(text: string): Call[] | undefined {
     }
     const [name] = take(NAMED) ?? [];
     const json = jsonAt(text, at);
-    const found = name ? [{ name, input: json }] : callsInJson(parsed(json));
+    const found = name ? [{ name, input: json }] : callsInJson(jsonOf(json));
     if (!json || !found) return undefined;
     calls.push(...found);
     at += json.length;

@@ -1,9 +1,9 @@
 import * as z from 'zod';
+import { jsonOf } from '../../base/json';
 import { isRecord } from '../../base/shape';
 import type { ToolSpec } from '../../providers/provider';
 import { Refusal } from '../../workspace/files/refusal';
 import type { Assignment } from '../assignment';
-import { parsed } from '../reply/text-calls';
 
 export interface Tool {
   name: string;
@@ -84,7 +84,7 @@ function asMeant(sent: Record<string, unknown>, properties: Record<string, unkno
     if (!isText && typeof value === 'string')
       return [
         key,
-        value ? (parsed(value.replace(/^(True|False)$/, (word) => word.toLowerCase())) ?? value) : undefined,
+        value ? (jsonOf(value.replace(/^(True|False)$/, (word) => word.toLowerCase())) ?? value) : undefined,
       ];
     const isJsonFile = key === 'content' && /\.(?:json[c5]?|ipynb)$|rc$/i.test(String(given.path));
     return [key, isJsonFile && typeof value === 'object' ? `${JSON.stringify(value, null, 2)}\n` : value];

@@ -1,9 +1,9 @@
+import { jsonOf } from '../../base/json';
 import { isRecord } from '../../base/shape';
 import { didYouMean, oneLine } from '../../base/text';
 import type { ToolCall } from '../../providers/provider';
 import { Refusal } from '../../workspace/files/refusal';
 import type { Assignment } from '../assignment';
-import { parsed } from '../reply/text-calls';
 import type { Tool } from './define';
 
 export interface ToolResult {
@@ -38,7 +38,7 @@ function toolFor({ name }: ToolCall, tools: Tool[]): Tool {
 
 /** Broken arguments are never repaired: completing them would write half a file. */
 function argumentsOf({ input }: ToolCall): Record<string, unknown> {
-  const value = parsed(input.trim() || '{}');
+  const value = jsonOf(input.trim() || '{}');
   if (value !== undefined) return isRecord(value) ? value : {};
   throw new Refusal('invalid', 'The arguments are not valid JSON, so nothing was done. Send the whole call again.');
 }

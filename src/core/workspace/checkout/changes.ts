@@ -92,3 +92,8 @@ export function kindOfChange({ before, after }: FileChange): 'created' | 'change
 export function pathsOf(changes: readonly { path: string }[]): string[] {
   return [...new Set(changes.map(({ path }) => path))];
 }
+
+/** The files that these changes leave different. */
+export function changedPaths(changes: readonly FileChange[]): string[] {
+  return pathsOf(netChanges(changes));
+}

@@ -52,7 +52,7 @@ export function refusalOfRemovals({
   log,
 }: Pick<Unit, 'task' | 'attempts' | 'checkout' | 'log'>): Failure | undefined {
   const { inspected, inputs } = log.state.job;
-  const given = task.findings ?? ('byFile' in task.step ? attempts.failing : []);
+  const given = task.findings ?? (task.step.byFile !== undefined ? attempts.failing : []);
   const findings: Named[] = inspected
     ? (inputs.problems ?? '').split('\n').map((name) => ({ name, file: /^(.+?):\d/.exec(name)?.[1] }))
     : given.filter(({ kind }) => kind === 'finding');

@@ -9,7 +9,7 @@ import { doubtsIn } from '../../../verdict/doubts';
 import { review } from '../../../workers/agents';
 import { AgentMemory } from '../../../workers/assignment';
 import { inspectorsBrief } from '../../../workers/prompts';
-import { netChanges, pathsOf } from '../../../workspace/checkout/changes';
+import { changedPaths } from '../../../workspace/checkout/changes';
 import { diffOf } from '../../../workspace/checkout/diff';
 import { textOrNothing } from '../../../workspace/files/disk';
 import { isTest } from '../../../workspace/protect/protection';
@@ -57,7 +57,7 @@ function testsBehind(
   const paths = new Set([
     ...verdict.fixed.flatMap(({ file }) => file ?? []),
     ...run,
-    ...pathsOf(netChanges(checkout.changes)),
+    ...changedPaths(checkout.changes),
   ]);
   const files = [...paths].filter(isTest).slice(0, MOST_TEST_FILES);
   const failures = [attempts.given, ...attempts.failures].flatMap(
@@ -94,7 +94,7 @@ async function overrules(
   failure: Failure,
 ): Promise<boolean> {
   if (questions.mode !== 'prompt') return false;
-  const changed = pathsOf(netChanges(checkout.changes));
+  const changed = changedPaths(checkout.changes);
   return isApproved(
     await questions.ask({ kind: 'overrule', failure, changed, diff: await diffOf(log.blobs, checkout.changes) }),
   );

@@ -5,7 +5,7 @@ import type { CheckRun } from '../../../base/verdict';
 import { whyUnreadable } from '../../../verdict/judge';
 import { failuresOf } from '../../../verdict/outcomes';
 import { refusalOf } from '../../../verdict/words';
-import { netChanges, pathsOf } from '../../../workspace/checkout/changes';
+import { changedPaths, netChanges } from '../../../workspace/checkout/changes';
 import { Copy } from '../../../workspace/checkout/copy/copy';
 import { type Check, distinct } from '../../check/check';
 import { baseFailing, judgeBeforeWork, judgeWork, type Ruling, rulingOnBase } from '../../check/judge-work';
@@ -32,10 +32,9 @@ export async function lookAtBase(unit: Parts): Promise<Verified | undefined> {
   if (judgedBy.length === 0 || log.state.job.known) return undefined;
   const bench = unit.benchIn(checkout);
   const { deadline } = attempts.current;
-  const ruling =
-    'checkFirst' in step && step.checkFirst && (await deadline.paused(judgeBeforeWork(checker, checks, bench)));
+  const ruling = step.checkFirst && (await deadline.paused(judgeBeforeWork(checker, checks, bench)));
   if (ruling && !ruling.failure && !step.prove) return verified(ruling);
-  const isReviewer = 'agent' in step && step.agent === 'reviewer';
+  const isReviewer = step.agent === 'reviewer';
   const bases: [Check, CheckRun][] = [];
   for (const check of isReviewer ? [] : judgedBy) {
     const base = await deadline.paused(checker.bases.prepare(check, bench, isInCompany(unit) && !check.namesUnit));
@@ -62,7 +61,7 @@ export async function lookAtFindings(unit: Parts & Pick<Unit, 'findings'>): Prom
 }
 
 async function failingIn({ task, checker, checkout }: Parts, { command }: Failure): Promise<Result[]> {
-  const check = 'byFile' in task.step && task.checks.find((one) => one.command === command);
+  const check = task.step.byFile !== undefined && task.checks.find((one) => one.command === command);
   const run = check && checker.runner.saidOf(check, await checkout.treeId());
   return run && !whyUnreadable(run) ? failuresOf(run) : [];
 }
@@ -84,7 +83,7 @@ export async function verify(unit: Unit): Promise<Verified> {
   const judged = await attempts.current.deadline.paused(
     judgeWork(checker, checksDue(unit), unit.benchIn(checkout), {
       proves: isWriter(step),
-      reviewsTests: 'agent' in step && step.testEdits === 'review',
+      reviewsTests: step.testEdits === 'review',
       baseFor: known && ((check) => baseFailing(check, known)),
     }),
   );
@@ -96,15 +95,14 @@ export async function verify(unit: Unit): Promise<Verified> {
   const tampered = [...access.tampered];
   access.tampered.clear();
   // With no model to re-prompt, a failed check can only mean running the command again.
-  if (ruling.failure)
-    throw new AttemptFailed('run' in step ? { ...ruling.failure, source: 'command' } : ruling.failure);
+  if (ruling.failure) throw new AttemptFailed(step.agent ? ruling.failure : { ...ruling.failure, source: 'command' });
   if (task.checks.length > 0 && tampered.length > 0) {
     const message = 'The check does not count, because files that define it were changed.';
     throw new AttemptFailed(refusalOf(message, [], `Put back: ${tampered.join(', ')}`));
   }
   const problems = await editorProblems(unit);
   if (problems) throw new AttemptFailed(problems);
-  const isWork = isWriter(step) || ruling.output !== '' || ('agent' in step && task.saveAs !== undefined);
+  const isWork = isWriter(step) || ruling.output !== '' || (step.agent && task.saveAs !== undefined);
   return isWork && completesGroup(log.state, step) ? verified(ruling) : { testEdits: ruling.testEdits };
 }
 
@@ -141,7 +139,7 @@ function verified({ verdict, output, testEdits, oldTestsPass }: Ruling): Verifie
 async function editorProblems({ task, attempts, checkout, inspect, benchIn, log }: Unit): Promise<Failure | undefined> {
   const { inspected, inputs } = log.state.job;
   if (!inspected || !isWriter(task.step)) return undefined;
-  const changed = pathsOf(netChanges(attempts.changes));
+  const changed = changedPaths(attempts.changes);
   const problems = await inspect?.({ inputs, changed }, attempts.current.deadline.signal);
   return problems
     ? refusalOf('The check found problems in the editor.', [], benchIn(checkout).shell.shown(problems))

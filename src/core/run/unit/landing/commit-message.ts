@@ -1,6 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import { redact } from '../../../base/redact';
 import { clipMiddle, oneLine, plural } from '../../../base/text';
+import { textOfStep } from '../../../pipeline/pipeline';
 import { renderText } from '../../../pipeline/template';
 import { titleOf, verdictLines } from '../../../report/account';
 import { describeTotals } from '../../record/describe';
@@ -16,7 +17,7 @@ export function commitMessage(state: RunState, task: Task, checks: string[]): st
   const { id, data: values, findings, settlesForLess } = task;
   const own = state.steps.get(id.step)?.step;
   const step = (own && state.steps.get(rootOf(own))?.step) ?? own;
-  const template = !step ? '' : 'run' in step ? step.run : step.prompt;
+  const template = step ? textOfStep(step) : '';
   const asked = plain(
     renderText(template, (name) => (/^(?:file\.text|findings|steps\.)/.test(name) ? `<${name}>` : values(name))),
   );
@@ -31,10 +32,10 @@ export function commitMessage(state: RunState, task: Task, checks: string[]): st
       .split('\n', 1)[0] || state.name;
   const name = oneLine(plain(values('item.id') || id.unit), SUBJECT_CHARS / 2 + 20);
   const subject = !name || gist.includes(name) || values('item.title') ? gist : `${name}: ${gist}`;
-  const isReview = own !== undefined && 'agent' in own && own.agent === 'reviewer';
+  const isReview = own?.agent === 'reviewer';
   return `${[
     oneLine(subject, SUBJECT_CHARS),
-    `${step && 'run' in step ? 'Ran' : 'Asked'}:\n${quoted(asked)}`,
+    `${step?.run ? 'Ran' : 'Asked'}:\n${quoted(asked)}`,
     checks.length > 0
       ? `Passed${task.checks.some(({ listsFindings }) => listsFindings) ? ', but for older failures' : ''}:\n${quoted(checks.join('\n'))}`
       : isReview

@@ -2,7 +2,14 @@ import { SurfaceError } from '../../../base/errors';
 import { AttemptFailed, describeFailure, type Failure } from '../../../base/failure';
 import type { Verdict } from '../../../base/verdict';
 import { ofAllChecks } from '../../../verdict/verdict';
-import { type FileChange, netChanges, netEntries, pathsOf, reversed } from '../../../workspace/checkout/changes';
+import {
+  changedPaths,
+  type FileChange,
+  netChanges,
+  netEntries,
+  pathsOf,
+  reversed,
+} from '../../../workspace/checkout/changes';
 import { Copy } from '../../../workspace/checkout/copy/copy';
 import type { Landed, LandingRequest } from '../../../workspace/checkout/landing';
 import { type Check, distinct } from '../../check/check';
@@ -30,12 +37,12 @@ export async function land(unit: Parts, done: WorkDone): Promise<WorkDone> {
   const { id, step, checks } = task;
   const { deadline } = attempts.current;
   if (!completesGroup(log.state, step)) return done;
-  const refusal = commits?.refusalOf(id, pathsOf(netChanges(copy.changes)));
+  const refusal = commits?.refusalOf(id, changedPaths(copy.changes));
   if (refusal) throw new AttemptFailed({ category: 'process-error', source: 'guard', message: refusal });
   const isApart = log.state.job.branch?.isPerUnit;
   const commit = async (changes: readonly FileChange[]): Promise<void> => {
     const commands = checks.map(({ command }) => command);
-    await commits?.write(id, copy.root, pathsOf(netChanges(changes)), commitMessage(log.state, task, commands));
+    await commits?.write(id, copy.root, changedPaths(changes), commitMessage(log.state, task, commands));
   };
   if (isApart || !(copy instanceof Copy)) {
     if (commits) await deadline.paused(commit(copy.changes));
@@ -154,6 +161,6 @@ async function whyNotLanded(
 }
 
 function sourceFor(step: Parts['task']['step']): Failure['source'] {
-  if ('run' in step) return 'command';
+  if (!step.agent) return 'command';
   return step.agent === 'reviewer' ? 'verdict' : 'check';
 }

@@ -67,7 +67,7 @@ export async function putBack(run: PutBackNeeds, id: UnitId): Promise<void> {
  */
 export function leavesNewFiles({ log }: PutBackNeeds, step: RunStep, id: UnitId): boolean {
   const { changes = [], staged = [] } = unitOf(log.state, id) ?? {};
-  if (!('run' in step) || step.check || log.state.job.branch || staged.length > 0) return false;
+  if (step.agent || step.check || log.state.job.branch || staged.length > 0) return false;
   const made = netEntries(standing(changes));
   if (made.length === 0 || vanishedOf(log.state, id).length > 0 || made.some(({ before }) => before !== null))
     return false;

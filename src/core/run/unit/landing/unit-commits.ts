@@ -1,4 +1,4 @@
-import { SurfaceError } from '../../../base/errors';
+import { invalid } from '../../../base/errors';
 import { valuesUsed } from '../../../pipeline/template';
 import { labelOf, type UnitId } from '../../record/events';
 import { fieldOf, itemOf } from '../../record/items';
@@ -34,12 +34,9 @@ export class UnitCommits extends Commits {
         (name) => name.startsWith('item.') && fieldOf(item?.line ?? '', name) === undefined,
       );
       if (!missing) return branchName(template, valuesOf({ state, item, fileText: () => '' }));
-      throw new SurfaceError(
-        'validation_error',
+      throw invalid(
         `"${labelOf(id)}" has no field for {{${missing}}}, which names its branch.`,
-        {
-          hint: 'Use a field that every item has, {{item}} or {{file.path}}.',
-        },
+        'Use a field that every item has, {{item}} or {{file.path}}.',
       );
     });
     for (const [index, name] of distinctNames(names).entries()) {

@@ -1,4 +1,4 @@
-import { netChanges, pathsOf } from '../../../workspace/checkout/changes';
+import { changedPaths } from '../../../workspace/checkout/changes';
 import { diffOf } from '../../../workspace/checkout/diff';
 import type { Question } from '../../asking/questions';
 import type { Unit } from '../unit';
@@ -16,7 +16,7 @@ export async function approveRepair(
     ...question,
     cost: await calls.likelyCost(question.nextModel),
     command: command ?? (source === 'command' ? task.command : undefined),
-    changed: pathsOf(netChanges(attempts.changes)),
+    changed: changedPaths(attempts.changes),
     diff: await diffOf(log.blobs, attempts.changes),
   });
 }

@@ -3,7 +3,7 @@ import { repairNote } from '../../../repair/rewording';
 import { askForSchema } from '../../../workers/agents';
 import type { Assignment } from '../../../workers/assignment';
 import { instructionsAbout } from '../../../workers/instructions';
-import { netChanges, pathsOf } from '../../../workspace/checkout/changes';
+import { changedPaths } from '../../../workspace/checkout/changes';
 import type { Attempts } from '../attempts';
 import type { Unit } from '../unit';
 
@@ -19,7 +19,7 @@ export async function assign(
   const { file } = unit.task;
   const { current: attempt, wasIdle } = attempts;
   const failed = attempts.ruling?.failure;
-  const changed = agent === 'writer' ? pathsOf(netChanges(attempts.changes)) : [];
+  const changed = agent === 'writer' ? changedPaths(attempts.changes) : [];
   const present =
     failed && failed !== attempt.failure && `\`${failed.command ?? 'The check'}\` fails at present:\n${failed.detail}`;
   const idle = failed && wasIdle && 'Your last answer left the code exactly as it was. It has to change.';

@@ -1,7 +1,7 @@
 import { AttemptFailed } from '../../../base/failure';
 import { oneLine } from '../../../base/text';
 import { renderCommand } from '../../../pipeline/template';
-import { netChanges, netEntries, pathsOf, reversed } from '../../../workspace/checkout/changes';
+import { changedPaths, netEntries, reversed } from '../../../workspace/checkout/changes';
 import { isProgramMissing } from '../../../workspace/shell/guarded-shell';
 import { MissingProgram } from '../../check/missing';
 import type { Unit } from '../unit';
@@ -9,8 +9,8 @@ import type { Unit } from '../unit';
 /** Runs the step's formatter. What that does to files which the work left alone is taken back, so the diff stays the task's. */
 export async function format({ task, attempts, access, checkout, benchIn }: Unit): Promise<void> {
   const { step, data } = task;
-  const own = new Set(pathsOf(netChanges(checkout.changes)));
-  if (!('format' in step) || !step.format || own.size === 0) return;
+  const own = new Set(changedPaths(checkout.changes));
+  if (!step.format || own.size === 0) return;
   const command = renderCommand(step.format, data);
   const { shell } = benchIn(checkout);
   const { signal } = attempts.current.deadline;

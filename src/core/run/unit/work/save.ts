@@ -31,7 +31,7 @@ export async function save(
 
 /** An answer with each redaction mark that it copied from its prompt turned back into what the mark stood for. */
 export function withSecrets({ step, data }: Task, answer: string): string {
-  if (!hasRedaction(answer) || !('agent' in step) || step.addedBy) return answer;
+  if (!hasRedaction(answer) || !step.agent || step.addedBy) return answer;
   try {
     return toText(unmask(toByteString(answer), mask(Buffer.from(renderText(step.prompt, data)))));
   } catch (error) {

@@ -1,6 +1,6 @@
+import { jsonOf } from '../../../base/json';
 import { isRecord } from '../../../base/shape';
 import type { Message, ToolCall } from '../../../providers/provider';
-import { parsed } from '../../../workers/reply/text-calls';
 
 /** A conversation as plain text. `systems` has the system prompt of each message that began one. */
 export function transcribe(messages: Message[], systems?: ReadonlyMap<Message, string>): string {
@@ -16,7 +16,7 @@ export function transcribe(messages: Message[], systems?: ReadonlyMap<Message, s
 
 /** Text of several lines is shown as the file will hold it, which is also the form in which secrets are recognised. */
 function describeCall({ name, input }: ToolCall): string {
-  const value = parsed(input);
+  const value = jsonOf(input);
   const entries = Object.entries(isRecord(value) ? value : {});
   if (!entries.some(([, item]) => typeof item === 'string' && /["\n]/.test(item))) return `→ ${name} ${input}`;
   const lines = entries.map(([key, item]) => {

@@ -1,4 +1,4 @@
-import { SurfaceError } from '../../../base/errors';
+import { invalid } from '../../../base/errors';
 import { AttemptFailed, Interrupted } from '../../../base/failure';
 import { redact } from '../../../base/redact';
 import { oneLine } from '../../../base/text';
@@ -31,7 +31,7 @@ export async function doWork(unit: Unit, goal: string): Promise<WorkDone> {
   // Before anything is spent.
   if (sandboxOf(settings, log.state, step)) await assertSandbox();
   const passed = attempts.current.number === 0 && (await lookAtBase(unit));
-  if ('run' in step) return doCommand(unit);
+  if (!step.agent) return doCommand(unit);
   if (passed)
     return { output: 'The check passes already, so there was nothing to do.', ...passed, ...tally(unit, step) };
   if (task.findings?.length === 0)
@@ -78,7 +78,7 @@ async function doCommand(unit: Unit): Promise<WorkDone> {
   const result = await shell.run(command, deadline.signal, { keepsStdout });
   if (result.isEndless) {
     const message = `The output of step "${step.id}" is over ${MAX_STDOUT_BYTES / 2 ** 20} MiB, so the command was stopped.`;
-    throw new SurfaceError('validation_error', message, { hint: 'Have the command write it to a file.' });
+    throw invalid(message, 'Have the command write it to a file.');
   }
   const failure = shell.failureOf(result, deadline.signal);
   const hasWorked = attempts.failures.length > 0 || (log.state.steps.get(step.id)?.done ?? 0) > 0;
