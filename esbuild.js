@@ -1,8 +1,9 @@
 // Bundles the surfaces into dist/. Code behind a dynamic import lands in a chunk of its own, so that a provider's SDK
 // is read only when it is called. esbuild splits only ES modules and the editor loads only CommonJS: hence two passes.
+// The command is one file but for its libraries, since finding and linking a hundred chunks was a third of a short run.
 const { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } = require('node:fs');
 const Module = require('node:module');
-const { basename, dirname, join, relative, resolve } = require('node:path');
+const { dirname, join, relative, resolve } = require('node:path');
 const { setFlagsFromString } = require('node:v8');
 const { Script } = require('node:vm');
 const esbuild = require('esbuild');
@@ -11,11 +12,20 @@ const watch = process.argv.includes('--watch');
 const shared = { platform: 'node', target: 'node20.19', minify: !watch };
 const entries = {
   index: 'src/index.ts',
-  cli: 'src/cli/main.ts',
+  cli: 'src/cli/bytecode.ts',
   hook: 'src/cli/hook.ts',
   extension: 'src/extension/main.ts',
   'local-worker': 'src/core/providers/local/worker.ts',
 };
+
+/** The large libraries, which the command shares with the other surfaces and reads only if it needs them. */
+const LIBRARY = /^(@|zod$)/;
+const chunkOf = (library) => `chunks/${library.replace('@', '').replaceAll('/', '-')}`;
+
+for (const name of readdirSync('src', { recursive: true }).filter((some) => some.endsWith('.ts'))) {
+  for (const [, library] of readFileSync(join('src', name), 'utf8').matchAll(/(?:from |import\()'([^']+)'/g))
+    if (LIBRARY.test(library)) entries[chunkOf(library)] = library;
+}
 
 async function writeAsCommonJs({ path, text }) {
   const { code } = await esbuild.transform(text, {
@@ -29,8 +39,9 @@ async function writeAsCommonJs({ path, text }) {
 }
 
 /** The bundle holds other people's code, so it carries their licences. */
-function writeLicences({ inputs }) {
-  const folders = Object.keys(inputs).flatMap((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []);
+function writeLicences(...metafiles) {
+  const paths = metafiles.flatMap(({ inputs }) => Object.keys(inputs));
+  const folders = paths.flatMap((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []);
   const notices = [...new Set(folders)].sort().map((folder) => {
     const { name, version, license } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
     const files = readdirSync(folder).filter((file) => /^(licen[cs]e|notice)/i.test(file));
@@ -41,20 +52,13 @@ function writeLicences({ inputs }) {
   writeFileSync('dist/licences.txt', notices.join('\n\n---\n\n'));
 }
 
-/** For src/cli/bytecode.ts: the chunks that every run loads, with all their functions compiled. */
-function writeBytecode({ outputs }) {
-  const folder = join('dist', 'bytecode', `${process.version}-${process.platform}-${process.arch}`);
-  const chunks = new Set(Object.keys(outputs).filter((path) => outputs[path].entryPoint === 'src/cli/commands/run.ts'));
-  mkdirSync(folder, { recursive: true });
-  for (const chunk of chunks) {
-    for (const { path, kind, external } of outputs[chunk].imports)
-      if (kind === 'import-statement' && !external) chunks.add(path);
-    setFlagsFromString('--no-lazy');
-    const script = new Script(Module.wrap(readFileSync(chunk, 'utf8')));
-    // V8 refuses bytecode that was written under other flags.
-    setFlagsFromString('--lazy');
-    writeFileSync(join(folder, basename(chunk)), script.createCachedData());
-  }
+/** For src/cli/bytecode.ts: the command, with all its functions compiled. */
+function writeBytecode() {
+  setFlagsFromString('--no-lazy');
+  const script = new Script(Module.wrap(readFileSync('dist/command.js', 'utf8')));
+  // V8 refuses bytecode that was written under other flags.
+  setFlagsFromString('--lazy');
+  writeFileSync(`dist/command-${process.version}-${process.platform}-${process.arch}.bin`, script.createCachedData());
 }
 
 const commonJs = {
@@ -63,9 +67,11 @@ const commonJs = {
     build.onStart(() => void (watch && console.log('build started')));
     build.onEnd(async ({ outputFiles = [], metafile }) => {
       rmSync('dist', { recursive: true, force: true });
-      await Promise.all(outputFiles.map(writeAsCommonJs));
-      if (outputFiles.length > 0) writeLicences(metafile);
-      if (outputFiles.length > 0 && !watch) writeBytecode(metafile);
+      if (outputFiles.length > 0) {
+        const [command] = await Promise.all([esbuild.build(commandOptions), ...outputFiles.map(writeAsCommonJs)]);
+        writeLicences(metafile, command.metafile);
+        if (!watch) writeBytecode();
+      }
       if (watch) console.log('build finished');
     });
   },
@@ -176,6 +182,25 @@ const options = {
   logLevel: 'warning',
   logOverride: { 'import-is-undefined': 'error' },
   plugins: [frontDoor, englishZod, leanZod, plainFs, commonJs],
+};
+
+const sharedLibraries = {
+  name: 'shared-libraries',
+  setup(build) {
+    build.onResolve({ filter: LIBRARY }, ({ path, importer }) =>
+      importer.startsWith(resolve('src')) ? { path: `./${chunkOf(path)}.js`, external: true } : undefined,
+    );
+  },
+};
+
+const commandOptions = {
+  ...options,
+  entryPoints: { command: 'src/cli/main.ts' },
+  splitting: false,
+  format: 'cjs',
+  supported: { 'dynamic-import': false },
+  write: true,
+  plugins: [frontDoor, leanZod, sharedLibraries, plainFs],
 };
 
 (watch ? esbuild.context(options).then((context) => context.watch()) : esbuild.build(options)).catch((error) => {

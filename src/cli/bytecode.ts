@@ -1,27 +1,15 @@
+#!/usr/bin/env node
+// Starts the command. Compiling it is a third of a short run, and Node 20 keeps no cache. So `esbuild.js` leaves its
+// bytecode, which only the Node that built it can read.
+
 import { existsSync, readFileSync } from 'node:fs';
 import Module, { createRequire } from 'node:module';
-import { basename, dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { Script } from 'node:vm';
 
-/** Where `esbuild.js` leaves it. */
-export function bytecodeFolder(dist: string): string {
-  return join(dist, 'bytecode', `${process.version}-${process.platform}-${process.arch}`);
-}
-
-/**
- * Compiling is a third of a short run, and Node 20 keeps no cache. So the build leaves bytecode for the chunks that
- * every run loads, which only the Node that built them can read.
- */
-export function useBytecode(dist: string): void {
-  const folder = bytecodeFolder(dist);
-  const { extensions } = createRequire(folder);
-  const loadSource = extensions['.js'];
-  extensions['.js'] = (module, filename): unknown => {
-    const compiled = join(folder, basename(filename));
-    if (!existsSync(compiled)) return loadSource(module, filename);
-    const source = Module.wrap(readFileSync(filename, 'utf8'));
-    const script = new Script(source, { filename, cachedData: readFileSync(compiled) });
-    const run = script.runInThisContext() as (...scope: unknown[]) => unknown;
-    return run(module.exports, module.require.bind(module), module, filename, dirname(filename));
-  };
-}
+const filename = join(__dirname, 'command.js');
+const bytecode = join(__dirname, `command-${process.version}-${process.platform}-${process.arch}.bin`);
+const cachedData = existsSync(bytecode) ? readFileSync(bytecode) : undefined;
+const script = new Script(Module.wrap(readFileSync(filename, 'utf8')), { filename, cachedData });
+const run = script.runInThisContext() as (...scope: unknown[]) => void;
+run({}, createRequire(filename), {}, filename, __dirname);

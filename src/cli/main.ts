@@ -1,6 +1,4 @@
-#!/usr/bin/env node
 import { abortable, EXIT_CODES, exitCodeForError, sleep, SurfaceError } from '../core';
-import { useBytecode } from './bytecode';
 import type { Outcome } from './outcome';
 import { runProgram } from './program/program';
 import { Terminal } from './terminal';
@@ -10,7 +8,6 @@ const ECHO_MS = 100;
 /** How long a command that was told to stop still waits for its reader. */
 const LAST_FLUSH_MS = 10_000;
 
-useBytecode(__dirname);
 void main(process.argv.slice(2));
 
 async function main(args: string[]): Promise<void> {

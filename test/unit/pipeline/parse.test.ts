@@ -2,7 +2,8 @@ import assert from 'node:assert/strict';
 import { Validator } from '@cfworker/json-schema';
 import fc from 'fast-check';
 import { parse } from 'yaml';
-import { parsePipeline, parsePipelineValue, type PipelineDefinition } from '../../../src/core/pipeline/parse';
+import { parsePipeline, parsePipelineValue } from '../../../src/core/pipeline/parse';
+import type { PipelineDefinition } from '../../../src/core/pipeline/pipeline';
 import { pipelineJsonSchema } from '../../../src/core/pipeline/schema';
 
 const CLEAN = `name: Notes
