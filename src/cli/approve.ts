@@ -1,12 +1,6 @@
-import {
-  type ApprovalAnswer,
-  clipMiddle,
-  describeApproval,
-  type PendingApproval,
-  printable,
-  takesComment,
-} from '../core';
+import { type ApprovalAnswer, clipMiddle, describeApproval, type PendingApproval, takesComment } from '../core';
 import { ask } from './ask';
+import { quoted } from './sections';
 import { indent, type Line, paint, paintDiff } from './style';
 import type { Terminal } from './terminal';
 
@@ -46,12 +40,12 @@ export async function approve(
 async function detailsOf({ failure, diff, path = '', before, after }: PendingApproval): Promise<Line[]> {
   if (before === undefined && after === undefined) {
     return [
-      indent(clipMiddle(printable(failure?.detail || 'There is no more to show.'), DETAIL_CHARS), '  │ '),
-      ...(diff ? paintDiff(clipMiddle(diff, DETAIL_CHARS)) : []),
+      quoted(failure?.detail || 'There is no more to show.', DETAIL_CHARS, ''),
+      paintDiff(clipMiddle(diff ?? '', DETAIL_CHARS)),
     ];
   }
   const { createTwoFilesPatch, FILE_HEADERS_ONLY } = await import('diff');
   const options = { context: 3, maxEditLength: 2000, headerOptions: FILE_HEADERS_ONLY };
   const patch = createTwoFilesPatch(path, path, before ?? '', after ?? '', undefined, undefined, options);
-  return paintDiff(clipMiddle(patch ?? 'Too many lines change to show them.', DETAIL_CHARS));
+  return [paintDiff(clipMiddle(patch ?? 'Too many lines change to show them.', DETAIL_CHARS))];
 }

@@ -16,7 +16,7 @@ import {
   splitModel,
   testModel,
 } from '../core';
-import { ask } from './ask';
+import { ask, confirm } from './ask';
 import { installOrNext } from './install-model';
 import { paint, table } from './style';
 import type { Terminal } from './terminal';
@@ -65,7 +65,7 @@ export async function failedTests(terminal: Terminal, models: string[]): Promise
 export async function adoptAgents(terminal: Terminal, models: string[]): Promise<void> {
   for (const agent of agentsNamedIn(models, loadSettings())) {
     const entry = await entryForAgent(agent, async (question, detail) => {
-      if (terminal.canAsk) return /^y/i.test((await ask(`${question} ${detail} [y/N]`, terminal.signal))?.trim() ?? '');
+      if (terminal.canAsk) return confirm(terminal, `${question} ${detail}`);
       terminal.say(`${question} If so, add it to "keys" in the agent's entry in config.json. ${detail}`);
       return false;
     });
@@ -75,8 +75,7 @@ export async function adoptAgents(terminal: Terminal, models: string[]): Promise
 
 async function areWanted(terminal: Terminal, models: string[]): Promise<boolean> {
   await adoptAgents(terminal, models);
-  if ((await failedTests(terminal, models)).length === 0) return true;
-  return /^y/i.test((await ask('Use it anyway? [y/N]', terminal.signal))?.trim() ?? '');
+  return (await failedTests(terminal, models)).length === 0 || confirm(terminal, 'Use it anyway?');
 }
 
 async function pickFrom(terminal: Terminal, offered: string[]): Promise<string[] | undefined> {

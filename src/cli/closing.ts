@@ -1,6 +1,6 @@
 import {
   changedFiles,
-  clipMiddle,
+  closingOutline,
   commitsOnBranch,
   describeForecast,
   failureGroups,
@@ -18,70 +18,73 @@ import {
   troublesOf,
   verdictLines,
 } from '../core';
-import { batchLines, branchLines } from './batch-lines';
 import { CAP_FLAGS } from './model-flags';
-import { indent, type Line, paint } from './style';
+import { quoted, sectionLines } from './sections';
+import { type Line, paint } from './style';
 
-const EVIDENCE_CHARS = 1200;
-const SHOWN_GROUPS = 5;
+const EXTENT = { items: 5, chars: 1200 };
 
-/** What a person is shown when a run ends: the answers that it was run for, and remarks on how it went. */
-export function closingOf(state: RunState): { answers: Line[]; remarks: Line[] } {
+/** The answers that a run was made for. */
+export function answersOf(state: RunState): Line[] {
   const steps = [...state.steps.values()];
   const needed = new Set(steps.flatMap(({ needs }) => needs));
   const last = steps.filter((step) => !needed.has(step.step.id) && isAnswer(step));
-  const answers = last.flatMap((step) => [
+  return last.flatMap((step) => [
     ...(last.length > 1 ? [paint('bold', `${step.step.id}:`)] : []),
     printable(outputOf(step)).trimEnd(),
   ]);
+}
 
-  if (state.job.branch?.isPerUnit) return { answers: [], remarks: closingOfBranches(state) };
+/** What a person is told when a run ends: how it went, and what to do next. */
+export function remarksOn(state: RunState): Line[] {
+  const id = listRunIds(state.workspace)[0] === state.runId ? '' : ` ${state.runId}`;
+  const forecast = forecastOf(state);
+  const remarks = sectionLines(closingOutline(state), EXTENT);
+  if (remarks.length > 0) remarks.push('');
+  if (forecast) remarks.push(describeForecast(forecast));
+  if (state.job.branch?.isPerUnit) remarks.push(...waysWithBranches(state));
+  else remarks.push(...verdictLines(state), ...loneFailure(state), ...whereTheWorkIs(state, id));
+  if (state.status === 'paused') remarks.push(`To do the rest: \`darn resume${id}\`, with ${wayToReword(state)}.`);
+  return remarks;
+}
 
-  const batch = batchLines(state, SHOWN_GROUPS);
-  const remarks: Line[] = [...(batch.length > 0 ? [...batch, ''] : []), ...verdictLines(state)];
+/** Several failures are told by cause instead. */
+function loneFailure(state: RunState): Line[] {
   const failed = troublesOf(state).find(({ status }) => status === 'failed');
   const evidence = failed?.incidents.at(-1)?.failure.detail;
-  if (failed && evidence && failureGroups(state).reduce((sum, { units }) => sum + units.length, 0) < 2) {
-    remarks.push(`The last failure of ${failed.label}:`);
-    remarks.push(paint('dim', indent(clipMiddle(printable(evidence), EVIDENCE_CHARS), '  │ ')));
-  }
-  const changed = changedFiles(state).length;
-  const id = listRunIds(state.workspace)[0] === state.runId ? '' : ` ${state.runId}`;
+  if (!failed || !evidence || failureGroups(state).flatMap(({ units }) => units).length > 1) return [];
+  return [`The last failure of ${failed.label}:`, quoted(evidence, EXTENT.chars, '')];
+}
+
+function whereTheWorkIs(state: RunState, id: string): string[] {
   const { branch, shards } = state.job;
   if (branch && state.publishedCommit) {
     const { length } = commitsOnBranch(state);
     const what = shards ? 'The whole is' : `${plural(length, 'commit')} ${length === 1 ? 'is' : 'are'}`;
-    remarks.push(`${what} on the branch ${branch.name}. Your files are as they were, and nothing was pushed.`);
-  } else if (changed > 0) {
-    remarks.push(
-      `Changed ${plural(changed, 'file')}. See how with \`darn show${id} --diff\`; go back with \`darn undo${id}\`.`,
-    );
+    return [`${what} on the branch ${branch.name}. Your files are as they were, and nothing was pushed.`];
   }
-  if (state.status === 'paused') remarks.push(`To do the rest: \`darn resume${id}\`${wayToReword(state)}.`);
-  return { answers, remarks };
+  const changed = changedFiles(state).length;
+  if (changed === 0) return [];
+  return [
+    `Changed ${plural(changed, 'file')}. See how with \`darn show${id} --diff\`; go back with \`darn undo${id}\`.`,
+  ];
 }
 
-function wayToReword({ job, steps }: RunState): string {
-  if ([...steps.values()].some(({ isDivided }) => isDivided)) return ', with --hint "…" to steer it';
-  return `, with ${job.path ? '--reload if you have edited the pipeline' : '--input instruction=… to reword it'}`;
-}
-
-function closingOfBranches(state: RunState): Line[] {
-  const { runId, commits, status, job } = state;
-  const forecast = forecastOf(state);
-  const ways = [
+function waysWithBranches({ runId, commits, job }: RunState): string[] {
+  if (commits.length === 0) return [];
+  return [
     'Your files are as they were, and nothing was pushed. For a BRANCH:',
     `  read it          git diff ${job.branch?.base.slice(0, 10)} BRANCH`,
     `  follow it up     darn goal "…" --after ${runId} --branch BRANCH`,
     `  describe it      darn show ${runId} --pull-request BRANCH`,
     '  merge or drop    git merge BRANCH, or git branch -D BRANCH',
   ];
-  return [
-    ...branchLines(state),
-    ...(commits.length > 0 ? ways : []),
-    ...(forecast ? [describeForecast(forecast)] : []),
-    ...(status === 'paused' ? [`To do the rest: \`darn resume ${runId}\`.`] : []),
-  ];
+}
+
+function wayToReword({ job, steps }: RunState): string {
+  if (job.path && ![...steps.values()].some(({ isDivided }) => isDivided) && !job.branch?.isPerUnit)
+    return '--reload if you have edited the pipeline';
+  return job.inputs.instruction ? '--input instruction=… to reword it' : '--hint "…" to steer it';
 }
 
 /** A saved answer, or a writer's note on each of many files, is not worth the screen. */

@@ -1,17 +1,24 @@
-import { type HostOptions, readRun, type RunResult, type RunState, type Settings, workspaceAround } from '../core';
-import { closingOf, withWayOn } from './closing';
+import { type HostOptions, readRun, type RunResult, type RunState, workspaceAround } from '../core';
+import { answersOf, remarksOn, withWayOn } from './closing';
 import { distilLater } from './distil-later';
+import { type ModelFlags, settingsOf } from './model-flags';
 import type { Outcome } from './outcome';
 import type { Terminal } from './terminal';
 import { openView } from './view';
 
-/** Is a run's host from its start to its end. `settings` are those that the flags override. */
+/** The flags of every command that starts a run. Any other flag is the option of the same name. */
+export interface RunFlags extends ModelFlags {
+  report?: string[];
+}
+
+/** Is a run's host from its start to its end. */
 export async function follow(
   terminal: Terminal,
-  { settings, reports }: { settings: Partial<Settings>; reports?: string[] },
+  flags: RunFlags,
   begin: (host: HostOptions) => Promise<RunResult>,
 ): Promise<Outcome> {
-  const report = reports && (await import('./reports')).prepareReports(terminal, reports);
+  const settings = settingsOf(flags);
+  const report = flags.report && (await import('./reports')).prepareReports(terminal, flags.report);
   const view = await openView(terminal);
   const asking: HostOptions = {
     approve: (request, signal) =>
@@ -32,8 +39,12 @@ export async function follow(
   if (!seen) terminal.say(`Run ${result.runId} has nothing left to do.`);
   const state = seen ?? readRun(workspaceAround(process.cwd(), result.runId), result.runId);
   if (seen && !terminal.signal.aborted) await distilLater(state, settings);
-  const { answers, remarks } = terminal.isJson || !seen ? { answers: [], remarks: [] } : closingOf(state);
-  terminal.say(...remarks);
+  const isTold = seen && !terminal.isJson;
+  if (isTold) terminal.say(...remarksOn(state));
   const unwritten = report?.(state);
-  return { result, error: error ? withWayOn(error, state, settings) : unwritten, lines: answers };
+  return {
+    result,
+    error: error ? withWayOn(error, state, settings) : unwritten,
+    lines: isTold ? answersOf(state) : [],
+  };
 }

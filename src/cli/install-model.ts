@@ -57,7 +57,8 @@ async function install(terminal: Terminal, id: string): Promise<void> {
     const share = totalBytes ? doneBytes / totalBytes : 0;
     const mark = `${stage} ${Math.floor(share * 10)}`;
     if (mark === told && (!board || Date.now() - drawnAt < REDRAW_MS)) return;
-    [told, drawnAt] = [mark, Date.now()];
+    told = mark;
+    drawnAt = Date.now();
     const text = totalBytes ? `${stage}: ${formatBytes(doneBytes)} of ${formatBytes(totalBytes)}` : `${stage}…`;
     terminal.emit({ type: 'install-progress', ...progress });
     if (board) board.draw([totalBytes ? [bar(share), ` ${text}`] : text]);

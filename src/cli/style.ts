@@ -24,7 +24,8 @@ export function escapeSteering(text: string): string {
 }
 
 /** Rows with their columns lined up. */
-export function table(rows: Line[][]): Line[] {
+export function table(body: Line[][], heading?: string[]): Line[] {
+  const rows = heading ? [heading.map((title) => paint('bold', title)), ...body] : body;
   const widthOf = (cell: Line = ''): number => render(cell).length;
   const widths = (rows[0] ?? []).map((_, column) =>
     rows.reduce((most, row) => Math.max(most, widthOf(row[column])), 0),
@@ -40,21 +41,23 @@ export function indent(text: string, prefix = '  '): string {
   return prefix + text.trimEnd().replaceAll('\n', `\n${prefix}`);
 }
 
-const STATUS_STYLES = new Map<string, Style>([
-  ...['succeeded', 'done', 'healthy', 'ok'].map((status) => [status, 'green'] as const),
-  ...['failed', 'stopped'].map((status) => [status, 'red'] as const),
-  ...['skipped', 'paused', 'cancelled', 'interrupted', 'waiting', 'warning', 'no change'].map(
-    (status) => [status, 'yellow'] as const,
-  ),
-  ['running', 'cyan'],
-]);
+const STATUS_STYLES: [Style, RegExp][] = [
+  ['green', /^(succeeded|done|repaired|healthy|ok)$/],
+  ['red', /^(failed|stopped)$/],
+  ['yellow', /^(skipped|paused|cancelled|interrupted|waiting|warning|no change)$/],
+  ['cyan', /^running$/],
+];
 
 export function paintStatus(status: string, text: string = status): Line {
-  return paint(STATUS_STYLES.get(status), text);
+  return paint(STATUS_STYLES.find(([, words]) => words.test(status))?.[0], text);
 }
 
-export function paintDiff(diff: string): Line[] {
+export function paintError({ message, code }: { message: string; code: string }): Line {
+  return [paint('red', message), paint('dim', ` [${code}]`)];
+}
+
+export function paintDiff(diff: string): Line {
   const styles: Record<string, Style> = { '+': 'green', '-': 'red', '@': 'cyan' };
-  const lines = diff.trimEnd().split(/\r?\n/);
+  const lines = diff.trimEnd().split(/(?<=\n)/);
   return lines.map((line) => paint(/^(\+\+\+|---) /.test(line) ? 'bold' : styles[line.charAt(0)], line));
 }

@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { errnoOf } from '../core';
 import type { Outcome } from './outcome';
-import { escapeSteering, type Line, paint, render } from './style';
+import { escapeSteering, type Line, paint, paintError, render } from './style';
 
 /** All that a command writes passes through here. Results go to standard output; progress and errors do not. */
 export class Terminal {
@@ -47,7 +47,7 @@ export class Terminal {
   async finish({ result, error, lines = [] }: Outcome): Promise<Outcome['error']> {
     if (result ?? error) this.emit({ type: 'end', result, error });
     if (!this.isJson) write(process.stdout, lines);
-    if (error) this.say([paint('red', error.message), paint('dim', ` [${error.code}]`)], error.hint);
+    if (error) this.say(paintError(error), error.hint);
     const streams = [process.stdout, process.stderr];
     await Promise.all(streams.map((stream) => new Promise((flushed) => stream.write('', flushed))));
     await nextTurn();

@@ -61,7 +61,7 @@ export { findCheckCommand, projectOf } from './workspace/project-file';
 export { describeGroup, exampleOf, failureGroups } from './run/record/causes';
 export { describeForecast, forecastOf, workedMs } from './run/record/forecast';
 export { funnelOf } from './run/record/tallies';
-export { batchAccountOf, describeModel, drawFunnel, drawSweeps } from './report/sweeps';
+export { batchAccountOf, describeModel } from './report/sweeps';
 export {
   describeEvent,
   describeFindings,
@@ -108,15 +108,13 @@ export {
   type WorkStatus,
 } from './run/record/state';
 export { type Attention, attentionByFile, ATTENTIONS, inReadingOrder, verdictIn } from './run/record/verdicts';
-export { type Named, nameOf, type Verdict, VERDICT_LISTS, type VerdictList } from './base/verdict';
+export { type Named, nameOf, VERDICT_LISTS, type VerdictList } from './base/verdict';
 export { describeLevel, LEVEL_WORDS, LIST_WORDS } from './verdict/words';
 export {
   changedFiles,
   describeChange,
-  type Incident,
   summaryOfLevels,
   troublesOf,
-  type UnitTrouble,
   unchangedUnits,
   verdictLines,
 } from './report/account';
@@ -124,6 +122,7 @@ export { BRANCH_COLUMNS, branchCells } from './report/branch-table';
 export { type BranchResult, branchResults, unitsWithBranches } from './run/record/unit-branches';
 export { pullRequestText } from './report/pull-request';
 export { markdownReport } from './report/markdown';
+export { closingOutline, type Entry, outlineOf, type Section } from './report/outline';
 export { junitReport } from './report/junit';
 export { summaryOf } from './run/record/summary';
 export { mapLists } from './verdict/verdict';
@@ -223,7 +222,7 @@ export { checkShape, fields, filledText, invalidValue, quote } from './base/shap
 export { checkSettings, configJsonSchema } from './base/settings-schema';
 export { clipMiddle, didYouMean, errnoOf, fenced, formatBytes, listed, messageOf, oneLine, plural } from './base/text';
 export { abortable, Deadline, formatDuration, sleep, startTimer, TimedOut } from './base/time';
-export { asSurfaceError, envelopeOf } from './base/unexpected';
+export { asSurfaceError, envelopeOf, orProblem } from './base/unexpected';
 export { MAX_FILE_BYTES, readUserFile } from './base/user-file';
 
 function onFirstUse<Args extends unknown[], Result>(

@@ -18,7 +18,7 @@ import {
   SurfaceError,
 } from '../core';
 import { answerIn, formFor } from './approval';
-import type { LiveRun, Question } from './live-run';
+import type { Begin, LiveRun, Question } from './live-run';
 import type { Runs } from './runs';
 
 /** Clients commonly give up on a call after a minute. */
@@ -38,12 +38,12 @@ export interface Call {
 export type Attended = RunState | InputRequiredResult;
 
 /** Starts a run and stays with it, unless the call is a return with an answer. Cancelling the call cancels the run. */
-export async function startAndAttend(call: Call, start: () => LiveRun): Promise<Attended> {
+export async function startAndAttend(call: Call, begin: Begin): Promise<Attended> {
   const { signal } = call.request;
   signal.throwIfAborted();
   let run = answered(call);
   if (!run) {
-    run = start();
+    run = call.runs.start(begin);
     if (call.era === 'legacy' || !canAsk(call)) run.on('question', (question) => void push(call, question));
   }
   signal.addEventListener('abort', run.cancel);

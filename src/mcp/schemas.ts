@@ -10,41 +10,23 @@ export const errorSchema = z.object({
 
 export const runId = z.string().max(100).optional().describe("The default is the workspace's last run.");
 
-export const inputs = z.record(z.string(), z.string()).optional();
-
-export const sweepOptions = {
-  limit: z
-    .int()
-    .min(1)
-    .optional()
-    .describe('Start only this many units of each forEach, forecast the rest, and pause.'),
-  maxFailures: z.int().min(1).optional().describe('Start no more units once this many have failed.'),
-  sandbox: z.boolean().optional().describe('Run commands where they can write only to the checkout.'),
-};
-
-const usage = z.object({
-  calls: z.number(),
-  inputTokens: z.number(),
-  outputTokens: z.number(),
-  costUsd: z.number().nullable().describe('Null if a price is unknown.'),
-  knownCostUsd: z.number(),
-  premiumRequests: z.number().optional(),
-});
+/** A record whose keys speak for themselves. Five tools carry this schema, and all of it lands in a client's context. */
+const told = z.unknown().meta({ type: 'object' });
 
 const names = z.array(z.string());
 
-const status = z
+export const status = z
   .enum(['running', 'succeeded', 'undone', 'paused', 'failed', 'stopped', 'cancelled', 'interrupted'])
   .describe('While it is "running", call get_run. All but that, "succeeded" and "undone" can be resumed.');
 
-export const runShape = {
+export const accountShape = {
   runId: z.string(),
   status,
   waitingForApproval: z
     .string()
     .optional()
     .describe('What the run is asking the user. It stands still until they answer, so tell them.'),
-  usage,
+  usage: told.describe('Calls, tokens and money. costUsd is null if a price is unknown.'),
   steps: z.array(
     z.object({
       id: z.string(),
@@ -55,11 +37,8 @@ export const runShape = {
       skipped: z.number(),
       unchanged: z.number().describe('How many of the done are writers that changed nothing.'),
       left: z.number().optional().describe('Units that wait for a resume.'),
-      findings: z.object({ first: z.number(), left: z.number() }).optional().describe('How many there were, and are.'),
-      passedOver: z
-        .array(z.object({ path: z.string(), reason: z.string() }))
-        .optional()
-        .describe('At most 100.'),
+      findings: told.optional().describe('How many there were, and are.'),
+      passedOver: z.array(told).optional().describe('At most 100.'),
       verdict: z
         .object({
           level: z.enum(['proven', 'checked', 'unchecked']),
@@ -76,33 +55,13 @@ export const runShape = {
       oldTestsPass: z.boolean().optional(),
     }),
   ),
-  forecast: z
-    .object({
-      measured: z.number(),
-      units: z.number(),
-      left: z.number(),
-      passRate: z.number(),
-      costUsd: z.number().nullable(),
-      tokens: z.number(),
-      durationMs: z.number(),
-    })
-    .optional()
-    .describe('What the whole is likely to come to, going by the units that have ended.'),
+  forecast: told.optional().describe('What the whole is likely to come to, going by the units that have ended.'),
   groups: z
-    .array(
-      z.object({
-        step: z.string(),
-        cause: z.string(),
-        count: z.number(),
-        noun: z.string(),
-        units: z.array(z.string()),
-        example: z.string(),
-      }),
-    )
+    .array(told)
     .optional()
     .describe('Failed units by cause: at most 20 groups, with the first 20 units of each.'),
-  models: z.array(z.object({ model: z.string(), tried: z.number(), solved: z.number(), usage })).optional(),
-  branch: z.object({ name: z.string(), base: z.string(), commits: z.number() }).optional(),
+  models: z.array(told).optional().describe('What each model tried, solved and cost.'),
+  branch: told.optional().describe('The name of the branch, its base and the number of commits.'),
   branches: z
     .array(
       z.object({
@@ -111,17 +70,13 @@ export const runShape = {
         status: z.string(),
         branch: z.string().optional(),
         level: z.string().optional(),
-        size: z.object({ files: z.number(), added: z.number(), removed: z.number() }).optional(),
+        size: told.optional(),
         remark: z.string().optional().describe('What to look at, or why it has no branch.'),
-        usage,
+        usage: told,
       }),
     )
     .optional()
     .describe('Where each unit gets a branch: the first 100.'),
-};
-
-export const accountShape = {
-  ...runShape,
   notices: names.describe('What else the user should know; at most 20.'),
   failures: z
     .array(
@@ -145,77 +100,4 @@ export const accountShape = {
     )
     .describe('At most 1,000.'),
   diff: z.string().optional().describe('The changes that stand, as a unified diff of about 60,000 characters at most.'),
-};
-
-export const runsShape = {
-  runs: z.array(
-    z.object({
-      runId: z.string(),
-      name: z.string(),
-      status,
-      waitingForApproval: runShape.waitingForApproval,
-      startedAt: z.number().describe('Milliseconds since 1970.'),
-    }),
-  ),
-};
-
-export const pipelinesShape = {
-  pipelines: z.array(
-    z.object({
-      id: z.string().describe('What run_pipeline takes.'),
-      name: z.string(),
-      description: z.string().optional(),
-      builtIn: z.boolean(),
-      inputs: z
-        .record(z.string(), z.object({ description: z.string().optional(), default: z.string().optional() }))
-        .describe('An input with no default is required.'),
-      problems: z.array(z.string()).describe('A pipeline that has any cannot be run.'),
-    }),
-  ),
-};
-
-export const undoShape = {
-  runId: z.string(),
-  restored: z.array(z.string()),
-  skipped: z.array(z.string()).describe('Left as they are.'),
-  problems: z
-    .array(z.object({ path: z.string(), cause: z.string(), reason: z.string() }))
-    .describe('Why each was left.'),
-  branch: z.object({ name: z.string(), removed: z.number(), left: z.number(), isDeleted: z.boolean() }).optional(),
-};
-
-export const reapplyShape = {
-  runId: z.string(),
-  reapplied: z.array(z.string()),
-  skipped: z.array(z.string()).describe('Changed since, and left as they are.'),
-  keptIn: z.string().optional().describe('The folder that holds the replaced versions of those.'),
-};
-
-export const lessonsShape = {
-  lessons: z.array(
-    z.object({
-      id: z.string(),
-      title: z.string(),
-      description: z.string(),
-      domains: z.array(z.string()),
-      record: z.string().describe('Whether it has been seen to help.'),
-      marks: z.array(z.string()).describe('Such as "pinned" or "team".'),
-    }),
-  ),
-};
-
-export const gatesShape = {
-  gates: z.array(
-    z.object({
-      provider: z.string(),
-      state: z.enum(['healthy', 'waiting', 'stopped']),
-      reason: z.string().optional(),
-      until: z.number().optional().describe('Milliseconds since 1970.'),
-      failed: z.number(),
-      skipped: z.number(),
-      stoppedModels: z.array(
-        z.object({ model: z.string(), reason: z.string().optional(), until: z.number().optional() }),
-      ),
-    }),
-  ),
 };

@@ -3,7 +3,9 @@ import { serveStdio, StdioServerTransport } from '@modelcontextprotocol/server/s
 import { abortable, realWorkspace } from '../core';
 import { MAX_MESSAGE_BYTES, withoutBigMessages } from './big-messages';
 import { Runs } from './runs';
-import { registerTools } from './tools';
+import { followingTools } from './tools/following';
+import { lookingTools } from './tools/looking';
+import { startingTools } from './tools/starting';
 
 const INSTRUCTIONS = `Darn runs this workspace's agent pipelines, and repairs their failures. Start with list_pipelines.
 A failed call holds {error: {code, message, hint, retryable}}: branch on the code, and follow the hint.
@@ -25,7 +27,7 @@ export async function serve(options: { workspace?: string; version: string; sign
   const connection = serveStdio(
     ({ era }) => {
       const server = new McpServer({ name: 'darn', title: 'Darn', version }, { instructions: INSTRUCTIONS });
-      registerTools(server, runs, era);
+      for (const register of [startingTools, followingTools, lookingTools]) register({ server, runs, era });
       return server;
     },
     { transport },

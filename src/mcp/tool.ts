@@ -24,6 +24,13 @@ interface Tool<Input extends z.ZodRawShape, Output extends z.ZodRawShape> {
 
 type Answer<Output extends z.ZodRawShape> = z.output<z.ZodObject<Output>> | InputRequiredResult;
 
+/** What stays the same from call to call. */
+export type Connection = Omit<Call, 'request'>;
+
+export const READS = { readOnlyHint: true, openWorldHint: false };
+export const RUNS = { readOnlyHint: false, destructiveHint: true, idempotentHint: false, openWorldHint: true };
+export const TAKES_BACK = { readOnlyHint: false, destructiveHint: true, idempotentHint: true, openWorldHint: false };
+
 const ADVICE = {
   mode: "The mode is the user's setting.",
   check: "The check is the pipeline's, or the project's tests.",
@@ -31,7 +38,7 @@ const ADVICE = {
 
 /** Registers a tool whose every failure, a bad argument included, is the envelope. */
 export function register<Input extends z.ZodRawShape, Output extends z.ZodRawShape>(
-  connection: Omit<Call, 'request'>,
+  connection: Connection,
   tool: Tool<Input, Output>,
 ): void {
   const { name, title, description, annotations, input, output } = tool;

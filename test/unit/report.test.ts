@@ -27,7 +27,9 @@ function failedPass(units: string[], text: string, last: EventBody[] = []) {
 describe('reports', () => {
   it('keep untrusted text inside code in Markdown', () => {
     const report = markdownReport(failedPass([HOSTILE], HOSTILE));
-    const prose = report.replace(/^(`{3,})text\n[^]*?\n\1$/gm, '').replace(/(?<!`)(`+)(?!`).*?(?<!`)\1(?!`)/g, '');
+    const prose = report
+      .replace(/^( *)(`{3,})text\n(?:\1.*\n)*?\1\2$/gm, '')
+      .replace(/(?<!`)(`+)(?!`).*?(?<!`)\1(?!`)/g, '');
     assert.match(report, /@team/);
     assert.doesNotMatch(prose, /img|@team|Heading|`/);
   });

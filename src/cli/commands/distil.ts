@@ -3,7 +3,9 @@ import { type ModelFlags, settingsOf } from '../model-flags';
 import type { Outcome } from '../outcome';
 import type { Terminal } from '../terminal';
 
-export async function distil(terminal: Terminal, flags: ModelFlags & { run?: string }): Promise<Outcome> {
+export { afterwards } from './lessons';
+
+export async function distil(flags: ModelFlags & { run?: string }, terminal: Terminal): Promise<Outcome> {
   const countPending = (): number => getFailureLessonStore().getPendingFailures(process.cwd()).length;
   if (countPending() === 0)
     return { result: { added: 0, pending: 0 }, lines: ['No failure is waiting to be distilled.'] };

@@ -38,6 +38,7 @@ import {
 } from '../../core';
 import type { Outcome } from '../outcome';
 import { paintStatus, table } from '../style';
+import type { Terminal } from '../terminal';
 import { isWritable } from '../writable';
 import { describeGate, stoppedModelsOf } from './gate';
 
@@ -55,7 +56,7 @@ const warning = (detail: string): Finding => ({ status: 'warning', detail });
 const failed = (code: ErrorCode, detail: string): Finding => ({ status: 'failed', detail, code });
 
 /** Looks at all that a run depends on. It spends nothing: providers are only asked for their lists of models. */
-export async function doctor(signal: AbortSignal, { freeCopies = false } = {}): Promise<Outcome> {
+export async function doctor({ freeCopies = false }, { signal }: Terminal): Promise<Outcome> {
   const examinations: Record<string, () => Finding[] | Promise<Finding[]>> = {
     node,
     config,

@@ -37,7 +37,7 @@ export function status(): Outcome {
 }
 
 /** Ends a wait, or sends a stopped provider or model one probe. The default is all that are not healthy. */
-export async function retry(terminal: Terminal, provider: string | undefined): Promise<Outcome> {
+export async function retry(provider: string | undefined, flags: object, terminal: Terminal): Promise<Outcome> {
   const gates = chosen(provider);
   const probes = gates.flatMap((gate) => {
     const models = stoppedModelsOf(gate).map((model) => model.provider);
@@ -45,7 +45,7 @@ export async function retry(terminal: Terminal, provider: string | undefined): P
     return gate.state === 'stopped' || (provider && gate.state === 'healthy') ? modelOf(gate) : [];
   });
   for (const gate of gates) endWait(gate.provider);
-  const { error } = probes.length > 0 ? await (await import('./models')).test(terminal, probes) : {};
+  const { error } = probes.length > 0 ? await (await import('./models')).test(probes, flags, terminal) : {};
   return { ...status(), error };
 }
 

@@ -6,8 +6,13 @@ export async function status(): Promise<Outcome> {
   return { result: { hooks }, lines: hooks.map((one) => `${one.agent.padEnd(9)}${describe(one)}`) };
 }
 
-export async function change(verb: 'install' | 'uninstall', agents: AgentName[]): Promise<Outcome> {
-  const lines = await (verb === 'install' ? installHooks : uninstallHooks)(process.cwd(), agents);
+export async function install(agents: AgentName[]): Promise<Outcome> {
+  const lines = await installHooks(process.cwd(), agents);
+  return { ...(await status()), lines };
+}
+
+export async function uninstall(agents: AgentName[]): Promise<Outcome> {
+  const lines = await uninstallHooks(process.cwd(), agents);
   return { ...(await status()), lines };
 }
 

@@ -16,8 +16,20 @@ import type { Outcome } from '../outcome';
 import { indent, type Line, paint, table } from '../style';
 import type { Terminal } from '../terminal';
 
-export function list({ all, withdrawn }: { all?: boolean; withdrawn?: boolean }): Outcome {
-  const store = getFailureLessonStore();
+interface Flags {
+  all?: boolean;
+  withdrawn?: boolean;
+  title?: string;
+  description?: string;
+  domain?: string[];
+  off?: boolean;
+  force?: boolean;
+  yes?: boolean;
+}
+
+const store = getFailureLessonStore();
+
+export function list({ all, withdrawn }: Flags): Outcome {
   const workspace = all ? undefined : process.cwd();
   const gone = listing(store.getWithdrawnLessons(workspace), `No lesson has left ${TEAM_FILE}.`);
   if (withdrawn) return gone;
@@ -40,12 +52,11 @@ export function list({ all, withdrawn }: { all?: boolean; withdrawn?: boolean })
   };
 }
 
-export function search(query: string): Outcome {
-  return listing(getFailureLessonStore().searchLessons(query, process.cwd()), 'No lesson matches.');
+export function search(words: string[]): Outcome {
+  return listing(store.searchLessons(words.join(' '), process.cwd()), 'No lesson matches.');
 }
 
 export function show(id: string): Outcome {
-  const store = getFailureLessonStore();
   const lesson = store.getLesson(id);
   const record = store.describeRecord(lesson);
   const sources = store.getSources(lesson);
@@ -72,29 +83,39 @@ export function show(id: string): Outcome {
   return { result: { lesson, record, sources }, lines };
 }
 
-export function add(title: string, description: string, applicableDomains: string[] = []): Outcome {
-  return told('Added', getFailureLessonStore().addLesson({ title, description, applicableDomains }, process.cwd()));
+export function add(title: string, description: string, { domain = [] }: Flags): Outcome {
+  return told('Added', store.addLesson({ title, description, applicableDomains: domain }, process.cwd()));
 }
 
-export function update(id: string, changes: LessonChanges): Outcome {
-  if (Object.values(changes).every((value) => value === undefined)) {
-    throw new SurfaceError('validation_error', 'Nothing to change was given.', {
-      hint: 'Give --title, --description or --domain.',
-    });
-  }
-  return told('Saved', getFailureLessonStore().updateLesson(id, changes));
+export function edit(id: string, { title, description, domain }: Flags): Outcome {
+  if ((title ?? description ?? domain) !== undefined)
+    return update(id, { title, description, applicableDomains: domain });
+  throw new SurfaceError('validation_error', 'Nothing to change was given.', {
+    hint: 'Give --title, --description or --domain.',
+  });
+}
+
+export function pin(id: string, { off }: Flags): Outcome {
+  return update(id, { pinned: !off });
+}
+
+export function disable(id: string, { off }: Flags): Outcome {
+  return update(id, off ? { disabled: false, retired: false } : { disabled: true });
+}
+
+export function share(id: string, { off }: Flags): Outcome {
+  return update(id, { shared: !off });
 }
 
 export function remove(id: string): Outcome {
-  const lesson = getFailureLessonStore().getLesson(id);
-  getFailureLessonStore().deleteLesson(lesson.id);
+  const lesson = store.getLesson(id);
+  store.deleteLesson(lesson.id);
   if (!lesson.team || lesson.withdrawn) return told('Deleted', lesson);
   const said = `Deleted the team's lesson "${lesson.title}" from ${TEAM_FILE}. Commit that, and it is gone for everyone.`;
   return { result: { lesson }, lines: [said] };
 }
 
-export function move(id: string, force = false): Outcome {
-  const store = getFailureLessonStore();
+export function move(id: string, { force }: Flags): Outcome {
   const lesson = store.getLesson(id);
   if (!force && verdictOn(lesson) !== 'helps') {
     const message = `This lesson has not proved itself: its record is "${store.describeRecord(lesson).label}".`;
@@ -105,11 +126,11 @@ export function move(id: string, force = false): Outcome {
 }
 
 export async function exportTo(file: string | undefined): Promise<Outcome> {
-  return exchanged('Wrote', 'to', await getFailureLessonStore().exportLessons(process.cwd(), file));
+  return exchanged('Wrote', 'to', await store.exportLessons(process.cwd(), file));
 }
 
 export async function importFrom(file: string | undefined): Promise<Outcome> {
-  return exchanged('Read', 'from', await getFailureLessonStore().importLessons(process.cwd(), file));
+  return exchanged('Read', 'from', await store.importLessons(process.cwd(), file));
 }
 
 function exchanged(verb: string, way: string, result: Exchanged): Outcome {
@@ -118,11 +139,10 @@ function exchanged(verb: string, way: string, result: Exchanged): Outcome {
   return { result, lines: [`${verb} ${plural(count, 'lesson')} ${way} ${path}; ${added} new.`, ...notes] };
 }
 
-export async function clear(terminal: Terminal, agreed = false): Promise<Outcome> {
-  const store = getFailureLessonStore();
+export async function clear({ yes }: Flags, terminal: Terminal): Promise<Outcome> {
   const { totalLessons: lessons, totalFailures: failures } = store.getStats();
   const all = `${plural(lessons, 'lesson')} and ${plural(failures, 'failed run')}, of every workspace`;
-  if (!agreed && !(await confirm(terminal, `Forget ${all}?`))) throw notAgreed('Forgetting every lesson');
+  if (!yes && !(await confirm(terminal, `Forget ${all}?`))) throw notAgreed('Forgetting every lesson');
   store.clear();
   const left = store.getStats();
   if (left.totalLessons + left.totalFailures === 0) return { result: { lessons, failures }, lines: [`Forgot ${all}.`] };
@@ -132,20 +152,23 @@ export async function clear(terminal: Terminal, agreed = false): Promise<Outcome
 }
 
 /** Passes on what the store has to say about a damaged, read-only or newer file. */
-export function tellNotices(terminal: Terminal): void {
-  for (const text of getFailureLessonStore().takeNotices()) terminal.warn(text);
+export function afterwards(terminal: Terminal): void {
+  for (const text of store.takeNotices()) terminal.warn(text);
 }
 
 function listing(found: FailureLesson[], ifNone: string): { result: { lessons: FailureLesson[] }; lines: Line[] } {
-  const lessons = found.map((lesson) => ({ ...lesson, record: getFailureLessonStore().describeRecord(lesson) }));
+  const lessons = found.map((lesson) => ({ ...lesson, record: store.describeRecord(lesson) }));
   const rows = lessons.map((lesson) => [
     shortLessonId(lesson.id),
     String(lesson.usageCount),
     lesson.record.label + (lesson.record.counts && ` (${lesson.record.counts})`),
     [oneLine(lesson.title), paint('dim', flagsOf(lesson) && ` (${flagsOf(lesson)})`)],
   ]);
-  const heading = ['Id', 'Uses', 'Record', 'Title'].map((title) => paint('bold', title));
-  return { result: { lessons }, lines: rows.length > 0 ? table([heading, ...rows]) : [ifNone] };
+  return { result: { lessons }, lines: rows.length > 0 ? table(rows, ['Id', 'Uses', 'Record', 'Title']) : [ifNone] };
+}
+
+function update(id: string, changes: LessonChanges): Outcome {
+  return told('Saved', store.updateLesson(id, changes));
 }
 
 function told(verb: string, lesson: FailureLesson): Outcome {

@@ -25,7 +25,7 @@ import type { Terminal } from '../terminal';
 
 const SHOWN_PER_PROVIDER = 10;
 
-export async function list(terminal: Terminal): Promise<Outcome> {
+export async function list(_flags: object, terminal: Terminal): Promise<Outcome> {
   const settings = loadSettings();
   const found = await discoverModels({ settings }, terminal.signal);
   const local = HUB_MODELS.map(({ id, title, downloadBytes, licence }) => {
@@ -53,10 +53,10 @@ export async function list(terminal: Terminal): Promise<Outcome> {
   return { result: { models: settings.models, found, local }, lines };
 }
 
-export async function choose(terminal: Terminal, named: string[], mayTest = true): Promise<Outcome> {
+export async function choose(named: string[], flags: { test: boolean }, terminal: Terminal): Promise<Outcome> {
   if (named.length > 0) {
     await adoptAgents(terminal, named);
-    await (mayTest ? assertOffered(terminal, named) : checkModels(named));
+    await (flags.test ? assertOffered(terminal, named) : checkModels(named));
     return select(named);
   }
   const models = terminal.canAsk ? await chooseModels(terminal) : undefined;
@@ -66,7 +66,7 @@ export async function choose(terminal: Terminal, named: string[], mayTest = true
   });
 }
 
-export async function test(terminal: Terminal, named: string[]): Promise<Outcome> {
+export async function test(named: string[], _flags: object, terminal: Terminal): Promise<Outcome> {
   const models = named.length > 0 ? named : loadSettings().models;
   if (models.length === 0) {
     throw new SurfaceError('provider_unavailable', 'No model is configured.', { hint: 'Run `darn models choose`.' });
@@ -92,7 +92,7 @@ export async function test(terminal: Terminal, named: string[]): Promise<Outcome
 }
 
 /** The model goes first, and those chosen before become its fallbacks. */
-export async function install(terminal: Terminal, name: string | undefined, agreed = false): Promise<Outcome> {
+export async function install(name: string | undefined, { yes = false }, terminal: Terminal): Promise<Outcome> {
   const { models } = loadSettings();
   const given = name ?? HUB_MODELS[0]?.id ?? '';
   // A name that is no model at all is refused before anything is asked.
@@ -100,7 +100,7 @@ export async function install(terminal: Terminal, name: string | undefined, agre
   const id =
     findHubModel(given)?.id ?? `local/${given.startsWith('local/') ? given.slice('local/'.length) : resolve(given)}`;
   const consent = name === undefined ? 'any' : 'this';
-  const ready = await installOrNext(terminal, id, agreed ? consent : 'none');
+  const ready = await installOrNext(terminal, id, yes ? consent : 'none');
   if (!ready) throw notAgreed('Downloading a model');
   return select([ready, ...models]);
 }

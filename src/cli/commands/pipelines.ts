@@ -7,6 +7,7 @@ import {
   loadPipeline,
   loadSettings,
   oneLine,
+  orProblem,
   plural,
   starterText,
   SurfaceError,
@@ -15,7 +16,7 @@ import {
 import type { Outcome } from '../outcome';
 import { paint, paintStatus, table } from '../style';
 
-export function init(given: string | undefined, from: string | undefined): Outcome {
+export function init(given: string | undefined, { from }: { from?: string }): Outcome {
   const source = from === undefined ? undefined : loadPipeline(process.cwd(), from).path;
   const name = given?.replace(/\.(ya?ml|json)$/i, '') ?? (source ? basename(source, extname(source)) : 'change');
   if (!/^[\p{L}\p{N}][\p{L}\p{M}\p{N}._-]{0,99}$/u.test(name)) {
@@ -62,13 +63,11 @@ export function list(): Outcome {
 export function validate(named: string[]): Outcome {
   const own = (): string[] =>
     listPipelines(process.cwd()).flatMap(({ path, builtIn }) => (builtIn ? [] : [relative('.', path)]));
-  const verdicts = (named.length > 0 ? named : own()).map((name) => ({
-    name,
-    problem: problemOf(() => loadPipeline(process.cwd(), name)),
-  }));
-  const problems = [problemOf(loadSettings), ...verdicts.map(({ problem }) => problem)].filter(
-    (found) => found !== undefined,
-  );
+  const verdicts = (named.length > 0 ? named : own()).map((name) => {
+    const loaded = orProblem(() => loadPipeline(process.cwd(), name));
+    return { name, problem: isSurfaceError(loaded) && loaded };
+  });
+  const problems = [orProblem(loadSettings), ...verdicts.map(({ problem }) => problem)].filter(isSurfaceError);
   const message = problems.map((problem) => problem.message).join('\n');
   const lines = table(verdicts.map(({ name, problem }) => [paintStatus(problem ? 'failed' : 'ok'), name]));
   return {
@@ -76,13 +75,4 @@ export function validate(named: string[]): Outcome {
     lines: lines.length > 0 ? lines : ['There is no pipeline in .darn/pipelines. `darn init` writes one.'],
     error: problems[0] && { ...toErrorEnvelope(problems[0]).error, message },
   };
-}
-
-function problemOf(check: () => unknown): SurfaceError | undefined {
-  try {
-    return void check();
-  } catch (error) {
-    if (isSurfaceError(error)) return error;
-    throw error;
-  }
 }

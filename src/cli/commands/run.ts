@@ -7,8 +7,6 @@ import {
   fixTestsRequest,
   goalRequest,
   readTickets,
-  type RepairMode,
-  type ResumeOptions,
   resumeRun,
   runFolder,
   type RunOptions,
@@ -18,93 +16,58 @@ import {
   ticketsIn,
   workspaceAround,
 } from '../../core';
-import { follow } from '../follow';
-import { type ModelFlags, settingsOf } from '../model-flags';
+import { follow, type RunFlags } from '../follow';
+import { settingsOf } from '../model-flags';
 import type { Outcome } from '../outcome';
 import type { Terminal } from '../terminal';
 
-export interface StartFlags
-  extends
-    ModelFlags,
-    Pick<
-      RunOptions,
-      | 'limit'
-      | 'maxFailures'
-      | 'branch'
-      | 'squash'
-      | 'sandbox'
-      | 'check'
-      | 'shard'
-      | 'isolation'
-      | 'setup'
-      | 'testEdits'
-      | 'only'
-      | 'protect'
-      | 'allow'
-      | 'expect'
-      | 'prove'
-      | 'format'
-      | 'concurrency'
-    > {
-  mode?: RepairMode;
-  report?: string[];
+interface StartFlags extends RunFlags, Omit<RunOptions, 'pipeline' | 'after'> {
   input?: Record<string, string>;
   dryRun?: boolean;
+  after?: string | true;
 }
 
-export type ResumeFlags = StartFlags & Pick<ResumeOptions, 'redo' | 'reload' | 'group' | 'hint'>;
-
-export type GoalFlags = StartFlags & { after?: string | true };
-
-export type EachFlags = StartFlags & Pick<EachFile, 'saveAs' | 'from'>;
-
-export function run(terminal: Terminal, pipeline: string, flags: StartFlags): Promise<Outcome> {
-  return start(terminal, { pipeline, inputs: flags.input, check: flags.check }, flags);
+export function run(pipeline: string, flags: StartFlags, terminal: Terminal): Promise<Outcome> {
+  return start({ pipeline, inputs: flags.input }, flags, terminal);
 }
 
-export function goal(terminal: Terminal, text: string, flags: GoalFlags): Promise<Outcome> {
-  const after = flags.after === true ? basename(runFolder(process.cwd())) : flags.after;
-  return start(terminal, goalRequest(text, { check: flags.check, after }), flags);
+export function goal(text: string, flags: StartFlags, terminal: Terminal): Promise<Outcome> {
+  return start(goalRequest(text), flags, terminal);
 }
 
-export function fix(terminal: Terminal, hint: string | undefined, flags: StartFlags): Promise<Outcome> {
-  return start(terminal, fixTestsRequest(flags.check, hint), flags);
+export function fix(hint: string | undefined, flags: StartFlags, terminal: Terminal): Promise<Outcome> {
+  return start(fixTestsRequest(flags.check, hint), flags, terminal);
 }
 
 /** The user names the list, so it may lie anywhere. */
-export async function backlog(terminal: Terminal, list: string, flags: StartFlags): Promise<Outcome> {
+export async function backlog(list: string, flags: StartFlags, terminal: Terminal): Promise<Outcome> {
   const source = list === '-' ? 'The standard input' : list;
   const tickets = list === '-' ? ticketsIn(await textOf(process.stdin), source) : readTickets(list);
-  return start(terminal, { ...backlogRequest(source, tickets), check: flags.check }, flags);
+  return start(backlogRequest(source, tickets), flags, terminal);
 }
 
-export function each(terminal: Terminal, instruction: string, files: string[], flags: EachFlags): Promise<Outcome> {
-  const { check, saveAs, concurrency, from } = flags;
-  if (files.length > 0 === (from !== undefined)) {
+export function each(
+  instruction: string,
+  files: string[],
+  flags: StartFlags & EachFile,
+  terminal: Terminal,
+): Promise<Outcome> {
+  if (files.length > 0 === (flags.from !== undefined)) {
     throw new SurfaceError('validation_error', 'Give either files or --from.', { hint: 'See `darn each --help`.' });
   }
-  return start(
-    terminal,
-    eachFileRequest(process.cwd(), { instruction, files, from, check, saveAs, concurrency }),
-    flags,
-  );
+  const request = eachFileRequest(process.cwd(), { ...flags, instruction, files });
+  // The check is the step's own now, and no longer stands for the project's.
+  return start(request, { ...flags, check: undefined }, terminal);
 }
 
-export function resume(terminal: Terminal, runId: string | undefined, flags: ResumeFlags): Promise<Outcome> {
-  const { mode, input: inputs, check, redo, reload, group, hint, limit, maxFailures, sandbox } = flags;
-  const options = { runId, mode, inputs, check, redo, reload, group, hint, limit, maxFailures, sandbox };
-  const plan = { settings: settingsOf(flags), reports: flags.report };
-  return follow(terminal, plan, (host) =>
-    resumeRun({ ...host, workspace: workspaceAround(process.cwd(), runId), ...options }),
-  );
+export function resume(runId: string | undefined, flags: StartFlags, terminal: Terminal): Promise<Outcome> {
+  const workspace = workspaceAround(process.cwd(), runId);
+  return follow(terminal, flags, (host) => resumeRun({ ...flags, ...host, workspace, runId, inputs: flags.input }));
 }
 
-async function start(terminal: Terminal, asked: RunRequest, flags: StartFlags): Promise<Outcome> {
-  const { mode, shard, setup, isolation, testEdits, only, protect, allow, limit, maxFailures, branch, sandbox } = flags;
-  const { prove, expect, format, concurrency, squash } = flags;
-  const rights = { testEdits, only, protect, allow, expect, prove, format, concurrency };
-  const request = { ...asked, ...rights, mode, shard, setup, isolation, limit, maxFailures, branch, squash, sandbox };
-  const settings = settingsOf(flags);
-  if (flags.dryRun) return (await import('./dry-run')).dryRun({ ...request, settings });
-  return follow(terminal, { settings, reports: flags.report }, (host) => runPipeline({ ...request, ...host }));
+async function start(asked: RunRequest, flags: StartFlags, terminal: Terminal): Promise<Outcome> {
+  const after = flags.after === true ? basename(runFolder(process.cwd())) : flags.after;
+  const request = { ...flags, after, ...asked };
+  if (flags.dryRun) return (await import('./dry-run')).dryRun({ ...request, settings: settingsOf(flags) });
+  return follow(terminal, flags, (host) => runPipeline({ ...request, ...host }));
 }

@@ -3,9 +3,12 @@ import { plural, reapplyRun, undoRun, workspaceAround } from '../../core';
 import type { Outcome } from '../outcome';
 import { paint } from '../style';
 
-export async function undo(runId: string | undefined, files: string[] | undefined): Promise<Outcome> {
-  const paths = files?.map((file) => resolve(file));
-  const { error, ...result } = await undoRun({ workspace: workspaceAround(process.cwd(), runId), runId, paths });
+interface Flags {
+  file?: string[];
+}
+
+export async function undo(runId: string | undefined, flags: Flags): Promise<Outcome> {
+  const { error, ...result } = await undoRun(filesOf(runId, flags));
   const { restored, problems, branch } = result;
   if (branch?.name.includes('{{'))
     return { result, lines: [`Deleted ${branch.removed} of the run's branches.`], error };
@@ -24,9 +27,8 @@ export async function undo(runId: string | undefined, files: string[] | undefine
   return { result, lines, error };
 }
 
-export async function reapply(runId: string | undefined, files: string[] | undefined): Promise<Outcome> {
-  const paths = files?.map((file) => resolve(file));
-  const { error, ...result } = await reapplyRun({ workspace: workspaceAround(process.cwd(), runId), runId, paths });
+export async function reapply(runId: string | undefined, flags: Flags): Promise<Outcome> {
+  const { error, ...result } = await reapplyRun(filesOf(runId, flags));
   const { reapplied, skipped, keptIn } = result;
   const lines = [
     ...reapplied.map((path) => [paint('green', 'brought back'), `  ${path}`]),
@@ -37,4 +39,8 @@ export async function reapply(runId: string | undefined, files: string[] | undef
     ...(keptIn ? [`The replaced versions of the others are in ${keptIn}.`] : []),
   ];
   return { result, lines, error };
+}
+
+function filesOf(runId: string | undefined, { file }: Flags): Parameters<typeof undoRun>[0] {
+  return { workspace: workspaceAround(process.cwd(), runId), runId, paths: file?.map((path) => resolve(path)) };
 }

@@ -3,8 +3,14 @@ import { didYouMean } from '../../core';
 import type { Outcome } from '../outcome';
 import type { Terminal } from '../terminal';
 
-/** Carries out the command that was chosen. */
-export type Act = (command: (terminal: Terminal) => Promise<Outcome>) => Promise<void>;
+/** What carries a command out. It is called with the command's arguments, then its flags, then the terminal. */
+export type Action = (...given: never[]) => Outcome | Promise<Outcome>;
+
+/** Gives commander an action whose code is loaded only when its command is chosen. `afterwards` follows, however it ends. */
+export type Act = <Name extends string>(
+  load: () => Promise<Record<NoInfer<Name>, Action> & { afterwards?: (terminal: Terminal) => void }>,
+  name: Name,
+) => (...given: unknown[]) => Promise<void>;
 
 export function define(parent: Command, usage: string, description: string, ...examples: string[]): Command {
   const lines = examples.map((example) => `  darn ${example}`).join('\n');

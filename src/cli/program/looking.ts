@@ -1,6 +1,5 @@
 import type { Command } from 'commander';
 import type * as Pipelines from '../commands/pipelines';
-import type { ShowFlags } from '../commands/show';
 import { type Act, define, REPORT, wholeNumber } from './define';
 
 const pipelines = (): Promise<typeof Pipelines> => import('../commands/pipelines');
@@ -9,7 +8,7 @@ const pipelines = (): Promise<typeof Pipelines> => import('../commands/pipelines
 export function defineLooking(program: Command, act: Act): void {
   define(program, 'runs', "List this folder's runs, the newest first.", 'runs --limit 5')
     .option('--limit <count>', 'how many', wholeNumber, 20)
-    .action(({ limit }: { limit: number }) => act(async () => (await import('../commands/runs')).runs(limit)));
+    .action(act(() => import('../commands/runs'), 'runs'));
 
   define(program, 'show [run]', 'Explain a run (default: the last): failures, repairs and changes.', 'show --diff')
     .option('--diff', 'show the changes, also those that were put back')
@@ -20,21 +19,17 @@ export function defineLooking(program: Command, act: Act): void {
       "print only a short description of the run's work, or of one branch of a backlog",
     )
     .option(...REPORT)
-    .action((id: string | undefined, flags: ShowFlags) =>
-      act(async (t) => (await import('../commands/show')).show(t, id, flags)),
-    );
+    .action(act(() => import('../commands/show'), 'show'));
 
   define(program, 'init [name]', 'Write a starter pipeline. It never overwrites.', 'init', 'init --from review-changes')
     .option('--from <pipeline>', 'start from a copy of this pipeline')
-    .action((name: string | undefined, { from }: { from?: string }) =>
-      act(async () => (await pipelines()).init(name, from)),
-    );
+    .action(act(pipelines, 'init'));
 
-  define(program, 'pipelines', "List this folder's pipelines and the built-in ones.", 'pipelines').action(() =>
-    act(async () => (await pipelines()).list()),
+  define(program, 'pipelines', "List this folder's pipelines and the built-in ones.", 'pipelines').action(
+    act(pipelines, 'list'),
   );
 
   define(program, 'validate [pipelines...]', 'Check pipelines (default: all) and config.json.', 'validate').action(
-    (named: string[]) => act(async () => (await pipelines()).validate(named)),
+    act(pipelines, 'validate'),
   );
 }

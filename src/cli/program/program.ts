@@ -14,7 +14,17 @@ import { defineVerifying } from './verifying';
 export async function runProgram(args: string[], terminal: Terminal): Promise<Outcome> {
   let outcome: Outcome = {};
   let help = '';
-  const act: Act = async (command) => void (outcome = await command(terminal));
+  const act: Act =
+    (load, name) =>
+    async (...given) => {
+      const commands = await load();
+      try {
+        // The last that commander gives is its own command.
+        outcome = await commands[name](...(given.with(-1, terminal) as never[]));
+      } finally {
+        commands.afterwards?.(terminal);
+      }
+    };
   const keep = (text: string): void => void (help += text);
   const program = new Command('darn')
     .description('Agent pipelines that finish.')

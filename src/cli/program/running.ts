@@ -1,5 +1,4 @@
 import type { Command } from 'commander';
-import type { MergeFlags } from '../commands/merge';
 import type * as Running from '../commands/run';
 import {
   type Act,
@@ -32,6 +31,12 @@ export const SETUP = [
   'installs dependencies after a manifest changes (default: by the lock file)',
   filled,
 ] as const;
+export const EXPECT = [
+  '--expect <what>',
+  'pass, or no-worse: what failed before may go on failing',
+  oneOf('pass', 'no-worse'),
+] as const;
+export const PROVE = ['--prove', 'fail work unless a test or finding failed before it and passes after it'] as const;
 const CONCURRENCY = [
   '--concurrency <count>',
   'how many units at once (default: 4, or 1 for tickets and failing tests)',
@@ -65,8 +70,8 @@ export function defineRunning(program: Command, act: Act): void {
         oneOf('refuse', 'review'),
       )
       .option(...SETUP)
-      .option('--expect <what>', 'pass, or no-worse: what failed before may go on failing', oneOf('pass', 'no-worse'))
-      .option('--prove', 'fail work unless a test or finding failed before it and passes after it')
+      .option(...EXPECT)
+      .option(...PROVE)
       .option('--format <command>', 'a formatter to run on the changed files before the check', filled)
       .option('--only <glob>', 'the files that may change (repeatable)', repeatedFilled)
       .option('--protect <glob>', 'the files that may not change, in place of the tests (repeatable)', repeatedFilled)
@@ -83,7 +88,7 @@ export function defineRunning(program: Command, act: Act): void {
     .option(...INPUT)
     .option(...CHECK)
     .option(...SHARD)
-    .action((pipeline: string, flags: Running.StartFlags) => act(async (t) => (await load()).run(t, pipeline, flags)));
+    .action(act(load, 'run'));
 
   starting(
     'goal',
@@ -94,7 +99,7 @@ export function defineRunning(program: Command, act: Act): void {
     .argument('<goal>', 'what you want, in a sentence', filled)
     .option('--after [run]', 'follow up an earlier run (default: the last)')
     .option(...CHECK)
-    .action((goal: string, flags: Running.GoalFlags) => act(async (t) => (await load()).goal(t, goal, flags)));
+    .action(act(load, 'goal'));
 
   starting(
     'fix',
@@ -107,9 +112,7 @@ export function defineRunning(program: Command, act: Act): void {
     .option(...CHECK)
     .option(...CONCURRENCY)
     .option(...SHARD)
-    .action((hint: string | undefined, flags: Running.StartFlags) =>
-      act(async (t) => (await load()).fix(t, hint, flags)),
-    );
+    .action(act(load, 'fix'));
 
   starting(
     'backlog',
@@ -121,7 +124,7 @@ export function defineRunning(program: Command, act: Act): void {
     .option(...CHECK)
     .option(...CONCURRENCY)
     .option(...SHARD)
-    .action((list: string, flags: Running.StartFlags) => act(async (t) => (await load()).backlog(t, list, flags)));
+    .action(act(load, 'backlog'));
 
   starting('each', 'Carry out one instruction on each file.', 'each "Add doc comments" "src/**/*.ts" --dry-run')
     .argument('<instruction>', 'what to do with a file', filled)
@@ -135,9 +138,7 @@ export function defineRunning(program: Command, act: Act): void {
     .option('--save-as <path>', 'leave the files alone and save each answer, as in notes/{{file.path}}.md', filled)
     .option(...CONCURRENCY)
     .option(...SHARD)
-    .action((instruction: string, files: string[], flags: Running.EachFlags) =>
-      act(async (t) => (await load()).each(t, instruction, files, flags)),
-    );
+    .action(act(load, 'each'));
 
   running(
     'resume [run]',
@@ -157,9 +158,7 @@ export function defineRunning(program: Command, act: Act): void {
     .option('--check <command>', "a new command for the project's tests, or for the check of each", repeatedFilled)
     .option('--redo', 'do again the finished work that has since been reverted')
     .option('--no-redo', 'leave such work reverted')
-    .action((id: string | undefined, flags: Running.ResumeFlags) =>
-      act(async (t) => (await load()).resume(t, id, flags)),
-    );
+    .action(act(load, 'resume'));
 
   define(
     program,
@@ -172,19 +171,13 @@ export function defineRunning(program: Command, act: Act): void {
     .option('--check <command>', "judge the whole by this, in place of the shards' checks (repeatable)", repeatedFilled)
     .option(...SANDBOX)
     .option(...REPORT)
-    .action((shards: string[], flags: MergeFlags) =>
-      act(async (t) => (await import('../commands/merge')).merge(t, shards, flags)),
-    );
+    .action(act(() => import('../commands/merge'), 'merge'));
 
   define(program, 'undo [run]', 'Put back the files that a run (default: the last) wrote.', 'undo --file src/sum.js')
     .option('--file <path>', 'only this file (repeatable)', repeated)
-    .action((id: string | undefined, { file }: { file?: string[] }) =>
-      act(async () => (await import('../commands/undo')).undo(id, file)),
-    );
+    .action(act(() => import('../commands/undo'), 'undo'));
 
   define(program, 'reapply [run]', 'Bring back what an undo or a rollback replaced.', 'reapply --file notes.md')
     .option('--file <path>', 'only this file (repeatable)', repeated)
-    .action((id: string | undefined, { file }: { file?: string[] }) =>
-      act(async () => (await import('../commands/undo')).reapply(id, file)),
-    );
+    .action(act(() => import('../commands/undo'), 'reapply'));
 }

@@ -1,8 +1,12 @@
 import type { Command } from 'commander';
-import { AGENT_NAMES, type AgentName } from '../../core';
-import type { VerifyFlags } from '../commands/verify';
+import { AGENT_NAMES } from '../../core';
+import type * as Hooks from '../commands/hooks';
 import { type Act, define, filled, oneOf, repeatedFilled, REPORT, withModelFlags } from './define';
-import { CHECK, SANDBOX, SETUP } from './running';
+import { CHECK, EXPECT, PROVE, SANDBOX, SETUP } from './running';
+
+const hooks = (): Promise<typeof Hooks> => import('../commands/hooks');
+
+const AGENTS = ['[agents...]', AGENT_NAMES.join(', '), agentNames] as const;
 
 /** The commands that judge work which Darn did not do. */
 export function defineVerifying(program: Command, act: Act): void {
@@ -13,32 +17,28 @@ export function defineVerifying(program: Command, act: Act): void {
       .option('--accept <tests...>', 'tests that may be weakened, each by its name or its file', repeatedFilled)
       .option(...CHECK)
       .option(...SETUP)
-      .option('--prove', 'fail unless a test or finding failed before the work and passes after it')
+      .option(...EXPECT)
+      .option(...PROVE)
       .option(...SANDBOX)
       .option(...REPORT),
-  ).action((flags: VerifyFlags) => act(async (t) => (await import('../commands/verify')).verify(t, flags)));
+  ).action(act(() => import('../commands/verify'), 'verify'));
 
-  const hooks = define(
+  const group = define(
     program,
     'hooks',
     "Have another agent's work verified each time that it stops.",
     'hooks install',
   );
-  define(hooks, 'status', 'Say which agents are hooked in this project.', 'hooks status').action(() =>
-    act(async () => (await import('../commands/hooks')).status()),
-  );
-  const verbs = {
-    install: 'Hook these agents (default: those in use).',
-    uninstall: 'Remove their hooks (default: all).',
-  };
-  for (const verb of ['install', 'uninstall'] as const) {
-    define(hooks, verb, verbs[verb], `hooks ${verb}`, `hooks ${verb} claude codex`)
-      .argument('[agents...]', AGENT_NAMES.join(', '), agentNames, [])
-      .action((agents: AgentName[]) => act(async () => (await import('../commands/hooks')).change(verb, agents)));
-  }
+  define(group, 'status', 'Say which agents are hooked in this project.', 'hooks status').action(act(hooks, 'status'));
+  define(group, 'install', 'Hook these agents (default: those in use).', 'hooks install', 'hooks install claude codex')
+    .argument(...AGENTS)
+    .action(act(hooks, 'install'));
+  define(group, 'uninstall', 'Remove their hooks (default: all).', 'hooks uninstall claude')
+    .argument(...AGENTS)
+    .action(act(hooks, 'uninstall'));
 }
 
-function agentNames(typed: string, earlier: string[]): string[] {
+function agentNames(typed: string, earlier: string[] = []): string[] {
   const name = typed.toLowerCase().replace(/-(?:code|cli)$/, '');
   return [...earlier, oneOf(...AGENT_NAMES)(name)];
 }

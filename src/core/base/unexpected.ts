@@ -26,6 +26,16 @@ export function asSurfaceError(thrown: unknown): SurfaceError {
   return new SurfaceError(code, message, { hint, cause: thrown });
 }
 
+/** What `work` gives, or else the `SurfaceError` that it throws. */
+export function orProblem<T>(work: () => T): T | SurfaceError {
+  try {
+    return work();
+  } catch (error) {
+    if (isSurfaceError(error)) return error;
+    throw error;
+  }
+}
+
 function logDetail(error: unknown): string {
   const log = homePath('logs', 'errors.log');
   try {

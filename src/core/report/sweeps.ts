@@ -1,5 +1,5 @@
 // A batch as people read it: how far its units came, why the rest failed, and what each model did. All is plain text.
-import { formatUsage, noUsage, type Usage } from '../providers/ledger';
+import { formatUsage, type Usage } from '../providers/ledger';
 import { failureGroups } from '../run/record/causes';
 import type { RunState, Sweep } from '../run/record/state';
 import { funnelOf, modelTallies } from '../run/record/tallies';
@@ -25,28 +25,29 @@ export function batchAccountOf(state: RunState): BatchAccount {
     };
   }
   const steps = shards.flatMap((shard) => shard.steps).filter(({ funnel }) => funnel.length > 0);
-  const funnels = byKey(steps, ({ id }) => id).map((alike) => ({
-    step: alike[0].id,
-    stages: byKey(
-      alike.flatMap(({ funnel }) => funnel),
-      ({ label }) => label,
-    ).map((stages) => ({ label: stages[0].label, count: sum(stages, ({ count }) => count) })),
-  }));
-  const groups = byKey(
+  const funnels = joined(
+    steps.map(({ id, funnel }) => ({ step: id, stages: funnel })),
+    ({ step }) => step,
+    (a, b) => ({ stages: a.stages.concat(b.stages) }),
+  );
+  const groups = joined(
     shards.flatMap((shard) => shard.groups),
     ({ step, cause }) => `${step}\n${cause}`,
-  )
-    .map((alike) => ({ ...alike[0], units: alike.flatMap(({ units }) => units) }))
-    .sort((a, b) => b.units.length - a.units.length);
-  const models = byKey(
+    (a, b) => ({ units: a.units.concat(b.units) }),
+  );
+  const models = joined(
     shards.flatMap((shard) => shard.models),
     ({ model }) => model,
-  ).map((alike) => ({
-    model: alike[0].model,
-    tried: sum(alike, ({ tried }) => tried),
-    solved: sum(alike, ({ solved }) => solved),
-    usage: alike.map(({ usage }): Usage => usage).reduce(added, noUsage()),
-  }));
+    (a, b) => ({ tried: a.tried + b.tried, solved: a.solved + b.solved, usage: added(a.usage, b.usage) }),
+  );
+  for (const funnel of funnels) {
+    funnel.stages = joined(
+      funnel.stages,
+      ({ label }) => label,
+      (a, b) => ({ count: a.count + b.count }),
+    );
+  }
+  groups.sort((a, b) => b.units.length - a.units.length);
   return { funnels, groups: [...failureGroups(state), ...groups], models };
 }
 
@@ -55,7 +56,7 @@ export function drawFunnel(stages: FunnelStage[]): string[] {
   const most = stages[0]?.count ?? 0;
   const width = most.toLocaleString('en-US').length;
   return stages.map(
-    ({ label, count }) => `${bar([['█', count]], most)} ${count.toLocaleString('en-US').padStart(width)} ${label}`,
+    ({ label, count }) => `${bar(most, count)} ${count.toLocaleString('en-US').padStart(width)} ${label}`,
   );
 }
 
@@ -63,13 +64,7 @@ export function drawFunnel(stages: FunnelStage[]): string[] {
 export function drawSweeps(sweeps: Sweep[]): string[] {
   const shown = sweeps.filter(({ done, failed, left }) => done + failed + left > 0);
   return (shown.length > 1 ? shown : []).map(({ done, failed, left }, index) => {
-    const cells = bar(
-      [
-        ['█', done],
-        ['▒', failed],
-      ],
-      done + failed + left,
-    );
+    const cells = bar(done + failed + left, done, failed);
     return `${cells} sweep ${index + 1}: ${done} done, ${failed} failed, ${left} left`;
   });
 }
@@ -79,23 +74,20 @@ export function describeModel({ model, solved, tried, usage }: ModelTally): stri
 }
 
 /** Any amount above nothing gets a cell. */
-function bar(parts: [mark: string, amount: number][], whole: number): string {
-  const cells = parts.map(([, amount]) => (amount > 0 ? Math.max(1, Math.round((amount / whole) * BAR_CELLS)) : 0));
-  cells[cells.indexOf(Math.max(...cells))] = Math.max(...cells) - Math.max(0, sum(cells, (one) => one) - BAR_CELLS);
-  return parts
-    .map(([mark], index) => mark.repeat(cells[index] ?? 0))
-    .join('')
-    .padEnd(BAR_CELLS, '·');
+function bar(whole: number, done: number, failed = 0): string {
+  const cells = (amount: number): number => amount && Math.max(1, Math.round((amount / whole) * BAR_CELLS));
+  const solid = '█'.repeat(Math.min(cells(done), BAR_CELLS - Math.sign(failed)));
+  return (solid + '▒'.repeat(cells(failed))).padEnd(BAR_CELLS, '·').slice(0, BAR_CELLS);
 }
 
-function byKey<T>(items: T[], keyOf: (item: T) => string): [T, ...T[]][] {
-  const groups = new Map<string, [T, ...T[]]>();
-  for (const item of items) if (!groups.get(keyOf(item))?.push(item)) groups.set(keyOf(item), [item]);
-  return [...groups.values()];
-}
-
-function sum<T>(items: T[], amountOf: (item: T) => number): number {
-  return items.reduce((total, item) => total + amountOf(item), 0);
+/** One item for each key. `add` gives the fields in which two with the same key add up. */
+function joined<T>(items: T[], keyOf: (item: T) => string, add: (a: T, b: T) => Partial<T>): T[] {
+  const byKey = new Map<string, T>();
+  for (const item of items) {
+    const earlier = byKey.get(keyOf(item));
+    byKey.set(keyOf(item), earlier ? { ...earlier, ...add(earlier, item) } : item);
+  }
+  return [...byKey.values()];
 }
 
 function added(a: Usage, b: Usage): Usage {

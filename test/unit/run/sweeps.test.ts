@@ -142,7 +142,7 @@ describe('what a sweep leaves', () => {
     const result = await run.resume({ group: 'ts2345', hint: 'Narrow it.' });
     assert.deepEqual([result.steps[0].done, result.steps[0].failed, run.requests.length - before], [5, 2, 6]);
     const report = markdownReport(run.state());
-    assert.match(report, /█+▒+ sweep 1: 2 done, 5 failed, 0 left\n█+▒+ sweep 2: 5 done, 2 failed/);
+    assert.match(report, /█+▒+ sweep 1: 2 done, 5 failed, 0 left\n +█+▒+ sweep 2: 5 done, 2 failed/);
     assert.match(report, /1\. `2 files: TypeError/);
   });
 
