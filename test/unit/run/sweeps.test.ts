@@ -143,7 +143,7 @@ describe('what a sweep leaves', () => {
     assert.deepEqual([result.steps[0].done, result.steps[0].failed, run.requests.length - before], [5, 2, 6]);
     const report = markdownReport(run.state());
     assert.match(report, /█+▒+ sweep 1: 2 done, 5 failed, 0 left\n +█+▒+ sweep 2: 5 done, 2 failed/);
-    assert.match(report, /1\. `2 files: TypeError/);
+    assert.match(report, /`1\. 2 files: TypeError/);
   });
 
   it('says what each model solved and cost', async () => {
