@@ -1,54 +1,18 @@
 import assert from 'node:assert/strict';
-import { join } from 'node:path';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
 import { useEditor } from '../support/editor';
-import { writeFiles } from '../support/folders';
+import { makeFolder, writeFiles } from '../support/folders';
+import { scriptedAgent } from '../support/scripted-agent';
 import { openScene } from './scene';
 
-describe("with the editor's chat and models", () => {
-  const editor = useEditor({ extensions: [join(__dirname, '..', 'host', 'extensions', 'test-models')] });
-  const ask = { id: 'a', agent: 'ask', prompt: 'Hello?' };
-
-  it("runs a pipeline from @darn, on the chat's model", async () => {
-    const text = '[x](https://example.com) ![x](x.png) <b>x</b> www.example.com';
-    const { window, ended } = await openScene(editor, {
-      steps: [ask, { id: 'b', needs: ['a'], run: 'node say.js' }],
-      files: { 'say.js': `console.log('${text}');` },
-      settings: { 'chat.disableAIFeatures': false },
-    });
-    const { page } = window;
-    await window.command('MCP: List Servers');
-    await window.pickRow('Darn').waitFor();
-    await page.keyboard.press('Escape');
-    // Listing the models is what makes the editor load them.
-    await window.command('Darn: Manage Models');
-    await window.pickRow('vscode/test/scripted').waitFor();
-    await page.keyboard.press('Escape');
-    await window.command('Chat: Open Chat');
-    await page
-      .locator('.chat-input-toolbars')
-      .getByText(/Auto|Scripted/)
-      .click();
-    const [model, others] = ['Scripted', 'Other Models'].map((hasText) =>
-      page.locator('.action-widget .monaco-list-row', { hasText }),
-    );
-    await model.or(others).first().waitFor();
-    // The list ignores a mouse that has not moved over it.
-    if (!(await model.isVisible())) await others.dispatchEvent('click');
-    await model.dispatchEvent('click');
-    await page.locator('.interactive-input-part .view-line').click();
-    await page.keyboard.insertText('@darn /run job');
-    await page.locator('.interactive-input-part .view-line', { hasText: 'job' }).waitFor();
-    await page.keyboard.press('Enter');
-    await page.locator('.interactive-response', { hasText: 'Run succeeded' }).getByText(text).waitFor();
-    assert.equal(await page.locator('.interactive-response .rendered-markdown :is(a, img, b)').count(), 0);
-    await ended('succeeded');
-
-    await page.keyboard.insertText('@darn /fix');
-    await page.locator('.interactive-input-part .view-line', { hasText: 'fix' }).waitFor();
-    await page.locator('.chat-execute-toolbar .codicon-arrow-up, .chat-execute-toolbar .codicon-send').click();
-    await page.locator('.interactive-response').getByRole('button', { name: 'Give a Test Command' }).click();
-    await page.locator('.quick-input-widget:visible', { hasText: 'runs the tests' }).waitFor();
+describe("with the editor's models and outside agents", () => {
+  const programs = makeFolder();
+  const editor = useEditor({
+    env: { PATH: programs + delimiter + process.env.PATH, GEMINI_API_KEY: 'made-up' },
+    extensions: [join(__dirname, '..', 'host', 'extensions', 'test-models')],
   });
+  const ask = { id: 'a', agent: 'ask', prompt: 'Hello?' };
 
   it('runs a pipeline as a tool, once the user allows it', async () => {
     const { window } = await openScene(editor, { steps: [ask], config: { models: ['vscode/test/scripted'] } });
@@ -57,17 +21,6 @@ describe("with the editor's chat and models", () => {
     assert.match(modal.message, /Run a Darn pipeline\?/);
     await modal.click('Yes');
     await window.notification('"status":"succeeded"').waitFor();
-  });
-
-  it("says how many requests a goal may send to the editor's models, and takes a limit", async () => {
-    const { window } = await openScene(editor, { config: { models: ['vscode/test/scripted'] } });
-    await window.command('Darn: Run Goal');
-    await window.answer('What should be true', 'Greet the reader');
-    const modal = await window.modal();
-    assert.match(modal.detail, /about 40 requests.*premium/);
-    await modal.click('Set a Limit and Run');
-    await window.answer('The most requests', '1');
-    await window.notification('darn.maxRequests').getByRole('button', { name: 'Raise the Limit' }).waitFor();
   });
 
   it("warns before a large batch on the editor's models, and before one of unknown size", async () => {
@@ -88,5 +41,46 @@ describe("with the editor's chat and models", () => {
     writeFiles(root, { '.darn/pipelines/listed.yaml': JSON.stringify({ name: 'Listed', steps }) });
     await run('Listed');
     assert.match((await window.modal('Run on all that is listed?')).detail, /size and cost are unknown[^]*bulk use/);
+  });
+
+  it('offers an agent on the PATH with only the key that the user hands it, and has its command approved in the modal', async () => {
+    const agent = scriptedAgent(
+      "if (prompt.includes('Publish') && (await ask('npm publish'))) put('a.txt', 'ok'); say('Done.')",
+    );
+    const words = agent.provider.command.map((word) => `'${word.replaceAll("'", "'\\''")}'`);
+    writeFileSync(join(programs, 'gemini'), `#!/bin/sh\nexec ${words.join(' ')}\n`, { mode: 0o755 });
+    const { window, run, ended, read } = await openScene(editor, {
+      steps: [{ id: 'ship', agent: 'writer', prompt: 'Publish it.' }],
+      config: { mode: 'prompt' },
+    });
+    await run();
+    await window.prompt('outside agent').waitFor();
+    await window.pickByKeys('Add a Model', 'gemini-cli', 'gemini-cli/default');
+    await (await window.modal('Hand GEMINI_API_KEY to gemini-cli?')).click('Hand It Over');
+    await window.pickByKeys('gemini --acp', 'gemini-cli/default');
+    await window.pickRow('Remove').waitFor();
+    assert.equal(await window.pickRow('Set API Key').count(), 0);
+    await window.page.keyboard.press('Escape');
+    await window.pickByKeys('used first', 'Start the run');
+    const modal = await window.modal('Run a command that is not on the allow list?');
+    assert.match(modal.detail, /Command: npm publish[^]*the outside agent gemini-cli\/default[^]*Step: ship/);
+    await modal.click('Approve');
+    await ended('succeeded');
+    assert.equal(read('a.txt'), 'ok');
+    assert.deepEqual(JSON.parse(readFileSync(join(editor.home, 'config.json'), 'utf8')).providers, {
+      'gemini-cli': { type: 'acp', command: ['gemini', '--acp'], keys: ['GEMINI_API_KEY'] },
+    });
+  });
+
+  // The limit stays in the user's settings, so this goes last.
+  it("says how many requests a goal may send to the editor's models, and takes a limit", async () => {
+    const { window } = await openScene(editor, { config: { models: ['vscode/test/scripted'] } });
+    await window.command('Darn: Run Goal');
+    await window.answer('What should be true', 'Greet the reader');
+    const modal = await window.modal();
+    assert.match(modal.detail, /about 40 requests.*premium/);
+    await modal.click('Set a Limit and Run');
+    await window.answer('The most requests', '1');
+    await window.notification('darn.maxRequests').getByRole('button', { name: 'Raise the Limit' }).waitFor();
   });
 });

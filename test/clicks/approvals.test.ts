@@ -2,15 +2,15 @@ import assert from 'node:assert/strict';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { copyExample, useEditor } from '../support/editor';
+import type { Locator } from 'playwright-core';
+import { exampleFiles, useEditor } from '../support/editor';
 import { until } from '../support/editor-until';
-import { makeFolder } from '../support/folders';
-import { faults, inOrder, startScriptedServer, type Turn } from '../support/scripted-server';
+import { faults, inOrder, type Turn } from '../support/scripted-server';
 import { openScene } from './scene';
-import { editCart } from './turns';
+import { editCart, write } from './turns';
 
 describe('the approval modal', () => {
-  const editor = useEditor({ shareWindow: true, settings: { 'darn.repair.mode': 'prompt' } });
+  const editor = useEditor({ settings: { 'darn.repair.mode': 'prompt' } });
   const ask = { id: 'answer', agent: 'ask', prompt: 'Say hello.', saveAs: 'hello.txt' };
 
   /** An empty answer needs a repair, and so a modal. */
@@ -178,7 +178,7 @@ describe('the approval modal', () => {
   it('names the folder, the command, the failing test, the change, the next step and its cost', async () => {
     const work = inOrder(editCart('+ item.quantity', '* quantity'));
     const config = { modelOptions: { 'work/coder': { price: { input: 3, output: 15 } } } };
-    const { window } = await openScene(editor, { folder: copyExample(), providers: { work }, config });
+    const { window } = await openScene(editor, { files: exampleFiles(), providers: { work }, config });
     await window.command('Darn: Fix Failing Tests');
     await window.answer('runs the tests');
     const modal = await window.modal();
@@ -199,51 +199,65 @@ describe('the approval modal', () => {
     await added.locator('[class^=mtk]:not(.mtk1)').first().waitFor();
   });
 
-  it('tells two folders of one name apart, and lets a double click approve only the first of their requests', async () => {
-    const pipeline = JSON.stringify({ name: 'Job', steps: [ask] });
-    const root = makeFolder({
-      'both.code-workspace': JSON.stringify({ folders: [{ path: 'one/app' }, { path: 'two/app' }] }),
-      'one/app/.darn/pipelines/job.yaml': pipeline,
-      'two/app/.darn/pipelines/job.yaml': pipeline,
+  it('by keyboard alone, approves from the dialog and from a row, reads the report, reverts, reapplies and undoes', async () => {
+    const attempts = ['one', 'two', 'new'].flatMap((text) => [write('a.txt', text), 'Done.']);
+    const { window, ended, read } = await openScene(editor, {
+      providers: { work: inOrder(...attempts) },
+      steps: [{ id: 'a', agent: 'writer', prompt: 'Renew a.txt.', check: 'grep -q new a.txt || ! cat a.txt' }],
+      files: { 'a.txt': 'old' },
+      config: { mode: 'prompt' },
     });
-    let release: (answer: string) => void;
-    const held = new Promise<string>((resolve) => (release = resolve));
-    const { provider, requests } = await startScriptedServer(({ number }) => (number <= 2 ? held : 'Hello.'));
-    const config = { providers: { work: provider }, models: ['work/coder'], learn: false };
-    const window = await editor.open(join(root, 'both.code-workspace'), { config });
-    await window.openDarn();
-    for (const folder of ['one/app', 'two/app'])
-      await window.inlineAction(window.row('Pipelines', folder), 'Run Pipeline');
-    await until(() => requests.length === 2);
-    release('');
-    await window.statusItem('2 requests to approve').waitFor();
-    const first = await window.modal();
-    const [approved, denied] = first.detail.includes('Folder: one/app')
-      ? ['one/app', 'two/app']
-      : ['two/app', 'one/app'];
-    await sleep(600);
-    await window.slowDoubleClick(first.box.getByRole('button', { name: 'Approve', exact: true }));
-    const second = await window.modal(`Folder: ${denied}`);
-    await window.row('Runs', new RegExp(`^Job${approved} · .*succeeded`)).waitFor();
-    await second.click('Show Details');
-    await window.page.locator('.tab', { hasText: `${denied.replace('/', '∕')} · Job` }).waitFor();
-    await window.command('Darn: Deny');
-    await window.prompt(`${denied} · Job`).waitFor();
-    await sleep(600);
-    await window.pick('Repair this failure?');
-    await window.row('Runs', `Job${denied} · stopped`).waitFor();
-    assert.ok(await window.isLegible(window.row('Runs', `Job${denied}`), 'stopped'));
-    assert.equal(requests.length, 3);
+    const { keyboard } = window.page;
+    const command = async (title: string) => (await keyboard.press('F1'), window.pickByKeys(/./, title));
+    const moveTo = (key: string, isThere: () => Promise<unknown>) =>
+      until(async () => (await isThere()) || void (await keyboard.press(key)));
+    const reach = (target: Locator, key = 'Tab') =>
+      moveTo(key, () => target.evaluate((element) => element === element.ownerDocument.activeElement));
+    async function press(within: Locator, name: string, key?: string) {
+      await reach(within.getByRole('button', { name, exact: true }), key);
+      // An approval counts only once its request can have been seen.
+      await sleep(1000);
+      await keyboard.press('Enter');
+    }
+    async function pressOnRow(text: RegExp, name: string) {
+      const row = window.row('Runs', text);
+      await row.waitFor();
+      await command('Darn: Focus on Runs View');
+      await window.view('Runs').locator('.monaco-list:focus').waitFor();
+      await keyboard.press('Home');
+      await moveTo('ArrowDown', () => row.evaluate(({ classList }) => classList.contains('focused')));
+      await keyboard.press('Tab');
+      await press(row, name, 'ArrowRight');
+    }
+
+    await command('Darn: Run Pipeline');
+    await window.pickByKeys('Job', 'Job');
+    await press((await window.modal('First error: one')).box, 'Approve');
+    await press((await window.modal('First error: two')).box, 'Show Details');
+    await window.page.locator('.tab.active', { hasText: 'Job' }).waitFor();
+    await pressOnRow(/^Repair this failure/, 'Approve');
+    await ended('succeeded');
+
+    await command('Darn: Show Report');
+    const report = window.webview();
+    await reach(report.locator('summary', { hasText: 'Conversation' }).first());
+    await keyboard.press('Enter');
+    await report.getByText('Renew a.txt.').first().waitFor();
+
+    await pressOnRow(/^a\.txtchanged/, 'Revert File');
+    await until(() => read('a.txt') === 'old');
+    await window.row('Runs', /^a\.txtput back/).waitFor();
+    await command('Darn: Reapply Changes');
+    await until(() => read('a.txt') === 'new');
+    await pressOnRow(/^Changes1 file$/, 'Undo Run');
+    await press((await window.modal()).box, 'Undo Run');
+    await ended('undone');
+    assert.equal(read('a.txt'), 'old');
   });
-});
 
-describe("an approval's details in high contrast", () => {
-  const settings = { 'darn.repair.mode': 'prompt', 'workbench.colorTheme': 'Default High Contrast' };
-  const editor = useEditor({ settings });
-
-  it("show a diff's header in a colour that stands out from black", async () => {
+  it("shows a diff's header in a colour that stands out from black, in high contrast", async () => {
     const work = inOrder(editCart('+ item.quantity', '* quantity'));
-    const { window } = await openScene(editor, { folder: copyExample(), providers: { work } });
+    const { window } = await openScene(editor, { files: exampleFiles(), providers: { work }, theme: 'contrast' });
     await window.command('Darn: Fix Failing Tests');
     await window.answer('runs the tests');
     await (await window.modal()).click('Show Details');

@@ -7,7 +7,7 @@ import { plant, storedLesson } from '../unit/lessons/support';
 import { openScene } from './scene';
 
 describe('lessons, and text that is not to be trusted', () => {
-  const editor = useEditor({ shareWindow: true });
+  const editor = useEditor({ settings: { 'files.autoSave': 'off' }, viewport: { width: 1280, height: 1000 } });
   const store = getFailureLessonStore();
   beforeEach(() => (process.env.BUFF_MEMORY_DIR = editor.memory));
 
@@ -100,7 +100,6 @@ describe('lessons, and text that is not to be trusted', () => {
       providers: { work },
       steps,
       config: { learn: true },
-      viewport: { width: 1280, height: 1000 },
     });
     await run();
     await ended('failed');
@@ -132,8 +131,7 @@ describe('lessons, and text that is not to be trusted', () => {
   });
 
   it('does not let an open edit tab overwrite what came in meanwhile', async () => {
-    const settings = { 'files.autoSave': 'off' };
-    const { window, root } = await openScene(editor, { files: team('Round once.'), settings });
+    const { window, root } = await openScene(editor, { files: team('Round once.') });
     await window.inlineAction(window.row('Lessons', 'Round last'), 'Edit Lesson');
     await window.page.locator('.view-line', { hasText: /Round\sonce/ }).click();
     await window.page.keyboard.insertText(' Mine.');

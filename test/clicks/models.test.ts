@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { copyExample, useEditor } from '../support/editor';
+import { exampleFiles, useEditor } from '../support/editor';
 import { until } from '../support/editor-until';
 import { readFiles } from '../support/folders';
 import { faults, inOrder } from '../support/scripted-server';
@@ -13,12 +13,12 @@ const KEY = 'a-key-for-the-test';
 const steps = [{ id: 'a', agent: 'ask', prompt: 'Hello?' }];
 
 describe('models and the gate', () => {
-  const editor = useEditor({ shareWindow: true });
+  const editor = useEditor();
   const config = () => JSON.parse(readFileSync(join(editor.home, 'config.json'), 'utf8'));
 
   it('goes from a fresh profile to a repaired test on a keyed gateway, by keyboard and with no file opened', async () => {
     const { host } = await startGateway(KEY, inOrder('OK.', editCart('+ item.quantity', '* item.quantity')));
-    const { window, ended, read } = await openScene(editor, { folder: copyExample() });
+    const { window, ended, read } = await openScene(editor, { files: exampleFiles() });
     const { keyboard } = window.page;
     await window.command('Darn: Fix Failing Tests');
     await window.answer('runs the tests');

@@ -16,7 +16,7 @@ async function openReport(window: EditorWindow) {
 }
 
 describe('the run report', () => {
-  const editor = useEditor({ shareWindow: true });
+  const editor = useEditor();
 
   it('shows the steps, a wait, a model switch and a repair with its evidence, and exports them', async () => {
     const { window, run, ended } = await openScene(editor, {
@@ -60,38 +60,6 @@ describe('the run report', () => {
     assert.equal(await window.page.locator('.tab', { hasText: 'Report: Job' }).count(), 1);
   });
 
-  it('follows a run without losing the focus, the scroll position or an open section', async () => {
-    let release: (answer: string) => void;
-    const held = new Promise<string>((resolve) => (release = resolve));
-    const { window, run, requests } = await openScene(editor, {
-      providers: { work: ({ number }) => ['Nothing to do.', fix, 'Done.'][number - 1] ?? held },
-      steps: [
-        { id: 'fix', ...checked },
-        { id: 'late', needs: ['fix'], agent: 'ask', prompt: 'Sum it up.', maxRepairs: 0 },
-      ],
-      files: buggy,
-      viewport: { width: 1280, height: 600 },
-    });
-    await run();
-    await until(() => requests.work.length === 4);
-    const report = await openReport(window);
-    await report.locator('.step.running', { hasText: 'late' }).waitFor();
-    const summary = report.locator('.unit[data-key=fix]').getByText('Check output');
-    await summary.press('Enter');
-    const output = report.locator('pre', { hasText: 'add gave 1' });
-    await output.evaluate((pre) => pre.scrollIntoView({ block: 'center' }));
-    const top = () => output.evaluate((pre) => pre.getBoundingClientRect().top);
-    const before = await top();
-
-    // An empty answer fails the unit, which then goes above the one being read.
-    release('');
-    await report.locator('.status.failed').waitFor();
-    assert.match(await report.locator('.unit').first().innerText(), /^late/);
-    assert.ok(await output.isVisible());
-    assert.ok(await summary.evaluate((element) => element === document.activeElement));
-    assert.ok(Math.abs((await top()) - before) < 2, `It moved from ${before} to ${await top()}.`);
-  });
-
   it('shows the rest of a long list on request', async () => {
     const files = Object.fromEntries(Array.from({ length: 60 }, (_, n) => [`in/${n + 10}.bin`, '\0']));
     const { window, run, ended } = await openScene(editor, {
@@ -123,5 +91,38 @@ describe('the run report', () => {
     for (const place of ['.timeline .name', '.unit > summary'])
       await report.locator(place, { hasText: name }).waitFor();
     assert.equal(await report.locator('main :is(img, a, script, .codicon)').count(), 0);
+  });
+
+  // This leaves the window low, so it goes last.
+  it('follows a run without losing the focus, the scroll position or an open section', async () => {
+    let release: (answer: string) => void;
+    const held = new Promise<string>((resolve) => (release = resolve));
+    const { window, run, requests } = await openScene(editor, {
+      providers: { work: ({ number }) => ['Nothing to do.', fix, 'Done.'][number - 1] ?? held },
+      steps: [
+        { id: 'fix', ...checked },
+        { id: 'late', needs: ['fix'], agent: 'ask', prompt: 'Sum it up.', maxRepairs: 0 },
+      ],
+      files: buggy,
+    });
+    await window.page.setViewportSize({ width: 1280, height: 600 });
+    await run();
+    await until(() => requests.work.length === 4);
+    const report = await openReport(window);
+    await report.locator('.step.running', { hasText: 'late' }).waitFor();
+    const summary = report.locator('.unit[data-key=fix]').getByText('Check output');
+    await summary.press('Enter');
+    const output = report.locator('pre', { hasText: 'add gave 1' });
+    await output.evaluate((pre) => pre.scrollIntoView({ block: 'center' }));
+    const top = () => output.evaluate((pre) => pre.getBoundingClientRect().top);
+    const before = await top();
+
+    // An empty answer fails the unit, which then goes above the one being read.
+    release('');
+    await report.locator('.status.failed').waitFor();
+    assert.match(await report.locator('.unit').first().innerText(), /^late/);
+    assert.ok(await output.isVisible());
+    assert.ok(await summary.evaluate((element) => element === document.activeElement));
+    assert.ok(Math.abs((await top()) - before) < 2, `It moved from ${before} to ${await top()}.`);
   });
 });

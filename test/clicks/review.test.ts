@@ -5,11 +5,12 @@ import { useEditor } from '../support/editor';
 import { until } from '../support/editor-until';
 import { makeFolder, readFiles, writeFiles } from '../support/folders';
 import { inOrder } from '../support/scripted-server';
+import { OLD_FAILURE, project, rewriting, sumBy, tested } from '../support/suites';
 import { openScene } from './scene';
 import { each, rewrite, write } from './turns';
 
 describe('review and undo', () => {
-  const editor = useEditor({ shareWindow: true, viewport: { width: 1280, height: 1100 } });
+  const editor = useEditor({ viewport: { width: 1280, height: 1100 } });
   const NAMES = ['a.txt', 'b.txt', 'c.txt'];
 
   /** A run that has changed three files from "old" to "new". */
@@ -204,5 +205,33 @@ describe('review and undo', () => {
     await window.command('Darn: Undo Run');
     await (await window.modal('put back 1 file?')).click('Undo Run');
     await until(() => read('a.md') === text('one', 'two', 'three'));
+  });
+
+  it("names a verdict's tests, opens them, and keeps the proven files at once", async () => {
+    const scene = await openScene(editor, {
+      providers: { work: inOrder(write('notes.md', 'Notes.\n'), 'Done.', ...rewriting({ 'sum.js': sumBy('+') })) },
+      steps: [
+        { id: 'notes', agent: 'writer', prompt: 'Take notes.' },
+        { ...tested, id: 'mend', needs: 'notes', expect: 'no-worse' },
+      ],
+      files: { ...project('-'), ...OLD_FAILURE, 'a.js': '' },
+    });
+    const { window } = scene;
+    await scene.run();
+    await scene.ended('1 not checked · succeeded');
+    assert.ok(await window.isLegible(window.row('Runs', /^Job/), '1 not checked'));
+    await window.row('Runs', /^Already failingis old/).waitFor();
+    await window.row('Runs', /^Fixedadds/).click();
+    await window.page.locator('.tab.active', { hasText: 'sum.test.js' }).waitFor();
+    await window.statusItem(/Ln 4, Col 1/).waitFor();
+
+    await window.inlineAction(window.row('Runs', /^Changes2 files/), 'Keep Proven Files');
+    await window.row('Runs', /^sum\.jskept · proven/).waitFor();
+    assert.deepEqual((await window.rows('Runs')).at(-2), { label: 'notes.md', description: 'created · not checked' });
+
+    await window.command('Darn: Show Report');
+    await window.webview().getByText('1 proven, 1 not checked. Read what is not proven.').waitFor();
+    await window.webview().getByRole('button', { name: 'is old' }).click();
+    await window.page.locator('.tab.active', { hasText: 'old.test.js' }).waitFor();
   });
 });

@@ -3,16 +3,17 @@ import { execFile, execFileSync } from 'node:child_process';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
+import { listPipelines } from '../../src/core/pipeline/catalog';
 import { root as repository } from '../launch/project.mjs';
 import { useEditor } from '../support/editor';
 import { until } from '../support/editor-until';
-import { makeFolder, readFiles } from '../support/folders';
+import { makeFolder, readFiles, writeFiles } from '../support/folders';
 import { inOrder, type Turn } from '../support/scripted-server';
 import { openScene } from './scene';
 import { each, rewrite, write } from './turns';
 
 describe('runs in the editor', () => {
-  const editor = useEditor({ shareWindow: true, settings: { 'files.autoSave': 'off' } });
+  const editor = useEditor({ settings: { 'files.autoSave': 'off' } });
 
   it('fixes failing tests with an edited command, which it remembers', async () => {
     const files = {
@@ -68,19 +69,6 @@ describe('runs in the editor', () => {
     await window.notification('Job succeeded').waitFor();
     assert.equal(await window.page.locator('.notification-toast').count(), 1);
     assert.equal(requests.work.length, 1);
-  });
-
-  it('offers to resume after the extension host has crashed', async () => {
-    const pidFile = join(makeFolder(), 'pid');
-    const steps = [{ id: 'a', run: `node wait.js "${pidFile}"` }];
-    const { window, run, ended } = await openScene(editor, { steps, files: { 'wait.js': WAIT }, settings: {} });
-    await run();
-    await until(() => existsSync(pidFile) && readFileSync(pidFile, 'utf8'));
-    process.kill(hostAbove(Number(readFileSync(pidFile, 'utf8'))), 'SIGKILL');
-    await window.reload();
-    await window.notification('Job was cut short').getByRole('button', { name: 'Resume' }).click();
-    await window.openDarn();
-    await ended('succeeded');
   });
 
   it('opens a step at its failures, says why each failed, and retries only the row that was clicked', async () => {
@@ -197,24 +185,6 @@ describe('runs in the editor', () => {
     assert.deepEqual(readFiles(root), files);
   });
 
-  it('takes as many files at once as the setting says', async () => {
-    const files = Object.fromEntries(Array.from({ length: 9 }, (_, n) => [`${n}.txt`, 'old\n']));
-    const { window, ended, requests } = await openScene(editor, {
-      providers: { work: () => ({ cut: 'stall' }) },
-      files,
-      settings: { 'darn.filesAtOnce': 8 },
-    });
-    await window.command('Darn: Run on Each File');
-    await window.answer('Which files?', '*.txt');
-    await window.answer('What should be done', 'Renew it.');
-    await window.answer('checks each file');
-    await (await window.modal('Run on 9 files?')).click('Run');
-    await until(() => requests.work.length >= 8);
-    await window.command('Darn: Stop');
-    await ended('cancelled', 'Each file');
-    assert.equal(requests.work.length, 8);
-  });
-
   it("offers to resume at the provider's reset time, and does", async () => {
     let isSpent = true;
     const work = (): Turn =>
@@ -247,28 +217,69 @@ describe('runs in the editor', () => {
     await window.page.locator('.tab.active', { hasText: 'broken.yaml' }).waitFor();
   });
 
-  it('asks for the folder in a multi-root workspace, and for the inputs', async () => {
-    const pipeline = JSON.stringify({
-      name: 'Greet',
-      inputs: { who: { description: 'Whom to greet' } },
-      steps: [{ id: 'a', run: 'node -p process.argv[1] {{inputs.who}}', saveAs: 'out.txt' }],
-    });
-    const folders = [{ path: 'one' }, { path: 'two' }];
-    const root = makeFolder({
-      'both.code-workspace': JSON.stringify({ folders }),
-      'one/a.txt': '',
-      'two/.darn/pipelines/greet.yaml': pipeline,
-    });
-    const window = await editor.open(join(root, 'both.code-workspace'), { config: {} });
+  it('writes valid pipelines from templates, and refuses a name that is taken', async () => {
+    const files = { '.darn/pipelines/mine.yml': 'steps: [{ id: a, run: exit 0 }]' };
+    const { window, root, read } = await openScene(editor, {});
+    async function create(template: string, ...names: string[]) {
+      await window.command('Darn: New Pipeline');
+      await window.pick(template);
+      for (const name of names) await window.answer('New Pipeline', name);
+    }
+    await create('Starter', 'First');
+    await window.row('Pipelines', /^First/).waitFor();
+    writeFiles(root, files);
+    await create('Starter', 'Mine');
+    await window.answer('mine.yml already exists', 'Tidy: ../$& #1');
+    await window.page.locator('.tab.active', { hasText: 'tidy-1.yaml' }).waitFor();
+    await window.row('Pipelines', /^Tidy/).waitFor();
+    await create('Fix failing tests');
+    await window.answer('replaces the built-in pipeline');
+    await window.page.locator('.tab.active', { hasText: 'fix-failing-tests.yaml' }).waitFor();
+
+    const own = listPipelines(root).filter(({ builtIn }) => !builtIn);
+    assert.deepEqual(
+      own.map(({ pipeline }) => pipeline?.name),
+      ['First', 'Fix failing tests', 'mine', 'Tidy: ../$& #1'],
+    );
+    assert.equal(read('.darn/pipelines/mine.yml'), files['.darn/pipelines/mine.yml']);
+  });
+
+  it('runs a pipeline from its lens', async () => {
+    const { window, ended } = await openScene(editor, { steps: [{ id: 'a', run: 'exit 0' }] });
+    await window.openFile('.darn/pipelines/job.yaml');
+    await window.page.locator('.codelens-decoration a', { hasText: 'Run Pipeline' }).click();
+    await ended('succeeded');
+  });
+
+  it('offers to resume after the extension host has crashed', async () => {
+    const pidFile = join(makeFolder(), 'pid');
+    const steps = [{ id: 'a', run: `node wait.js "${pidFile}"` }];
+    const { window, run, ended } = await openScene(editor, { steps, files: { 'wait.js': WAIT } });
+    await run();
+    await until(() => existsSync(pidFile) && readFileSync(pidFile, 'utf8'));
+    process.kill(hostAbove(Number(readFileSync(pidFile, 'utf8'))), 'SIGKILL');
+    await window.reload();
+    await window.notification('Job was cut short').getByRole('button', { name: 'Resume' }).click();
     await window.openDarn();
-    await window.row('Pipelines', /Greet.*two/).waitFor();
-    await window.command('Darn: Run Pipeline');
-    await window.pick('two');
-    await window.pick('Greet');
-    await window.answer('Whom to greet', 'Ada');
-    await window.row('Runs', /^Greet: Ada.*two.*succeeded · [0-9a-f]{4} · out\.txt$/).waitFor();
-    await window.notification('Greet (Ada) in two succeeded').waitFor();
-    assert.match(readFileSync(join(root, 'two', 'out.txt'), 'utf8'), /Ada/);
+    await ended('succeeded');
+  });
+
+  it('takes as many files at once as the setting says', async () => {
+    const files = Object.fromEntries(Array.from({ length: 9 }, (_, n) => [`${n}.txt`, 'old\n']));
+    const { window, ended, requests } = await openScene(editor, {
+      providers: { work: () => ({ cut: 'stall' }) },
+      files,
+      settings: { 'darn.filesAtOnce': 8 },
+    });
+    await window.command('Darn: Run on Each File');
+    await window.answer('Which files?', '*.txt');
+    await window.answer('What should be done', 'Renew it.');
+    await window.answer('checks each file');
+    await (await window.modal('Run on 9 files?')).click('Run');
+    await until(() => requests.work.length >= 8);
+    await window.command('Darn: Stop');
+    await ended('cancelled', 'Each file');
+    assert.equal(requests.work.length, 8);
   });
 });
 

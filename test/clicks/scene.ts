@@ -1,6 +1,6 @@
+import { mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { readFileSync } from 'node:fs';
-import { type Editor, type EditorWindow, empty, type WindowOptions } from '../support/editor';
+import { type Editor, type EditorWindow, empty, WindowOptions } from '../support/editor';
 import { until } from '../support/editor-until';
 import { type Files, makeFolder, writeFiles } from '../support/folders';
 import { startScriptedServer } from '../support/scripted-server';
@@ -15,6 +15,8 @@ interface Scene extends WindowOptions {
   files?: Files;
   /** An existing folder to open in place of a new one. */
   folder?: string;
+  /** Opens a workspace of these folders. The paths of `files` begin with them. */
+  folders?: string[];
 }
 
 /** A window on an otherwise empty folder, with the Darn side bar open. */
@@ -44,28 +46,32 @@ export async function openScene(editor: Editor, { providers = {}, steps, files, 
   };
 }
 
-/** The folder of each window that was opened with no options, and so can serve any such scene. */
-const plainWindows = new WeakMap<EditorWindow, string>();
+/** Each window that can serve another scene with the same options. */
+const reusable = new WeakMap<EditorWindow, { root: string; options: string }>();
 
-async function stage(editor: Editor, folder: string | undefined, options: WindowOptions, { config, files }) {
-  const isPlain = !folder && Object.keys(options).length === 0;
+async function stage(editor: Editor, folder: string | undefined, options: Scene, { config, files }) {
+  const { folders } = options;
   const [open] = editor.windows;
-  const shared = isPlain && editor.windows.length === 1 && plainWindows.get(open);
-  if (shared) {
+  const last = reusable.get(open);
+  if (!folder && last?.options === JSON.stringify(options)) {
+    const { root } = last;
     await open.tidy();
     await open.openDarn();
     await until(async () => !(await open.statusItem(/Darn: \d/).count()));
-    empty(shared);
+    // A view also says that it is empty while it loads, so the old runs must be in sight before they go.
+    await open.row('Pipelines', /./).waitFor();
+    for (const name of folders ?? ['']) empty(join(root, name));
     editor.configure(config);
-    writeFiles(shared, files);
+    writeFiles(root, files);
     await open.view('Runs').getByText('No run yet.').waitFor();
-    return { window: open, root: shared };
+    return { window: open, root };
   }
-  await editor.closeWindows();
-  const root = folder ?? makeFolder();
-  writeFiles(root, files);
-  const window = await editor.open(root, { ...options, config });
-  if (isPlain) plainWindows.set(window, root);
+  const root = folder ?? join(makeFolder(), 'example');
+  for (const name of folders ?? ['']) mkdirSync(join(root, name), { recursive: true });
+  const workspace = folders && { 'all.code-workspace': JSON.stringify({ folders: folders.map((path) => ({ path })) }) };
+  writeFiles(root, { ...files, ...workspace });
+  const window = await editor.open(folders ? join(root, 'all.code-workspace') : root, { ...options, config });
+  if (!folder) reusable.set(window, { root, options: JSON.stringify(options) });
   await window.openDarn();
   return { window, root };
 }

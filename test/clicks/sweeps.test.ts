@@ -1,14 +1,14 @@
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
 import { useEditor } from '../support/editor';
 import { until } from '../support/editor-until';
 import { writeFiles } from '../support/folders';
-import type { SeenRequest } from '../support/scripted-server';
+import { commitAll, git } from '../support/git';
+import type { SeenRequest, Turn } from '../support/scripted-server';
 import { openScene } from './scene';
 import { each, rewrite, write } from './turns';
 
-describe('a migration in the editor', () => {
-  const editor = useEditor({ shareWindow: true, viewport: { width: 1280, height: 1100 } });
+describe('a migration and a backlog in the editor', () => {
+  const editor = useEditor({ viewport: { width: 1280, height: 1100 } });
   const NAMES = [...'abcdefghijkl'].map((letter) => `${letter}.txt`);
   const files = {
     ...Object.fromEntries(NAMES.map((name) => [name, 'old\n'])),
@@ -61,22 +61,14 @@ describe('a migration in the editor', () => {
   });
 
   it("sweeps a command's list on a branch without touching or marking the files, and undoes the branch", async () => {
-    let git: (...words: string[]) => string;
-    const { window, renewed } = await tried(rewrite, (cwd) => {
-      git = (...words) => execFileSync('git', words, { cwd, encoding: 'utf8', stdio: 'pipe' }).trim();
-      git('init', '-b', 'main');
-      git('config', 'user.name', 'Test');
-      git('config', 'user.email', 'test@example.com');
-      git('add', '.');
-      git('commit', '-m', 'Start');
-    });
+    const { window, root, renewed } = await tried(rewrite, commitAll);
     await window.command('Darn: Run the Rest');
     await window.pickByKeys('Here', 'On a new branch');
     await window.answer('A name for the new branch', 'main');
     await window.answer(/exists/, 'renew');
     await window.notification('changed 12 files on the branch renew').waitFor();
     assert.deepEqual(
-      [git('rev-list', '--count', 'main..renew'), git('branch', '--show-current'), renewed()],
+      [git(root, 'rev-list', '--count', 'main..renew'), git(root, 'branch', '--show-current'), renewed()],
       ['12', 'main', 5],
     );
     await window
@@ -108,13 +100,13 @@ describe('a migration in the editor', () => {
     await window.inlineAction(window.row('Runs', /^Changes12 files · on renew/), 'Undo Run');
     await (await window.modal('Take 12 commits off the branch renew?')).click('Undo Run');
     await window.notification('Deleted the branch renew.').waitFor();
-    assert.deepEqual([git('branch', '--list', 'renew'), renewed()], ['', 5]);
+    assert.deepEqual([git(root, 'branch', '--list', 'renew'), renewed()], ['', 5]);
   });
 
   it('draws the stages, retries a group with a hint on another model, and takes an edited pipeline', async () => {
     const step = { ...each, check: ['exit 0', 'node check.js {{file.path}}'], maxRepairs: 0 };
     const providers = { work: careless, strong: careless };
-    const { window, root, ended, requests } = await openScene(editor, { providers, files, steps: [step] });
+    const { window, root, ended, read, requests } = await openScene(editor, { providers, files, steps: [step] });
     await window.inlineAction(window.row('Pipelines', 'Job'), 'Try Pipeline on 5 Files');
     await window.row('Runs', /^Stages12 › 5 › 5 › 3/).waitFor();
     await window.notification('with 7 files left').getByRole('button', { name: 'Show Report' }).click();
@@ -128,11 +120,79 @@ describe('a migration in the editor', () => {
 
     await window.command('Darn: Edit Prompt');
     await window.page.locator('.tab.active', { hasText: 'job.yaml' }).waitFor();
+    const column = read('.darn/pipelines/job.yaml').indexOf('"Change') + 1;
+    await window.statusItem(`Ln 1, Col ${column}`).waitFor();
     const steps = [{ ...step, prompt: `${step.prompt} Be brief.` }];
     writeFiles(root, { '.darn/pipelines/job.yaml': JSON.stringify({ name: 'Job', steps }) });
     await window.notification('Change the prompt').getByRole('button', { name: 'Try 5 More' }).click();
     await (await window.modal("The pipeline's file has changed.")).click('Use the New File');
     await until(() => requests.work.at(-1)!.raw.includes('Be brief.'));
     await ended('tried 10 of 12');
+  });
+
+  it('names the branch of a run that failed in part, with the commits that it has', async () => {
+    const { window, root } = await openScene(editor, {
+      providers: { work: careless },
+      files,
+      config: { maxRepairs: 0 },
+    });
+    commitAll(root);
+    await window.command('Darn: Run on Each File');
+    await window.answer('Which files?', '[abd].txt');
+    await window.answer('What should be done', 'Renew it.');
+    await window.answer('checks each file', 'node check.js {{file.path}}');
+    await (await window.modal('Run on 3 files?')).click('Run on a Branch');
+    await window.answer('A name for the new branch', 'partly');
+    await window.notification(/b\.txt" failed.*The branch partly has 2 commits from this run\./).waitFor();
+    assert.equal(git(root, 'rev-list', '--count', 'HEAD..partly'), '2');
+  });
+
+  it('takes five tickets from a Markdown file to a merged branch', async () => {
+    const list = ['ash', 'elm', 'oak', 'yew', 'fir'].map((tree) => `- [ ] Plant ${tree}\r\n`).join('');
+    const scripts = { test: 'node --version' };
+    const files = {
+      'TODO.md': `# Tonight\r\n\r\n${list}`,
+      'package.json': JSON.stringify({ scripts }),
+    };
+    const work = (seen: SeenRequest): Turn => {
+      const tree = /Plant (\w+)/.exec(seen.raw)![1];
+      if (seen.raw.includes('Water it')) return 'GIVE UP: No water.';
+      if (tree === 'elm') return 'GIVE UP: There is no room.';
+      return seen.body.messages.at(-1)!.role === 'tool' ? 'Done.' : write(`${tree}.txt`, 'tree\n');
+    };
+    const {
+      window,
+      root: folder,
+      read,
+      requests,
+    } = await openScene(editor, {
+      files,
+      providers: { work },
+      config: { maxRepairs: 0 },
+    });
+    commitAll(folder);
+    await window.openFile('TODO.md');
+    await window.command('Darn: Run Backlog');
+    await (await window.modal('Run on 5 tickets?')).click('Run');
+    await window.notification('4 of 5 have a branch').getByRole('button', { name: 'Show Report' }).click();
+    const row = (name: string) => window.webview().getByRole('row', { name });
+    await row('Plant elm').getByText('gave up: There is no room.').waitFor();
+
+    await row('Plant oak').getByRole('button', { name: 'Merge' }).click();
+    await (await window.modal('Merge darn/plant-oak?')).click('Merge');
+    await row('Plant oak')
+      .getByText(/merged/)
+      .waitFor();
+    assert.deepEqual([read('oak.txt'), git(folder, 'log', '-1', '--format=%s')], ['tree\n', 'Plant oak']);
+    await window.inlineAction(window.row('Runs', /^Plant yew/), 'Discard Branch');
+    await (await window.modal('Discard darn/plant-yew?')).click('Discard');
+    await window.row('Runs', /^Plant yewdiscarded/).waitFor();
+    assert.equal(git(folder, 'branch', '--list', 'darn/plant-yew'), '');
+
+    await window.row('Runs', /^Plant ashchecked · 1 file \+1 -0/).click();
+    await window.page.locator('.tab.active', { hasText: 'Darn branch: Plant ash' }).waitFor();
+    await window.inlineAction(window.row('Runs', /^Plant ash/), 'Follow Up on Branch');
+    await window.answer('What should be done next', 'Water it');
+    await until(() => requests.work.some(({ raw }) => /which was for: Plant ash.*Water it/.test(raw)));
   });
 });

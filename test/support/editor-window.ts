@@ -18,6 +18,15 @@ export class EditorWindow {
     await this.ready();
   }
 
+  /**
+   * The first time, the web workbench reads a workspace file while it starts, and misses the folders if they come at the
+   * wrong moment. It has cached them by then, so a reload finds them.
+   */
+  async showsItsFolders() {
+    const folder = this.page.locator('.explorer-folders-view .monaco-list-row').first();
+    await folder.waitFor({ timeout: 10_000 }).catch(() => this.reload());
+  }
+
   /** Leaving the page ends its extension host. Merely closing it would leave that waiting for a reconnection. */
   async close() {
     if (this.page.isClosed()) return;
@@ -86,6 +95,34 @@ export class EditorWindow {
     if (await this.page.locator('.tab').count()) await this.command('View: Close All Editors');
     if (await this.page.locator('.notification-toast').count())
       await this.command('Notifications: Clear All Notifications');
+  }
+
+  /** Opens the chat, and chooses the model of test/host/extensions/test-models. */
+  async openChatOn(name: string) {
+    // Listing the models is what makes the editor load them.
+    await this.command('Darn: Manage Models');
+    await this.pickRow('vscode/test/scripted').waitFor();
+    await this.page.keyboard.press('Escape');
+    await this.command('Chat: Open Chat');
+    await this.page
+      .locator('.chat-input-toolbars')
+      .getByText(new RegExp(`Auto|${name}`))
+      .click();
+    const [model, others] = [name, 'Other Models'].map((hasText) =>
+      this.page.locator('.action-widget .monaco-list-row', { hasText }),
+    );
+    await model.or(others).first().waitFor();
+    // The list ignores a mouse that has not moved over it.
+    if (!(await model.isVisible())) await others.dispatchEvent('click');
+    await model.dispatchEvent('click');
+  }
+
+  async sayInChat(text: string) {
+    const line = this.page.locator('.interactive-input-part .view-line');
+    await line.click();
+    await this.page.keyboard.insertText(text);
+    await line.filter({ hasText: text.split(' ').at(-1) }).waitFor();
+    await this.page.locator('.chat-execute-toolbar :is(.codicon-arrow-up, .codicon-send):not(.disabled)').click();
   }
 
   /** Shows the Darn container in the side bar. */

@@ -5,7 +5,7 @@ import { quietSettings, startCodeServer, writeSettings } from '../launch/code-se
 import { example, root, vsix } from '../launch/project.mjs';
 import { isolatedEnv } from './editor-env';
 import { EditorWindow } from './editor-window';
-import { makeFolder, writeFiles, type Files } from './folders';
+import { makeFolder, readFiles, writeFiles, type Files } from './folders';
 
 export type { EditorWindow };
 export type Editor = Awaited<ReturnType<typeof startEditor>>;
@@ -19,8 +19,6 @@ export interface EditorOptions {
   workspaceTrust?: boolean;
   /** Folders of further extensions. */
   extensions?: string[];
-  /** Keeps a window open from one test to the next, for scenes that need no window of their own. */
-  shareWindow?: boolean;
   viewport?: WindowOptions['viewport'];
 }
 
@@ -36,8 +34,8 @@ const THEMES = { dark: 'Dark Modern', light: 'Light Modern', contrast: 'Default 
 const SLOW_MACHINE_MS = 180_000;
 
 /**
- * One editor for the enclosing `describe`. Windows close after each test unless they are shared. A test that fails
- * leaves a screenshot. Since a busy workbench can drop a click, it gets one more try in a new window, and says so.
+ * One editor for the enclosing `describe`. A window stays open for the next test, since a new one takes seconds.
+ * A test that fails leaves a screenshot. Since a busy workbench can drop a click, it gets one more try, and says so.
  */
 export function useEditor(options?: EditorOptions): Editor {
   const editor = {} as Editor;
@@ -53,8 +51,9 @@ export function useEditor(options?: EditorOptions): Editor {
     const { state, title } = this.currentTest!;
     const path = join(root, '.vscode-test', 'failures', `${title.replace(/\W+/g, '-').slice(0, 100)}.png`);
     if (state === undefined) console.log(`    Failed once, and is tried again: ${title}`);
-    if (state !== 'passed') await editor.windows.at(-1)?.screenshot(path);
-    if (state !== 'passed' || !options?.shareWindow) await editor.closeWindows();
+    if (state === 'passed') return;
+    await editor.windows.at(-1)?.screenshot(path);
+    await editor.closeWindows();
   });
   after(() => editor.stop?.());
   return editor;
@@ -86,6 +85,8 @@ export async function startEditor({ env, settings, workspaceTrust, extensions = 
       // A tab that opens late would close the palette under the pointer.
       'workbench.quickOpen.closeOnFocusLost': false,
       'workbench.colorTheme': THEMES[theme],
+      // One TypeScript server starts in half the time of two.
+      'typescript.tsserver.useSyntaxServer': 'never',
       ...settings,
       ...more,
     });
@@ -111,14 +112,16 @@ export async function startEditor({ env, settings, workspaceTrust, extensions = 
     /** Empties DARN_HOME and the lesson store, and writes config.json. */
     configure,
     closeWindows,
-    /** Opens a folder, a .code-workspace file or nothing. */
+    /** Opens a folder, a .code-workspace file or nothing, in place of the last window. */
     async open(path?: string, options: WindowOptions = {}) {
+      await closeWindows();
       if (options.config) configure(options.config);
       setSettings(options);
       const window = new EditorWindow(await context.newPage());
       windows.push(window);
       await window.page.setViewportSize(options.viewport ?? viewport ?? { width: 1280, height: 800 });
       await window.load(server.address(path));
+      if (path?.endsWith('.code-workspace')) await window.showsItsFolders();
       return window;
     },
     async stop() {
@@ -128,6 +131,8 @@ export async function startEditor({ env, settings, workspaceTrust, extensions = 
     },
   };
 }
+
+export const exampleFiles = () => readFiles(example);
 
 /** A scratch copy of the example project, with `files` added. */
 export function copyExample(files: Files = {}) {

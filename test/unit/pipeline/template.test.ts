@@ -52,7 +52,13 @@ describe('renderCommand', () => {
       fc.assert(
         fc.property(hostile, (value) => {
           const script = commands.map(([template]) => renderCommand(template, () => value)).join('\n');
-          const printed = execSync(`P() { printf '<%s>' "$@"; }\n${script}`, { shell, cwd, encoding: 'utf8' });
+          // With a socket as its input, bash would read the user's start-up file each time.
+          const printed = execSync(`P() { printf '<%s>' "$@"; }\n${script}`, {
+            shell,
+            cwd,
+            encoding: 'utf8',
+            stdio: ['ignore', 'pipe', 'pipe'],
+          });
           assert.equal(printed, commands.map(([, expected]) => expected(value)).join(''));
         }),
         { seed: 1, numRuns: 150 },
