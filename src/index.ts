@@ -5,11 +5,12 @@
 import { withOwnErrors } from './core/base/callbacks';
 import * as distilling from './core/run/request/distil-lessons';
 import * as merging from './core/run/request/merge';
+import * as resuming from './core/run/request/resume';
 import * as starting from './core/run/request/start';
 import * as verifying from './core/run/verify/verify';
 
 export const runPipeline: typeof starting.runPipeline = async (options) => starting.runPipeline(withOwnErrors(options));
-export const resumeRun: typeof starting.resumeRun = (options = {}) => starting.resumeRun(withOwnErrors(options));
+export const resumeRun: typeof resuming.resumeRun = (options = {}) => resuming.resumeRun(withOwnErrors(options));
 export const verifyChanges: typeof verifying.verifyChanges = (options = {}) =>
   verifying.verifyChanges(withOwnErrors(options));
 export const mergeShards: typeof merging.mergeShards = async (options) => merging.mergeShards(withOwnErrors(options));

@@ -4,7 +4,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 
 export const runPipeline = onFirstUse(async () => (await import('./run/request/start')).runPipeline);
-export const resumeRun = onFirstUse(async () => (await import('./run/request/start')).resumeRun);
+export const resumeRun = onFirstUse(async () => (await import('./run/request/resume')).resumeRun);
 export const verifyChanges = onFirstUse(async () => (await import('./run/verify/verify')).verifyChanges);
 export const hookStatus = onFirstUse(async () => (await import('./hooks/install')).hookStatus);
 export const installHooks = onFirstUse(async () => (await import('./hooks/install')).installHooks);
@@ -41,7 +41,8 @@ export { prepareSpec, type RunRequest } from './run/request/spec';
 export { type MergeOptions, mergeShards } from './run/request/merge';
 export { readTickets, ticketsIn } from './run/request/tickets';
 export { noticeOfEdits } from './run/request/reload';
-export { type ResumeOptions, type RunOptions } from './run/request/start';
+export type { ResumeOptions } from './run/request/resume';
+export type { RunOptions } from './run/request/start';
 export { mendRequest, verifiedUnitOf } from './run/verify/mend';
 export type { VerifyOptions } from './run/verify/verify';
 export type { SweepOptions } from './run/schedule/sweep';

@@ -41,3 +41,6 @@ export function isApproved({ decision }: ApprovalAnswer): boolean {
 export function takesComment({ kind }: ApprovalRequest): boolean {
   return kind !== 'repair' && kind !== 'plan' && kind !== 'overrule';
 }
+
+/** A request, before the unit that makes it is named. */
+export type Question = Omit<ApprovalRequest, 'taskId'>;

@@ -79,3 +79,8 @@ export function workspaceGone(workspace: string): Interrupted {
   const hint = 'Move it back and resume, or start a new run where it now is.';
   return new Interrupted('not_found', `The workspace ${workspace} was moved or deleted during the run.`, { hint });
 }
+
+/** An attempt whose model answered, and whose work was not good. `source` says what found that. */
+export function rejected(source: Failure['source'], message: string, detail?: string): AttemptFailed {
+  return new AttemptFailed({ category: 'process-error', source, message, detail });
+}

@@ -8,6 +8,7 @@ import type { RunState } from '../run/record/state';
 import { describeTestEdits } from '../run/record/describe';
 import { verifiedUnitOf } from '../run/verify/mend';
 import { verifyAgainst } from '../run/verify/verify';
+import { reasonForGivingUp } from '../workers/assignment';
 import { type FileChange, kindOfChange, netChanges, reversed } from '../workspace/checkout/changes';
 import { diffOf } from '../workspace/checkout/diff';
 import { type Answer, HOOKED_AGENTS } from './agents';
@@ -42,7 +43,7 @@ export async function judgeTurn(turn: Turn, notes: TurnNotes, stop: Stop): Promi
   const failure = unit?.failure?.source === 'check' && run.error?.code === 'run_failed' ? unit.failure : undefined;
   const isWeakened = failure !== undefined && !failure.command && Boolean(unit?.verdict?.weakened.length);
   const hasHadItsSay = sentBack.length >= MOST_SENT_BACK || (isWeakened && sentBack.some((one) => one.isWeakened));
-  const hasGivenUp = sentBack.length > 0 && /(?:^|\n)\W*GIVE UP:.*$/.test(stop.lastWords.trimEnd());
+  const hasGivenUp = sentBack.length > 0 && reasonForGivingUp(stop.lastWords) !== undefined;
   const answered = (wasSentBack: boolean): TurnNotes['last'] => ({
     at: Date.now(),
     runId,

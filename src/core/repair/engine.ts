@@ -3,7 +3,7 @@ import type { ErrorCategory, Failure, RepairStrategy } from '../base/failure';
 import { redact } from '../base/redact';
 import type { AgentContext, AgentResult, LLMCallFn } from '../base/agent';
 import { oneLine, plural } from '../base/text';
-import { abortable, Deadline, sleep } from '../base/time';
+import { abortable, sleep, withDeadline } from '../base/time';
 import { RepairBudget } from './budget';
 import type { Attempt, ErrorRepairOptions, RepairAttempt } from './options';
 import { attemptsOf, type Execute, typed } from './own-agent';
@@ -13,8 +13,11 @@ import { needsApproval, strategyFor } from './strategies';
 interface Mending {
   taskId: string;
   failure: Failure;
+  /** That of its next repair, counted from 1. */
+  number: number;
   /** The last repair, and the failure that it was to mend. */
   previous?: Pick<Attempt, 'strategy' | 'failure'>;
+  /** The fallback models that it has yet to try, and the one that it is on. */
   untried: string[];
   model?: string;
 }
@@ -63,38 +66,23 @@ export class ErrorRepairEngine {
     failure: Failure,
     tryAgain: (attempt: Attempt) => Promise<Result>,
   ): Promise<Result | AgentResult> {
-    const { repairMode, maxRepairs, fallbackModels = [], signal } = this.options;
-    const untried = [...fallbackModels];
-    const task: Mending = { taskId, failure, untried };
-    if (repairMode === 'off') return gaveUp(task, 'Repair is off.');
+    const task: Mending = { taskId, failure, number: 1, untried: [...(this.options.fallbackModels ?? [])] };
+    if (this.options.repairMode === 'off') return gaveUp(task, 'Repair is off.');
 
-    for (let number = 1; ; number++) {
-      signal?.throwIfAborted();
-      const strategy = strategyFor(task.failure, number, { ...this.options, fallbackModels: untried }, task.previous);
-      if (strategy === 'skip-step') return this.skip(task, number, 'No repair can mend this failure.');
-      if (!this.budget.hasBudget(taskId, maxRepairs)) return this.exhausted(task, number);
+    for (; ; task.number++) {
+      this.options.signal?.throwIfAborted();
+      const strategy = strategyFor(task.failure, task.number, { fallbackModels: task.untried }, task.previous);
+      const obstacle = this.obstacleTo(task, strategy);
+      if (obstacle) return this.skip(task, obstacle);
       if (!(await this.isAllowed(task, strategy))) return gaveUp(task, `The ${strategy} repair was not approved.`);
-      const delayMs = strategy === 'retry-tool' ? delayBefore(number, task.failure) : 0;
-      if (delayMs > LONGEST_DELAY_MS) return this.skip(task, number, 'The provider asked for too long a wait.');
       // Another task may have spent the last of a shared budget while this one waited for approval.
-      if (!this.budget.hasBudget(taskId, maxRepairs)) return this.exhausted(task, number);
+      const lateObstacle = this.obstacleTo(task, strategy);
+      if (lateObstacle) return this.skip(task, lateObstacle);
 
-      this.budget.consume(taskId);
-      const started = performance.now();
-      if (delayMs) await sleep(delayMs, signal);
-      const attempt = this.begin(task, strategy, number);
-      const result = await tryAgain(attempt).finally(() => attempt.deadline.dispose());
-      const error = result.success ? undefined : (result.error ?? result.summary);
-      const outcome = result.success ? { success: true, result } : { success: false, error };
-      this.record(taskId, {
-        strategy,
-        attemptNumber: number,
-        durationMs: Math.round(performance.now() - started),
-        ...outcome,
-      });
+      const result = await this.attempt(task, strategy, tryAgain);
       if (result.success) return result;
       task.previous = { strategy, failure: task.failure };
-      task.failure = typed(result.failure ?? error);
+      task.failure = typed(result.failure ?? result.error ?? result.summary);
     }
   }
 
@@ -110,24 +98,56 @@ export class ErrorRepairEngine {
     return approve ? abortable(approve({ kind: 'repair', taskId, strategy, failure, nextModel }), signal) : false;
   }
 
-  private begin(task: Mending, strategy: RepairStrategy, number: number): Attempt {
+  /** Why the task can have no more repairs, if so. */
+  private obstacleTo(task: Mending, strategy: RepairStrategy): string | undefined {
+    const { maxRepairs } = this.options;
+    if (strategy === 'skip-step') return 'No repair can mend this failure.';
+    if (this.budget.getAttempts(task.taskId) >= maxRepairs)
+      return `The repair budget is exhausted (maxRepairs is ${maxRepairs}).`;
+    if (!this.budget.hasBudget(task.taskId, maxRepairs))
+      return `The repair budget is exhausted (${plural(this.budget.totalAttempts, 'repair')} in this run).`;
+    return delayBefore(task, strategy) > LONGEST_DELAY_MS ? 'The provider asked for too long a wait.' : undefined;
+  }
+
+  /** Spends one repair, and records how it went. */
+  private async attempt<Result extends AgentResult>(
+    task: Mending,
+    strategy: RepairStrategy,
+    tryAgain: (attempt: Attempt) => Promise<Result>,
+  ): Promise<Result> {
     const { repairTimeoutMs = DEFAULT_TIMEOUT_MS, signal } = this.options;
+    const { number, failure } = task;
+    this.budget.consume(task.taskId);
     if (strategy === 'switch-model') task.model = task.untried.shift();
     if (strategy === 'alternative-approach') this.alternativeApproaches++;
     const temperature = strategy === 'adjust-temperature' ? LOW_TEMPERATURE : undefined;
-    const deadline = new Deadline(repairTimeoutMs, signal);
-    return { number, strategy, failure: task.failure, model: task.model, temperature, deadline };
+
+    const started = performance.now();
+    const delayMs = delayBefore(task, strategy);
+    if (delayMs > 0) await sleep(delayMs, signal);
+    const result = await withDeadline(repairTimeoutMs, signal, (deadline) =>
+      tryAgain({ number, strategy, failure, model: task.model, temperature, deadline }),
+    );
+    const outcome = result.success
+      ? { success: true, result }
+      : { success: false, error: result.error ?? result.summary };
+    this.record(task.taskId, {
+      strategy,
+      attemptNumber: number,
+      durationMs: Math.round(performance.now() - started),
+      ...outcome,
+    });
+    return result;
   }
 
-  private exhausted(task: Mending, attemptNumber: number): AgentResult {
-    const { maxRepairs } = this.options;
-    const isOwn = this.budget.getAttempts(task.taskId) >= maxRepairs;
-    const limit = isOwn ? `maxRepairs is ${maxRepairs}` : `${plural(this.budget.totalAttempts, 'repair')} in this run`;
-    return this.skip(task, attemptNumber, `The repair budget is exhausted (${limit}).`);
-  }
-
-  private skip(task: Mending, attemptNumber: number, reason: string): AgentResult {
-    this.record(task.taskId, { strategy: 'skip-step', success: false, error: reason, durationMs: 0, attemptNumber });
+  private skip(task: Mending, reason: string): AgentResult {
+    this.record(task.taskId, {
+      strategy: 'skip-step',
+      success: false,
+      error: reason,
+      durationMs: 0,
+      attemptNumber: task.number,
+    });
     return gaveUp(task, reason);
   }
 
@@ -151,8 +171,10 @@ export function formatRepairSummary(
   return `${taskId} (${category}): ${outcome}. ${finalResult.summary} [${budget.getSummary(taskId)}]`;
 }
 
-function delayBefore(attemptNumber: number, { retryAfterMs }: Failure): number {
-  return retryAfterMs ?? Math.min(FIRST_DELAY_MS * 2 ** (attemptNumber - 1), 30_000);
+/** Only a plain retry has cause to wait. */
+function delayBefore({ number, failure }: Mending, strategy: RepairStrategy): number {
+  if (strategy !== 'retry-tool') return 0;
+  return failure.retryAfterMs ?? Math.min(FIRST_DELAY_MS * 2 ** (number - 1), 30_000);
 }
 
 function gaveUp({ failure }: Mending, summary: string): AgentResult {

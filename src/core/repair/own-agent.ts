@@ -2,7 +2,7 @@
 import type { AgentContext, AgentResult, LLMCallFn } from '../base/agent';
 import type { Failure } from '../base/failure';
 import { messageOf } from '../base/text';
-import { abortable, Deadline, TimedOut } from '../base/time';
+import { abortable, TimedOut, withDeadline } from '../base/time';
 import { classifyError } from '../diagnosis/classify';
 import { diagnoseFailure } from '../diagnosis/diagnose';
 import type { Attempt } from './options';
@@ -48,16 +48,15 @@ export function attemptsOf(
 }
 
 async function lateResult(work: Promise<AgentResult>, timedOut: TimedOut, signal?: AbortSignal): Promise<AgentResult> {
-  const grace = new Deadline(Math.max(timedOut.ms, LEAST_GRACE_MS), signal);
   try {
-    const result = await abortable(work, grace.signal);
+    const result = await withDeadline(Math.max(timedOut.ms, LEAST_GRACE_MS), signal, (grace) =>
+      abortable(work, grace.signal),
+    );
     return result.success ? result : { ...result, error: timedOut.message };
   } catch {
     signal?.throwIfAborted();
     const message = `${timedOut.message} The attempt is still running, so no other was started.`;
     return { success: false, summary: message, failure: { category: 'unknown', source: 'gave-up', message } };
-  } finally {
-    grace.dispose();
   }
 }
 

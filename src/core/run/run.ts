@@ -88,7 +88,7 @@ export class Run {
   async close(): Promise<void> {
     this.host.signal?.removeEventListener('abort', this.cancel);
     await this.checkouts.close();
-    await this.learning.close();
+    this.learning.close();
     await this.pool.close();
   }
 

@@ -1,5 +1,5 @@
 import type { Result } from '../base/results';
-import { plural } from '../base/text';
+import { oneLine, plural } from '../base/text';
 import { type CheckRun, type Expectation, type Named, nameOf, type Verdict } from '../base/verdict';
 import {
   bareNameOf,
@@ -48,7 +48,7 @@ export function whyUnreadable(run: CheckRun): string | undefined {
 function faultOf(work: CheckRun, expect: Expectation, toMend: Result[], base?: CheckRun): string | undefined {
   const { exitCode, missing, badReport, tampered } = work;
   if (exitCode === -1) return 'did not end within timeoutMs';
-  if (missing && exitCode !== 0) return `needs a program that was not found (exit code ${exitCode})`;
+  if (missing && exitCode !== 0) return `needs ${oneLine(missing, 60)}, which was not found (exit code ${exitCode})`;
   if (badReport) return `does not count, because ${badReport}`;
   const isNoWorse = expect === 'no-worse' && base && !hasPassed(base) && toMend.length === 0 && !whyUnreadable(work);
   if (hasPassed(work) || isNoWorse)

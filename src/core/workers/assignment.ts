@@ -1,4 +1,4 @@
-import { AttemptFailed } from '../base/failure';
+import { AttemptFailed, rejected } from '../base/failure';
 import type { Message, ModelRequest, Reply } from '../providers/provider';
 import type { ModelOptions } from '../base/settings';
 import type { FileChange } from '../workspace/checkout/changes';
@@ -92,12 +92,16 @@ export function badAnswer(message: string, detail?: string): AttemptFailed {
 /** The writer says that the task cannot be done. That ends the unit, and is never success. */
 export function gaveUp(reason: string): AttemptFailed {
   const detail = reason.trim() || 'It gave no reason.';
-  return new AttemptFailed({ category: 'process-error', source: 'gave-up', message: 'The agent gave up.', detail });
+  return rejected('gave-up', 'The agent gave up.', detail);
 }
 
-/** Throws if the last line of an answer gives up. */
+/** The reason, if the last line of an answer gives up. */
+export function reasonForGivingUp(answer: string): string | undefined {
+  return /^[\s*_>#-]*GIVE UP[*_]*:[*_]*(.*)$/.exec(answer.trim().split('\n').at(-1) ?? '')?.[1];
+}
+
 export function assertNotGivenUp(answer: string): void {
-  const [, reason] = /^[\s*_>#]*GIVE UP[*_]*:[*_]*(.*)$/.exec(answer.trim().split('\n').at(-1) ?? '') ?? [];
+  const reason = reasonForGivingUp(answer);
   if (reason !== undefined) throw gaveUp(reason);
 }
 

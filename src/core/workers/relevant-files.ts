@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
+import { CODE } from '../workspace/protect/protection';
 
 const IMPORT_LINE = /^.{0,200}\b(?:import|require|from|use|include|mod)\b.{0,200}$/gm;
-const CODE = /\.(?:[cm]?[jt]sx?|py|go|rs|java|kt|rb|php|cs|swift|c|cc|cpp|h|hpp|sh)$/;
 const TEST_AFFIX = /^test_|[._-](?:test|spec)s?$|Tests?$/;
 const TEST_FOLDER = /(?:^|[_.-])(?:test(?:s|cases)?|specs?)_*$/i;
 const MOST_FILES = 6;
@@ -32,7 +32,7 @@ function withSubjects(starts: string[], paths: string[], read: Read, isJudge: Te
   return [...new Set([...starts, ...subjects])].slice(0, MOST_FILES);
 }
 
-const isCode: Test = (path) => CODE.test(path);
+const isCode: Test = (path) => CODE.test(path) || path.endsWith('.sh');
 
 function neighbours(path: string, text: string, code: string[]): string[] {
   const stems = new Set((text.match(IMPORT_LINE) ?? []).flatMap((line) => line.match(/[\w-]+/g) ?? []));

@@ -1,10 +1,8 @@
-import { type ApprovalAnswer, type ApprovalRequest, isApproved } from '../../base/approval';
+import { type ApprovalAnswer, isApproved, type Question } from '../../base/approval';
 import { Interrupted, type RepairMode } from '../../base/failure';
 import type { Deadline } from '../../base/time';
 import { labelOf, type UnitId } from '../record/events';
 import type { Approvals } from './approvals';
-
-export type Question = Omit<ApprovalRequest, 'taskId'>;
 
 /** What one unit asks the user, with its attempt's clock stopped. */
 export class Questions {

@@ -7,7 +7,7 @@ import type { Checkouts } from '../../workspace/checkout/checkouts';
 import { Copy } from '../../workspace/checkout/copy/copy';
 import type { TreeId } from '../../workspace/checkout/tree-id';
 import type { RunStep, UnitId } from '../record/events';
-import { shellFor, type ShellNeeds } from '../unit/work/shell';
+import { benchFor, type ShellNeeds } from '../unit/work/shell';
 import type { Bench, Check } from './check';
 import { recallFinding, rememberFinding } from './compared';
 import type { CheckRunner } from './runner';
@@ -53,8 +53,7 @@ export class Comparison {
   }
 
   benchFor(step: RunStep, id: UnitId): Bench {
-    const checkout = this.run.checkouts.unwatched(id);
-    return { id, checkout, shell: shellFor(this.run, step, checkout) };
+    return benchFor(this.run, step, this.run.checkouts.unwatched(id));
   }
 
   async treeNow(): Promise<TreeId> {

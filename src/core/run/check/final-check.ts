@@ -1,55 +1,76 @@
 import { SurfaceError } from '../../base/errors';
 import { describeFailure } from '../../base/failure';
-import type { Checkouts } from '../../workspace/checkout/checkouts';
-import type { RunStep } from '../record/events';
+import type { CheckRun, Named } from '../../base/verdict';
 import { verdictIn } from '../record/verdicts';
-import type { Bench } from './check';
+import { benchFor } from '../unit/work/shell';
+import { Run } from '../run';
+import type { Check } from './check';
+import { failingInWorkspace } from './in-workspace';
+import { CopyAtFault } from './comparison';
 import { baseFailing, judgeWork } from './judge-work';
-import { owedAtEnd } from './owed';
-import type { Checker } from './stage';
+import { owedAtEnd, stepsOwed } from './owed';
 
 /** How often the checks run again because the user has gone on editing. */
-const MAX_ROUNDS = 3;
-
-interface Needs {
-  checker: Checker;
-  checkouts: Checkouts;
-  root: string;
-  /** Lends a tree that holds what the workspace holds. */
-  withBench: <T>(step: RunStep, use: (bench: Bench) => Promise<T>) => Promise<T>;
-}
+export const MAX_ROUNDS = 3;
+export const NEVER_AT_REST = `The files changed each of the ${MAX_ROUNDS} times that they were checked, so no check has seen them as they are.`;
 
 /** Throws unless every check that the run owes has passed on the files as they now stand. Most have, and cost nothing. */
-export async function checkFinalTree({ checker, checkouts, root, withBench }: Needs): Promise<void> {
-  const { runner } = checker;
-  const { log } = runner;
-  const owed = owedAtEnd(log, root);
-  const { known } = verdictIn([...log.state.steps.values()]);
-  for (let round = 1; owed.length > 0; round++) {
-    const tree = (await checkouts.watch.refresh()).id;
-    const due = runner.dueOn(tree, owed);
+export async function checkFinalTree(run: Run): Promise<void> {
+  const owed = owedAtEnd(run.log, run.root);
+  if (owed.length === 0) return;
+  const { known } = verdictIn([...run.log.state.steps.values()]);
+  await checkAtRest(run, owed, known);
+  await checkSweepsInWorkspace(run, owed, known);
+}
+
+async function checkAtRest(run: Run, owed: Check[], known: Named[]): Promise<void> {
+  const { checker, checkoutChoice, log } = run;
+  for (let round = 1; ; round++) {
+    const tree = await checker.comparison.treeNow();
+    const due = checker.runner.dueOn(tree, owed);
     const [first] = due;
     if (!first) return;
-    if (round > MAX_ROUNDS) {
-      const message = `The files changed each of the ${MAX_ROUNDS} times that they were checked, so no check has seen them as they are.`;
-      throw new SurfaceError('run_failed', message, { hint: 'Resume when they are at rest. No work is done again.' });
-    }
-    const { failure } = await withBench(first.step, (bench) =>
-      judgeWork(checker, due, bench, { baseFor: (check) => baseFailing(check, known) }),
+    if (round > MAX_ROUNDS)
+      throw new SurfaceError('run_failed', NEVER_AT_REST, {
+        hint: 'Resume when they are at rest. No work is done again.',
+      });
+    const checkout = await checkoutChoice.forCheck(first.step);
+    const baseFor = (check: Check): CheckRun => baseFailing(check, known);
+    const { failure } = await judgeWork(checker, due, benchFor(run, first.step, checkout), { baseFor }).finally(() =>
+      checkout.close(),
     );
-    if (!failure) {
-      // What a check wrote in a copy is gone with it.
-      if ((await checkouts.watch.refresh()).id === tree) return;
-      continue;
+    if (failure) {
+      const { step } = due.find(({ command }) => command === failure.command) ?? first;
+      log.notice(`On the files as they now stand, \`${failure.command}\` fails. ${describeFailure(failure)}`);
+      const message = `The check of step "${step.id}" passed earlier, and fails on the final files.`;
+      const hint =
+        'Mend that and resume, or undo the run. If it need hold only when its step ends, set recheck: false there.';
+      throw new SurfaceError('run_failed', message, { hint });
     }
-    const { step } = due.find(({ command }) => command === failure.command) ?? first;
-    log.notice(`On the files as they now stand, \`${failure.command}\` fails. ${describeFailure(failure)}`);
-    throw new SurfaceError(
-      'run_failed',
-      `The check of step "${step.id}" passed earlier, and fails on the final files.`,
-      {
-        hint: 'Mend that and resume, or undo the run. If it need hold only when its step ends, set recheck: false there.',
-      },
-    );
+    // What a check wrote in a copy is gone with it.
+    if ((await checker.comparison.treeNow()) === tree) return;
   }
+}
+
+/** A sweep's checks of the whole project run in the workspace once, and not after each unit. */
+async function checkSweepsInWorkspace(
+  { log, checker, checkoutChoice }: Run,
+  owed: Check[],
+  known: Named[],
+): Promise<void> {
+  const sweeps = stepsOwed(log.state).filter((state) => state.step.forEach && state.done > state.unchanged);
+  const unproven = sweeps.filter(
+    ({ units }) => ![...units.values()].some(({ verdict }) => verdict?.level === 'proven'),
+  );
+  const checks = owed.filter(({ step, namesUnit }) => !namesUnit && unproven.some((some) => some.step.id === step.id));
+  if (!checks[0]) return;
+
+  const differing = await failingInWorkspace(checker, checks, { step: checks[0].step.id, unit: '' }, known);
+  if (!differing) return;
+  const fault = new CopyAtFault(differing.check);
+  checkoutChoice.avoidCopies(differing.check.step, fault);
+  log.notice(describeFailure(differing.failure));
+  throw new SurfaceError('run_failed', `The work passed in copies, and fails in your folder: ${fault.message}.`, {
+    hint: 'Undo the run and start it again. It will then work in place.',
+  });
 }

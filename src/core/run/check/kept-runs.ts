@@ -1,12 +1,11 @@
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { jsonOf } from '../../base/json';
 import { redactDeep } from '../../base/redact';
 import { type CheckRun, type Named, nameOf } from '../../base/verdict';
 import { whyUnreadable } from '../../verdict/judge';
 import { hashOf } from '../../workspace/checkout/blobs';
 import { statOf } from '../../workspace/checkout/versions';
-import { entriesOf, textOrNothing } from '../../workspace/files/disk';
+import { entriesOf, jsonOrNothing } from '../../workspace/files/disk';
 
 const KEPT_MS = 24 * 3_600_000;
 const MOST = { inMemory: 300, onDisk: 20, flakes: 500 };
@@ -36,7 +35,7 @@ export class KeptRuns {
     const key = this.keyOf(command, tree);
     const file = join(this.folder, key);
     if (this.inMemory.has(key) || isOld(file)) return this.inMemory.get(key);
-    const stored = jsonOf(textOrNothing(file)) as CheckRun | undefined;
+    const stored = jsonOrNothing<CheckRun>(file);
     return stored && { ...stored, command };
   }
 
@@ -65,8 +64,7 @@ const FLAKES = 'flaky.json';
 
 /** The tests that have been seen to flake in a workspace, the latest last. */
 export function knownFlakes(runsFolder: string): Named[] {
-  const stored = jsonOf(textOrNothing(join(checksFolder(runsFolder), FLAKES)));
-  return Array.isArray(stored) ? (stored as Named[]) : [];
+  return jsonOrNothing<Named[]>(join(checksFolder(runsFolder), FLAKES)) ?? [];
 }
 
 export function rememberFlakes(runsFolder: string, tests: Named[]): void {

@@ -82,8 +82,8 @@ function doneIn({ units }: StepState): UnitState[] {
   return [...units.values()].filter(({ status }) => status === 'done');
 }
 
-function wholeChecks({ state, blobs }: Records, { step }: StepState): Check[] {
-  return checksOf(state, step, valuesOf({ state, blobs, fileText: () => '' })).filter((check) => !check.namesUnit);
+function wholeChecks(records: Records, { step }: StepState): Check[] {
+  return checksOf(records.state, step, valuesOf(records)).filter((check) => !check.namesUnit);
 }
 
 function unitChecks({ state, blobs }: Records, root: string, { step }: StepState, units: UnitState[]): Check[] {

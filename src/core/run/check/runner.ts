@@ -2,9 +2,7 @@ import { redact } from '../../base/redact';
 import type { Result } from '../../base/results';
 import type { SandboxSettings } from '../../base/settings';
 import { oneLine } from '../../base/text';
-import { Deadline } from '../../base/time';
 import type { CheckRun } from '../../base/verdict';
-import { timeoutOf } from '../../pipeline/pipeline';
 import { errorsFirst, excerptOf } from '../../verdict/excerpt';
 import { failuresOf } from '../../verdict/outcomes';
 import { type FileChange, netEntries, reversed } from '../../workspace/checkout/changes';
@@ -52,11 +50,9 @@ export class CheckRunner {
       () => log.emit({ type: 'activity', ...id, text: doing, forMs: tookMs() }),
       HEARTBEAT_MS,
     );
-    const deadline = new Deadline(timeoutOf(check.step), log.signal);
-    const run = await this.execute(check, bench, deadline.signal).finally(() => {
-      clearInterval(heartbeat);
-      deadline.dispose();
-    });
+    const run = await log
+      .inTime(check.step, ({ signal }) => this.execute(check, bench, signal))
+      .finally(() => clearInterval(heartbeat));
     if (run.exitCode === -1) log.signal.throwIfAborted();
     const { command, treeBefore: tree, exitCode, testsRun } = run;
     log.emit({

@@ -2,8 +2,6 @@ import { isApproved } from '../../base/approval';
 import { AttemptFailed, type Failure, Interrupted } from '../../base/failure';
 import { findProgram } from '../../base/processes';
 import { oneLine } from '../../base/text';
-import { Deadline } from '../../base/time';
-import { timeoutOf } from '../../pipeline/pipeline';
 import { type FileChange, pathsOf } from '../../workspace/checkout/changes';
 import type { Checkout } from '../../workspace/checkout/checkout';
 import type { Checkouts } from '../../workspace/checkout/checkouts';
@@ -98,9 +96,10 @@ export class Setup {
     const sandbox = sandboxOf(host.settings, log.state, step);
     if (!(checkout instanceof Copy)) log.emit({ type: 'setup-ran', command, sandbox, hiddenEnv });
     const shell = shellFor(this.run, step, checkout);
-    const deadline = new Deadline(timeoutOf(step), log.signal);
-    const result = await shell.run(command, deadline.signal).finally(() => deadline.dispose());
-    const failure = shell.failureOf(result, deadline.signal);
+    const { result, failure } = await log.inTime(step, async ({ signal }) => {
+      const result = await shell.run(command, signal);
+      return { result, failure: shell.failureOf(result, signal) };
+    });
     const message = `The dependencies could not be installed with \`${oneLine(command)}\`. ${failure?.message}`;
     // No repair can bring an installer.
     if (isProgramMissing(result) && !findProgram(command.replace(/\s.*/s, ''))) {

@@ -3,7 +3,7 @@ import type { Failure } from '../../base/failure';
 import { redact } from '../../base/redact';
 import type { Settings } from '../../base/settings';
 import { oneLine } from '../../base/text';
-import { abortable, Deadline } from '../../base/time';
+import { abortable, withDeadline } from '../../base/time';
 import { hashOf, type FailureLesson } from '../../lessons/lesson';
 import { LessonSession, type Mistake, type UnitBrief } from '../../lessons/session';
 import { getFailureLessonStore } from '../../lessons/store';
@@ -127,23 +127,22 @@ export class Learning {
   }
 
   /** Called once all units have ended, while the run's models are still open. */
-  close(): Promise<void> {
+  close(): void {
     this.session.close();
     for (const notice of getFailureLessonStore().takeNotices()) this.log.notice(notice);
-    return Promise.resolve();
   }
 
   private async learn(step: string, mistake: Mistake, { call, lastAttempt }: UnitHistory): Promise<void> {
     const { state, signal } = this.log;
     if (this.wasDenied || signal.aborted || !this.session.isNews(mistake) || !mayDistil(state, this.settings)) return;
     if (![...(state.steps.get(step)?.units.values() ?? [])].some(({ status }) => status === 'pending')) return;
-    const deadline = new Deadline(DISTIL_TIMEOUT_MS, signal);
-    const callLLM: LLMCallFn = async (prompt, { temperature } = {}) =>
-      wholeText(await call(asking(prompt), { ...lastAttempt, temperature, deadline }));
+    const callLLM: LLMCallFn = (prompt, { temperature } = {}) =>
+      withDeadline(DISTIL_TIMEOUT_MS, signal, (deadline) =>
+        call(asking(prompt), { ...lastAttempt, temperature, deadline }),
+      ).then(wholeText);
     await this.session.learn(mistake, callLLM, (reason) => {
       if (!signal.aborted) this.log.notice(`No lesson was distilled for step "${step}". ${reason}`);
     });
-    deadline.dispose();
   }
 
   private briefOf({ id, step, file, prompt }: UnitTask): UnitBrief {

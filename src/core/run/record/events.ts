@@ -3,13 +3,14 @@ import type { ErrorCode, ErrorEnvelope } from '../../base/errors';
 import type { Failure, RepairMode, RepairStrategy } from '../../base/failure';
 import { formatDuration } from '../../base/time';
 import type { Named, Verdict } from '../../base/verdict';
-import type { AgentStep, Pipeline, Step } from '../../pipeline/pipeline';
+import type { Pipeline, Step } from '../../pipeline/pipeline';
 import type { GateState } from '../../providers/gate-state';
 import type { TokenUsage } from '../../providers/provider';
 import type { Caps, Isolation } from '../../base/settings';
 import type { FileChange } from '../../workspace/checkout/changes';
 import type { StagedChange } from '../../workspace/checkout/staged';
 import type { Vanished } from '../../workspace/checkout/vanished';
+import type { Rights } from '../request/rights';
 import type { RunSummary } from './totals';
 
 /** Everything that happens in a run. The journal stores these, and every view is built from them. */
@@ -216,11 +217,6 @@ export interface BranchSpec {
   /** The run's commits are made one, each time that it ends. */
   squashes?: boolean;
 }
-
-export type Rights = Pick<
-  AgentStep,
-  'testEdits' | 'only' | 'protect' | 'allow' | 'expect' | 'prove' | 'format' | 'concurrency'
->;
 
 export type RunStep = Step & {
   /** The planner or reviewer that added it. Its prompt is then a model's text, and no template. */

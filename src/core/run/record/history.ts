@@ -1,10 +1,11 @@
 import { randomBytes } from 'node:crypto';
-import { appendFileSync, closeSync, existsSync, fstatSync, mkdirSync, openSync, readdirSync, readSync } from 'node:fs';
+import { appendFileSync, existsSync, mkdirSync, readdirSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { invalid, SurfaceError } from '../../base/errors';
 import { jsonOf } from '../../base/json';
 import { isOwned } from '../../base/owner';
+import { readRange } from '../../base/read-range';
 import { SetUpError } from '../../base/set-up-error';
 import { didYouMean, errnoOf, listed } from '../../base/text';
 import type { RunEvent } from './events';
@@ -13,6 +14,7 @@ import type { FileChange } from '../../workspace/checkout/changes';
 import { textOrNothing } from '../../workspace/files/disk';
 import { below } from '../../workspace/files/links';
 import { foldersUp, repositoryOf } from '../../workspace/search/ignore-rules';
+import { membersOf } from '../schedule/step-groups';
 import { blobsIn, JOURNAL_VERSION, journalFile } from './journal';
 import { isMeantBy } from './naming';
 import { applyEvent, startState } from './reducer';
@@ -86,15 +88,11 @@ export function readRun(workspace: string, runId?: string): RunState {
 
 /** What a live run has changed in the workspace and may yet put back: the work of its running units and open plans. */
 export function unfinishedIn(folder: string): { blobs: Blobs; changes: FileChange[] } {
-  const steps = [...new RunReader(folder).read().steps.values()];
-  const open = new Set(
-    steps.flatMap(({ step, status }) => (step.addedBy && status !== 'done' ? step.id.split('/', 1) : [])),
-  );
-  const units = steps.flatMap(({ step, units: all }) =>
-    [...all.values()].filter(
-      ({ status }) => status === 'running' || (step.addedBy && open.has(step.id.split('/')[0] ?? '')),
-    ),
-  );
+  const state = new RunReader(folder).read();
+  const units = [...state.steps.values()].flatMap(({ step, units: all }) => {
+    const isInOpenPlan = membersOf(state, step).some(({ status }) => status !== 'done');
+    return [...all.values()].filter(({ status }) => status === 'running' || isInOpenPlan);
+  });
   return { blobs: blobsIn(folder), changes: standing(units.flatMap(({ changes }) => changes)) };
 }
 
@@ -162,17 +160,11 @@ export class RunReader {
   }
 
   private newBytes(most: number): Buffer {
-    let descriptor: number;
+    const file = journalFile(this.folder);
     try {
-      descriptor = openSync(journalFile(this.folder), 'r');
+      return readRange(file, this.offset, this.offset + Math.max(0, Math.min(most, statSync(file).size - this.offset)));
     } catch (error) {
       throw this.unavailable(`cannot be read (${errnoOf(error)})`);
-    }
-    try {
-      const bytes = Buffer.allocUnsafe(Math.max(0, Math.min(most, fstatSync(descriptor).size - this.offset)));
-      return bytes.subarray(0, readSync(descriptor, bytes, 0, bytes.length, this.offset));
-    } finally {
-      closeSync(descriptor);
     }
   }
 

@@ -3,7 +3,9 @@ import { dirname } from 'node:path';
 import { existsSync } from 'node:fs';
 import { Interrupted, workspaceGone } from '../../base/failure';
 import { redact, redactDeep } from '../../base/redact';
+import { Deadline, withDeadline } from '../../base/time';
 import { asSurfaceError } from '../../base/unexpected';
+import { type Step, timeoutOf } from '../../pipeline/pipeline';
 import type { Blobs } from '../../workspace/checkout/blobs';
 import { type FileChange, hasBytes, isAboutFolder } from '../../workspace/checkout/changes';
 import type { EventBody, RunEvent, UnitId } from './events';
@@ -59,6 +61,11 @@ export class RunLog {
     if (areMade) return;
     if (this.isJournalBroken) this.signal.throwIfAborted();
     if (changes.some(({ before }) => hasBytes(before))) this.journal.flush();
+  }
+
+  /** Gives `work` the time that a step allows, for as long as the run goes on. */
+  inTime<T>(step: Step, work: (deadline: Deadline) => Promise<T>): Promise<T> {
+    return withDeadline(timeoutOf(step), this.signal, work);
   }
 
   keepConversation(text: string): string {

@@ -5,13 +5,12 @@ import {
   changedPaths,
   changeOf,
   hasBytes,
-  isSameVersion,
   netChanges,
   netEntries,
   pathsOf,
 } from '../../workspace/checkout/changes';
 import { writeChanges } from '../../workspace/checkout/in-place';
-import { readVersion, writeVersions } from '../../workspace/checkout/versions';
+import { holds, writeVersions } from '../../workspace/checkout/versions';
 import type { RunError } from './events';
 import { eventOf } from './log';
 import { asOnDisk } from './on-disk';
@@ -35,8 +34,7 @@ export function reapplyRun(options: UndoOptions = {}): Promise<ReapplyResult> {
   return withTurn(options, async (journal, state, named) => {
     const { runId, workspace, job } = state;
     if (job.branch) throw notByFile(runId);
-    const isAt = (path: string, version: ReturnType<typeof afterOf>): boolean =>
-      isSameVersion(readVersion(workspace, path), version);
+    const isAt = (path: string, version: ReturnType<typeof afterOf>): boolean => holds(workspace, path, version);
     const { changes } = await asOnDisk(state);
     const replaced = netEntries(replacedIn(changes, named)).map((change) => ({
       ...change,

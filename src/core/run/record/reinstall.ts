@@ -1,6 +1,6 @@
 import { hasRedaction, redact } from '../../base/redact';
 import { oneLine } from '../../base/text';
-import { Deadline } from '../../base/time';
+import { withDeadline } from '../../base/time';
 import type { Blobs } from '../../workspace/checkout/blobs';
 import type { FileChange } from '../../workspace/checkout/changes';
 import { manifestChanges } from '../../workspace/setup';
@@ -25,14 +25,15 @@ export async function reinstall(
     });
     if (hasRedaction(command))
       return failed('The command that installs them held a secret, which the journal does not keep.');
-    const deadline = new Deadline(TIMEOUT_MS);
+
     const options = {
       cwd: workspace,
       hiddenEnv,
-      signal: deadline.signal,
       sandbox: sandbox && { ...sandbox, root: workspace, workspace },
     };
-    const { exitCode, output } = await runCommand(command, options).finally(() => deadline.dispose());
+    const { exitCode, output } = await withDeadline(TIMEOUT_MS, undefined, ({ signal }) =>
+      runCommand(command, { ...options, signal }),
+    );
     if (exitCode !== 0) return failed(oneLine(redact(output).slice(-300), 300));
   }
   return undefined;

@@ -2,9 +2,9 @@ import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { isSurfaceError } from '../../base/errors';
 import { isOwned } from '../../base/owner';
-import { afterOf, isSameVersion, netChanges } from '../../workspace/checkout/changes';
+import { afterOf, netChanges } from '../../workspace/checkout/changes';
 import { uncommittedIn } from '../../workspace/checkout/git';
-import { readVersion, sizeOf, statOf } from '../../workspace/checkout/versions';
+import { holds, sizeOf, statOf } from '../../workspace/checkout/versions';
 import { listRunIds, RunReader, runsFolder, timeOf } from './history';
 import { isResumable, progressOf, type RunState, standing } from './state';
 
@@ -45,7 +45,6 @@ function hasWorkLeft(state: RunState): boolean {
 /** Some file is as the run left it, and has not been committed. Without git, none has. */
 function waitsForReview({ workspace, changes }: RunState, uncommitted: Set<string> | undefined): boolean {
   return netChanges(standing(changes)).some(
-    (change) =>
-      (uncommitted?.has(change.path) ?? true) && isSameVersion(readVersion(workspace, change.path), afterOf(change)),
+    (change) => (uncommitted?.has(change.path) ?? true) && holds(workspace, change.path, afterOf(change)),
   );
 }

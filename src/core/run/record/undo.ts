@@ -1,7 +1,7 @@
 import { isAbsolute, relative, resolve, sep } from 'node:path';
 import { invalid, SurfaceError } from '../../base/errors';
 import { didYouMean, plural } from '../../base/text';
-import { Deadline, TimedOut } from '../../base/time';
+import { TimedOut, withDeadline } from '../../base/time';
 import {
   afterOf,
   changeOf,
@@ -128,9 +128,10 @@ export async function withTurn<T>(
       );
     }
     const turns = turnsFor(journal.folder);
-    const deadline = new Deadline(LONGEST_WAIT_MS);
+
     try {
-      if (!state.job.branch) await turns.take('alone', deadline.signal);
+      if (!state.job.branch)
+        await withDeadline(LONGEST_WAIT_MS, undefined, ({ signal }) => turns.take('alone', signal));
       // The run reads as running only because it has been taken over here.
       const status = state.status === 'running' ? 'interrupted' : state.status;
       return await use(journal, { ...state, workspace, status }, named);
@@ -142,7 +143,6 @@ export async function withTurn<T>(
         retryable: true,
       });
     } finally {
-      deadline.dispose();
       turns.close();
     }
   });

@@ -1,13 +1,16 @@
+// The job of a run that is resumed: as it was, with its secrets given again, or as its file now has it.
 import { isDeepStrictEqual } from 'node:util';
 import { invalid, isSurfaceError, SurfaceError } from '../../base/errors';
-import { redactDeep } from '../../base/redact';
+import { hasRedaction, redactDeep } from '../../base/redact';
 import { plural } from '../../base/text';
 import { loadPipeline } from '../../pipeline/catalog';
 import { resolveInputs } from '../../pipeline/inputs';
-import { maySweep, type Pipeline } from '../../pipeline/pipeline';
+import { parsePipelineValue } from '../../pipeline/parse';
+import { listSourceOf, maySweep, type Pipeline } from '../../pipeline/pipeline';
 import type { RunSpec } from '../record/events';
 import type { RunState } from '../record/state';
-import { projectCheck, withRights } from './spec';
+import { withRights } from './rights';
+import { assertUses, checkedMode, projectCheck, type RunRequest } from './spec';
 
 /** The run's job with its pipeline as the file now has it. */
 export function reloadSpec({ job, workspace, steps, runId }: RunState, given: Record<string, string> = {}): RunSpec {
@@ -58,4 +61,49 @@ export function noticesOfNewChecks({ steps }: RunState, next: RunSpec): string[]
 export function isSame<T extends Pipeline | RunSpec>(a: T, b: T): boolean {
   const [first, second] = [a, b].map((one): unknown => JSON.parse(JSON.stringify(redactDeep(one))));
   return isDeepStrictEqual(first, second);
+}
+
+/** The journal holds no secret, so a job that had one in a command or an input needs it supplied again. */
+export function recoverSpec(
+  job: RunSpec,
+  given: Pick<RunRequest, 'inputs' | 'check' | 'mode'>,
+  workspace: string,
+): RunSpec {
+  const commands = (pipeline: Pipeline): string =>
+    pipeline.steps
+      .map((step) => [step.check, step.setup, step.format, step.run, Object.values(listSourceOf(step) ?? {})])
+      .join();
+  const pipeline =
+    job.path && hasRedaction(commands(job.pipeline))
+      ? withRights(loadPipeline(workspace, job.path).pipeline, job.rights)
+      : withCheck(job, given.check);
+  const inputs = resolveInputs(pipeline, { ...job.inputs, ...given.inputs });
+  const check = given.check ?? job.check;
+  const lost = Object.keys(inputs).filter(
+    (name) => hasRedaction(inputs[name] ?? '') && commands(pipeline).includes(`inputs.${name}`),
+  );
+  if (lost.length > 0) {
+    throw invalid(
+      `The input "${lost[0]}" held a secret, which the journal does not keep.`,
+      `Give it again: --input ${lost[0]}=…`,
+    );
+  }
+  const ownChecks = job.path ? [] : pipeline.steps.map((step) => step.forEach && step.check);
+  if (hasRedaction([check, ownChecks].join()))
+    throw invalid('The check of this run held a secret, which the journal does not keep.', 'Give it again: --check …');
+  if (hasRedaction([commands(pipeline), job.setup].join())) {
+    throw invalid(
+      'A command of this run held a secret, which the journal does not keep.',
+      'Start a new run, with the secret in an environment variable.',
+    );
+  }
+  return { ...job, pipeline, inputs, check, mode: checkedMode(given.mode ?? job.mode) };
+}
+
+/** A job such as `each` has no file in which to change the check of its units. */
+function withCheck({ pipeline, path }: RunSpec, check: RunRequest['check']): Pipeline {
+  if (!check) return pipeline;
+  if (path || !pipeline.steps.some((step) => step.forEach)) return assertUses(pipeline, check);
+  const steps = pipeline.steps.map((step) => (step.forEach ? { ...step, check, expect: undefined } : step));
+  return parsePipelineValue({ ...pipeline, steps });
 }

@@ -1,5 +1,5 @@
 import { isApproved } from '../../base/approval';
-import { plural } from '../../base/text';
+import { listed, plural } from '../../base/text';
 import { netChanges, pathsOf } from '../../workspace/checkout/changes';
 import { readVersion } from '../../workspace/checkout/versions';
 import { type RunError, SINCE_REVERTED, type UnitId } from '../record/events';
@@ -36,8 +36,8 @@ export async function settleRevertedWork(
   redo: boolean | undefined,
 ): Promise<RunError | undefined> {
   const { paths, units } = work;
-  const names = `${paths.slice(0, 5).join(', ')}${paths.length > 5 ? ` and ${paths.length - 5} more` : ''}`;
-  const message = `The finished work of ${plural(units.length, 'unit')} ${SINCE_REVERTED}: ${names}.`;
+
+  const message = `The finished work of ${plural(units.length, 'unit')} ${SINCE_REVERTED}: ${listed(paths)}.`;
   run.log.notice(message);
   if (redo === undefined && !run.host.approve) {
     const hint = 'Resume with --redo to do it again, or with --no-redo to leave it reverted.';

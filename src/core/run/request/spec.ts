@@ -1,40 +1,30 @@
-import { invalid, SurfaceError } from '../../base/errors';
+import { invalid } from '../../base/errors';
 import type { RepairMode } from '../../base/failure';
 import { loadPipeline } from '../../pipeline/catalog';
 import { resolveInputs } from '../../pipeline/inputs';
 import { parsePipelineValue } from '../../pipeline/parse';
 import {
-  type AgentStep,
   findingsCommandsOf,
-  listSourceOf,
   maySweep,
   type Pipeline,
   type PipelineDefinition,
   type Step,
-  ticketsPathOf,
   usesProjectCheck,
-  writesOrPlans,
 } from '../../pipeline/pipeline';
-import { inputValues, renderText } from '../../pipeline/template';
 import { hasRedaction } from '../../base/redact';
 import { SetUpError } from '../../base/set-up-error';
-import { clipMiddle } from '../../base/text';
 import { type Isolation, ISOLATIONS } from '../../base/settings';
-import type { Expectation } from '../../base/verdict';
-import { changedPaths } from '../../workspace/checkout/changes';
-import { resolveInside } from '../../workspace/files/guard';
-import { Refusal } from '../../workspace/files/refusal';
 import { projectOf } from '../../workspace/project-file';
-import type { Rights, RunSpec } from '../record/events';
+import type { RunSpec } from '../record/events';
 import { readRun } from '../record/history';
-import { readTickets, type Ticket } from './tickets';
-import { unitsWithBranches } from '../record/unit-branches';
+import { type Ticket, ticketsOf } from './tickets';
 import { verdictIn } from '../record/verdicts';
 import type { Host } from './host';
-import { outputOf, type RunState, standing } from '../record/state';
+import { type Rights, rightsIn, withRights } from './rights';
+import { backgroundOf } from './follow-up';
 
 /** What to run. */
-export interface RunRequest {
+export interface RunRequest extends Rights {
   /** A name, a path, or the pipeline itself. */
   pipeline: string | Pipeline | PipelineDefinition;
   inputs?: Record<string, string>;
@@ -56,17 +46,7 @@ export interface RunRequest {
   squash?: boolean;
   /** These stand in for the file behind `forEach: { tickets }`. */
   tickets?: Ticket[];
-  /** These stand in for the keys of the same names on each writer and planner. */
-  testEdits?: AgentStep['testEdits'];
-  only?: string[];
-  protect?: string[];
-  allow?: string[];
-  prove?: boolean;
-  format?: string;
-  /** Stands in for `concurrency` on each step that has, or may come to have, a `forEach`. */
-  concurrency?: number;
-  /** Stands in for `expect` on each step with a check. */
-  expect?: Expectation;
+
   /** The host's `inspect` judges each writer too. They work in place. */
   inspected?: boolean;
   /** Files, folders or globs that stand in for each `forEach`. */
@@ -94,12 +74,7 @@ export function prepareSpec(request: RunRequest, { workspace, settings }: Host):
   if (isolation && !ISOLATIONS.includes(isolation))
     throw invalid(`There is no isolation "${isolation}".`, 'Use auto, copy or none.');
   const inputs = resolveInputs(pipeline, request.inputs ?? {});
-  if (
-    shard &&
-    !(Number.isInteger(shard.count) && Number.isInteger(shard.index) && shard.index >= 1 && shard.index <= shard.count)
-  ) {
-    throw invalid(`There is no shard ${shard.index} of ${shard.count}.`, 'Shards count from 1, as in 1/4 to 4/4.');
-  }
+  if (shard) assertShard(shard);
   if ((shard || files) && !pipeline.steps.some((step) => (files ? step.forEach : maySweep(step)))) {
     throw invalid(
       `"${pipeline.name}" has no forEach step, so it takes no ${shard ? 'shard' : 'files'}.`,
@@ -141,78 +116,8 @@ export function prepareSpec(request: RunRequest, { workspace, settings }: Host):
   };
 }
 
-/** A backlog is read from the user's folder, where it need not be committed. */
-function ticketsOf(
-  { steps }: Pipeline,
-  inputs: RunSpec['inputs'],
-  given: Ticket[] | undefined,
-  workspace: string,
-): RunSpec['items'] {
-  const lists = steps.flatMap((step) => {
-    const template = ticketsPathOf(step);
-    if (template === undefined) return [];
-    const tickets = given ?? readTickets(insideOf(workspace, renderText(template, inputValues(inputs))));
-    return [[step.id, tickets.map((ticket) => JSON.stringify(ticket))] as const];
-  });
-  return lists.length > 0 ? Object.fromEntries(lists) : undefined;
-}
-
-function insideOf(workspace: string, path: string): string {
-  try {
-    return resolveInside(workspace, path).absolute;
-  } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
-    throw new SurfaceError('path_not_allowed', error.message, { hint: 'Keep the list of tickets in the workspace.' });
-  }
-}
-
-/** The journal holds no secret, so a job that had one in a command or an input needs it supplied again. */
-export function recoverSpec(
-  job: RunSpec,
-  given: Pick<RunRequest, 'inputs' | 'check' | 'mode'>,
-  workspace: string,
-): RunSpec {
-  const commands = (pipeline: Pipeline): string =>
-    pipeline.steps
-      .map((step) => [step.check, step.setup, step.format, step.run, Object.values(listSourceOf(step) ?? {})])
-      .join();
-  const pipeline =
-    job.path && hasRedaction(commands(job.pipeline))
-      ? withRights(loadPipeline(workspace, job.path).pipeline, job.rights)
-      : withCheck(job, given.check);
-  const inputs = resolveInputs(pipeline, { ...job.inputs, ...given.inputs });
-  const check = given.check ?? job.check;
-  const lost = Object.keys(inputs).filter(
-    (name) => hasRedaction(inputs[name] ?? '') && commands(pipeline).includes(`inputs.${name}`),
-  );
-  if (lost.length > 0) {
-    throw invalid(
-      `The input "${lost[0]}" held a secret, which the journal does not keep.`,
-      `Give it again: --input ${lost[0]}=…`,
-    );
-  }
-  const ownChecks = job.path ? [] : pipeline.steps.map((step) => step.forEach && step.check);
-  if (hasRedaction([check, ownChecks].join()))
-    throw invalid('The check of this run held a secret, which the journal does not keep.', 'Give it again: --check …');
-  if (hasRedaction([commands(pipeline), job.setup].join())) {
-    throw invalid(
-      'A command of this run held a secret, which the journal does not keep.',
-      'Start a new run, with the secret in an environment variable.',
-    );
-  }
-  return { ...job, pipeline, inputs, check, mode: checkedMode(given.mode ?? job.mode) };
-}
-
-/** A job such as `each` has no file in which to change the check of its units. */
-function withCheck({ pipeline, path }: RunSpec, check: RunRequest['check']): Pipeline {
-  if (!check) return pipeline;
-  if (path || !pipeline.steps.some((step) => step.forEach)) return assertUses(pipeline, check);
-  const steps = pipeline.steps.map((step) => (step.forEach ? { ...step, check, expect: undefined } : step));
-  return parsePipelineValue({ ...pipeline, steps });
-}
-
 /** A check that is given is never ignored. */
-function assertUses(pipeline: Pipeline, check: RunRequest['check']): Pipeline {
+export function assertUses(pipeline: Pipeline, check: RunRequest['check']): Pipeline {
   if (!String(check ?? '').trim() || pipeline.steps.some(usesProjectCheck)) return pipeline;
   throw invalid(
     `No step of "${pipeline.name}" has "check: auto", so the check that was given would never run.`,
@@ -238,39 +143,12 @@ export function projectCheck({ steps }: Pipeline, given: RunSpec['check'], works
   });
 }
 
-function rightsIn(request: RunRequest, earlier: Rights = {}): Rights | undefined {
-  const { testEdits, only, protect, allow, expect, prove, format, concurrency } = request;
-  const given = Object.entries({ testEdits, only, protect, allow, expect, prove, format, concurrency }).filter(
-    ([, value]) => value !== undefined,
-  );
-  const rights = { ...earlier, ...Object.fromEntries(given) };
-  return Object.keys(rights).length > 0 ? rights : undefined;
-}
-
-/** The result is checked as a whole, so a flag's value meets the same rules as a pipeline's. */
-export function withRights(pipeline: Pipeline, rights: Rights | undefined): Pipeline {
-  const { expect, concurrency, ...ofWriters } = rights ?? {};
-  const steps = pipeline.steps.map((step) => ({
-    ...step,
-    ...(writesOrPlans(step) && ofWriters),
-    ...(step.check && expect && { expect }),
-    ...(maySweep(step) && concurrency && { concurrency }),
-  }));
-  return rights ? parsePipelineValue({ ...pipeline, steps }) : pipeline;
-}
-
-function backgroundOf(earlier: RunState, branch: string | undefined): string {
-  const own = unitsWithBranches(earlier).find(({ unit }) => branch !== undefined && unit.branch === branch)?.unit;
-  if (own)
-    return clipMiddle(`This follows up earlier work on this branch, which was for: ${own.name}\n${own.output}`, 3000);
-  const asked = earlier.job.inputs.goal ?? earlier.name;
-  const files = changedPaths(standing(earlier.changes));
-  const reports = [...earlier.steps.values()].map((step) => `- ${step.step.id} (${step.status}): ${outputOf(step)}`);
-  const account = `This follows up an earlier run, which was asked: ${asked}\nIt changed: ${files.join(', ') || 'nothing'}`;
-  return clipMiddle([earlier.job.background, account, ...reports].filter(Boolean).join('\n'), 3000);
-}
-
-function checkedMode(mode: RepairMode): RepairMode {
+export function checkedMode(mode: RepairMode): RepairMode {
   if (['auto', 'prompt', 'off'].includes(mode)) return mode;
   throw invalid(`There is no mode "${mode}".`, 'Use auto, prompt or off.');
+}
+
+function assertShard({ index, count }: NonNullable<RunSpec['shard']>): void {
+  if (Number.isInteger(count) && Number.isInteger(index) && index >= 1 && index <= count) return;
+  throw invalid(`There is no shard ${index} of ${count}.`, 'Shards count from 1, as in 1/4 to 4/4.');
 }

@@ -1,11 +1,17 @@
+import type { Pipeline } from '../../pipeline/pipeline';
 import { join, parse } from 'node:path';
 import { invalid, SurfaceError } from '../../base/errors';
 import { jsonOf } from '../../base/json';
 import { isRecord } from '../../base/shape';
 import { oneLine, plural } from '../../base/text';
 import { readUserFile } from '../../base/user-file';
+import { inputValues, renderText } from '../../pipeline/template';
+import { ticketsPathOf } from '../../pipeline/pipeline';
 import { statOf } from '../../workspace/checkout/versions';
 import { entriesOf } from '../../workspace/files/disk';
+import type { RunSpec } from '../record/events';
+import { Refusal } from '../../workspace/files/refusal';
+import { resolveInside } from '../../workspace/files/guard';
 
 /** One item of a backlog. Its fields are the values `item.id`, `item.title` and `item.body`. */
 export interface Ticket {
@@ -147,4 +153,29 @@ const HINT = 'Give a Markdown list, a folder with a .md or .txt file for each ta
 
 function bad(source: string, what: string, hint = HINT): SurfaceError {
   return invalid(`${source} ${what}.`, hint);
+}
+
+/** A backlog is read from the user's folder, where it need not be committed. */
+export function ticketsOf(
+  { steps }: Pipeline,
+  inputs: RunSpec['inputs'],
+  given: Ticket[] | undefined,
+  workspace: string,
+): RunSpec['items'] {
+  const lists = steps.flatMap((step) => {
+    const template = ticketsPathOf(step);
+    if (template === undefined) return [];
+    const tickets = given ?? readTickets(insideOf(workspace, renderText(template, inputValues(inputs))));
+    return [[step.id, tickets.map((ticket) => JSON.stringify(ticket))] as const];
+  });
+  return lists.length > 0 ? Object.fromEntries(lists) : undefined;
+}
+
+function insideOf(workspace: string, path: string): string {
+  try {
+    return resolveInside(workspace, path).absolute;
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    throw new SurfaceError('path_not_allowed', error.message, { hint: 'Keep the list of tickets in the workspace.' });
+  }
 }

@@ -1,12 +1,29 @@
+import { pick } from '../../base/pick';
 import type { PlannedStep } from '../../workers/plan';
 import type { AgentStep } from '../../pipeline/pipeline';
 import { renderText } from '../../pipeline/template';
 import { literalGlob } from '../../workspace/search/globs';
 import type { RunStep } from '../record/events';
 import type { RunState } from '../record/state';
+import { rootOf } from './step-groups';
 import { namesUnit } from './values';
 
 const MAX_ROUNDS = 2;
+/** What an added writer takes from the step that it works for. */
+const INHERITED = [
+  'models',
+  'allow',
+  'protect',
+  'only',
+  'testEdits',
+  'format',
+  'isolation',
+  'timeoutMs',
+  'maxRepairs',
+  'optional',
+] as const;
+/** How a step's check is read. */
+const TERMS = ['expect', 'recheck', 'report'] as const;
 
 /**
  * A plan as writer steps, with the planner's rights and no more. The check judges the last of them, which waits for
@@ -19,9 +36,7 @@ export function plannedSteps(planner: AgentStep, goal: string, plan: PlannedStep
     const isLast = index === plan.length - 1;
     const earlier = isLast ? plan.slice(0, -1).map((step) => step.id) : needs;
     return {
-      ...inherited(planner),
-      ...termsOf(planner),
-      prove: planner.prove,
+      ...pick(planner, [...INHERITED, ...TERMS, 'prove']),
       ...(isLast ? { check: planner.check } : { judgedBy: planner.check }),
       id: idOf(id),
       agent: 'writer',
@@ -44,10 +59,10 @@ export function revisionSteps(
     .flatMap(({ step, status }) => (status === 'done' && step.agent === 'writer' ? [step] : []))
     .at(-1);
   if (!writer || round > MAX_ROUNDS || job.mode === 'off') return undefined;
-  const root = reviewer.id.split('/')[0] ?? '';
-  const shared = { addedBy: reviewer.id, check: reviewer.check, ...termsOf(reviewer) };
+  const root = rootOf(reviewer);
+  const shared = { addedBy: reviewer.id, check: reviewer.check, ...pick(reviewer, TERMS) };
   const revise: RunStep = {
-    ...inherited(writer),
+    ...pick(writer, INHERITED),
     ...shared,
     // Values in the scope of a forEach step mean each of its files.
     only: writer.forEach && writer.only?.some(namesUnit) ? scopeOf(writer, steps) : writer.only,
@@ -65,14 +80,4 @@ function scopeOf({ id, only = [] }: AgentStep, steps: RunState['steps']): string
   const forFile = (glob: string, file: string): string =>
     renderText(glob, (name) => (name === 'file.path' || name === 'item' ? literalGlob(file) : `{{${name}}}`));
   return [...new Set(only.flatMap((glob) => files.map((file) => forFile(glob, file))))];
-}
-
-/** How a step's check is read. */
-function termsOf({ expect, recheck, report }: AgentStep): Partial<AgentStep> {
-  return { expect, recheck, report };
-}
-
-function inherited(step: AgentStep): Partial<AgentStep> {
-  const { models, allow, protect, only, testEdits, format, isolation, timeoutMs, maxRepairs, optional } = step;
-  return { models, allow, protect, only, testEdits, format, isolation, timeoutMs, maxRepairs, optional };
 }

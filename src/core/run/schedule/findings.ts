@@ -12,7 +12,7 @@ import { isMissing } from '../check/missing';
 import type { Checker } from '../check/stage';
 import type { RunStep } from '../record/events';
 import type { CheckoutChoice } from '../unit/checkout-choice';
-import { shellFor, type ShellNeeds } from '../unit/work/shell';
+import { benchFor, type ShellNeeds } from '../unit/work/shell';
 import { valuesOf } from './values';
 
 interface Needs extends ShellNeeds {
@@ -31,7 +31,7 @@ export class Findings {
   async list(step: RunStep): Promise<Result[]> {
     const { checkoutChoice, checker } = this.run;
     const checkout = await checkoutChoice.forCheck(step);
-    const bench = { id: checkout.author, checkout, shell: shellFor(this.run, step, checkout) };
+    const bench = benchFor(this.run, step, checkout);
     try {
       const runs: CheckRun[] = [];
       for (const check of this.checksOf(step)) {
@@ -100,8 +100,7 @@ export class Findings {
   }
 
   private checksOf(step: RunStep): Check[] {
-    const { state, blobs } = this.run.log;
-    const checks = checksOf(state, step, valuesOf({ state, blobs, fileText: () => '' }));
-    return checks.filter(({ listsFindings }) => listsFindings);
+    const { log } = this.run;
+    return checksOf(log.state, step, valuesOf(log)).filter(({ listsFindings }) => listsFindings);
   }
 }

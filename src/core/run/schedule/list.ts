@@ -1,7 +1,7 @@
 import { invalid, SurfaceError } from '../../base/errors';
 import type { Result } from '../../base/results';
 import { Deadline } from '../../base/time';
-import { findingsCommandsOf, type ListSource, listSourceOf, timeoutOf } from '../../pipeline/pipeline';
+import { findingsCommandsOf, type ListSource, listSourceOf } from '../../pipeline/pipeline';
 import { renderCommand } from '../../pipeline/template';
 import { isProgramMissing } from '../../workspace/shell/guarded-shell';
 import type { Listing, RunStep } from '../record/events';
@@ -61,15 +61,13 @@ async function linesOf(run: Run, step: RunStep, source: ListSource, findings: Re
 
 async function outputOf(run: Run, step: RunStep, template: string): Promise<Buffer> {
   const { log, checkouts } = run;
-  const command = renderCommand(template, valuesOf({ state: log.state, blobs: log.blobs, fileText: () => '' }));
   const checkout = checkouts.inPlace({ step: step.id, unit: '' }, 'shared');
   await checkout.enter(log.signal);
-  const deadline = new Deadline(timeoutOf(step), log.signal);
-  try {
-    const shell = shellFor(run, step, checkout);
-    const result = await shell.run(command, deadline.signal, { keepsStdout: true });
+  const shell = shellFor(run, step, checkout);
+  const list = async ({ signal }: Deadline): Promise<Buffer> => {
+    const result = await shell.run(renderCommand(template, valuesOf(log)), signal, { keepsStdout: true });
     const foundNothing = result.exitCode === 1 && !result.output.trim() && ENDS_IN_A_SEARCH.test(template.trim());
-    const failure = foundNothing ? undefined : shell.failureOf(result, deadline.signal);
+    const failure = foundNothing ? undefined : shell.failureOf(result, signal);
     // A pipe or an `|| true` may hide why a list is empty.
     const said = failure?.detail ?? (result.stdout?.toString().trim() ? '' : shell.shown(result.output));
     if (said) log.notice(`The command that makes the list of step "${step.id}" printed:\n${said}`);
@@ -77,10 +75,8 @@ async function outputOf(run: Run, step: RunStep, template: string): Promise<Buff
     const message = `The list of step "${step.id}" could not be made. ${failure?.message ?? 'It is over 256 MiB.'}`;
     const hint = 'Try the command by itself. If it is a linter that fails because it has findings, add `|| true`.';
     throw new SurfaceError(isProgramMissing(result) ? 'dependency_missing' : 'run_failed', message, { hint });
-  } finally {
-    deadline.dispose();
-    checkout.close();
-  }
+  };
+  return log.inTime(step, list).finally(() => checkout.close());
 }
 
 /** Git prints a name with an accent as `"caf\303\251.ts"`. No line of JSON has such escapes. */

@@ -1,20 +1,14 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { isSurfaceError, SurfaceError, toErrorEnvelope } from '../../base/errors';
-import { describeFailure, Interrupted } from '../../base/failure';
+import { isSurfaceError, toErrorEnvelope } from '../../base/errors';
+import { Interrupted } from '../../base/failure';
 import { concurrencyOf } from '../../pipeline/pipeline';
-import { CopyAtFault } from '../check/comparison';
-import { checkFinalTree } from '../check/final-check';
-import { failingInWorkspace } from '../check/in-workspace';
-import { owedAtEnd, stepsOwed } from '../check/owed';
 import type { RunError, RunStep } from '../record/events';
 import type { Run } from '../run';
 import type { RunState, StepState, UnitState } from '../record/state';
-import { verdictIn } from '../record/verdicts';
 import { listUnits } from './list';
 import { withdrawGroup } from '../unit/landing/put-back';
 import { completesGroup, groupOf, membersOf } from './step-groups';
 import { divide, runUnit } from '../unit/run-unit';
-import { shellFor } from '../unit/work/shell';
 import { Slots } from './slots';
 
 /** Starts each step once all that it needs have ended, until none is left. What needs a paused step waits for a resume. */
@@ -35,40 +29,6 @@ export async function schedule(run: Run): Promise<void> {
       );
     }
   } while (running.size > 0 && (await Promise.race(running.values()).then(() => true)));
-}
-
-/** Throws unless every check that the run owes passes on the files as they now stand. */
-export async function checkAtEnd(run: Run): Promise<void> {
-  await checkFinalTree({
-    ...run,
-    async withBench(step, use) {
-      const checkout = await run.checkoutChoice.forCheck(step);
-      const bench = { id: checkout.author, checkout, shell: shellFor(run, step, checkout) };
-      return use(bench).finally(() => checkout.close());
-    },
-  });
-  await checkSweepsInWorkspace(run);
-}
-
-/** A sweep's checks of the whole project run in the workspace once, and not after each unit. */
-async function checkSweepsInWorkspace({ log, root, checker, checkoutChoice }: Run): Promise<void> {
-  const sweeps = stepsOwed(log.state).filter((state) => state.step.forEach && state.done > state.unchanged);
-  const unproven = sweeps.filter(
-    ({ units }) => ![...units.values()].some(({ verdict }) => verdict?.level === 'proven'),
-  );
-  const checks = owedAtEnd(log, root).filter(
-    ({ step, namesUnit }) => !namesUnit && unproven.some((some) => some.step.id === step.id),
-  );
-  if (!checks[0]) return;
-  const { known } = verdictIn([...log.state.steps.values()]);
-  const differing = await failingInWorkspace(checker, checks, { step: checks[0].step.id, unit: '' }, known);
-  if (!differing) return;
-  const fault = new CopyAtFault(differing.check);
-  checkoutChoice.avoidCopies(differing.check.step, fault);
-  log.notice(describeFailure(differing.failure));
-  throw new SurfaceError('run_failed', `The work passed in copies, and fails in your folder: ${fault.message}.`, {
-    hint: 'Undo the run and start it again. It will then work in place.',
-  });
 }
 
 async function runStep(run: Run, state: StepState): Promise<void> {

@@ -8,7 +8,7 @@ import { dataOf, outputOf, type RunState } from '../record/state';
 export interface ValueSource {
   state: RunState;
   item?: Item;
-  fileText: () => string;
+  fileText?: () => string;
   findings?: () => string;
   /** With these, a step's output is its data, whole and unredacted. Without, it is what people are shown of it. */
   blobs?: Blobs;
@@ -19,7 +19,7 @@ export function valuesOf({ state, item, fileText, findings, blobs }: ValueSource
     if (name === 'item') return item?.line ?? '';
     if (name.startsWith('item.')) return fieldOf(item?.line ?? '', name) ?? '';
     if (name === 'file.path') return item?.file ?? '';
-    if (name === 'file.text') return fileText();
+    if (name === 'file.text') return fileText?.() ?? '';
     if (name === 'findings') return findings?.() ?? '';
     if (!name.startsWith('steps.')) return inputValues(state.job.inputs)(name);
     const step = state.steps.get(name.slice('steps.'.length, -'.output'.length));

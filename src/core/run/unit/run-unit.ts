@@ -1,5 +1,4 @@
-import { Deadline } from '../../base/time';
-import { DEFAULT_CONCURRENCY, timeoutOf } from '../../pipeline/pipeline';
+import { DEFAULT_CONCURRENCY } from '../../pipeline/pipeline';
 import { netEntries } from '../../workspace/checkout/changes';
 import type { Checkout } from '../../workspace/checkout/checkout';
 import { Copy } from '../../workspace/checkout/copy/copy';
@@ -69,8 +68,7 @@ async function openAndWork(run: Run, step: RunStep, id: UnitId, slots: Slots, ca
 /** One attempt, and then repairs until the work has landed or nothing more can be done. */
 async function workOn(unit: Unit, budget: Run['budget']): Promise<Ending> {
   await lookAtFindings(unit);
-  const deadline = new Deadline(timeoutOf(unit.task.step), unit.log.signal);
-  const first = await attempt(unit, { number: 0, deadline }).finally(() => deadline.dispose());
+  const first = await unit.log.inTime(unit.task.step, (deadline) => attempt(unit, { number: 0, deadline }));
   const isTooMuch = isDivisible(unit) && unit.attempts.failing.length > MOST_FOR_ONE_UNIT;
   const last = first.failure && !isTooMuch ? await repair(unit, first.failure, budget) : first;
   const ending = endingOf(unit, last);

@@ -52,7 +52,7 @@ type Records = Pick<RunLog, 'state' | 'blobs'>;
 
 export function outlineOf({ state, blobs }: Records, step: RunStep, id: UnitId): Outline {
   const item = itemOf(state, blobs, id);
-  const values = valuesOf({ state, item, blobs, fileText: () => '' });
+  const values = valuesOf({ state, item, blobs });
   const literal: Values = (name) => (isUnitValue(name) ? literalGlob(values(name)) : values(name));
   return {
     file: item?.file,

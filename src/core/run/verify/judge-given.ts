@@ -1,8 +1,7 @@
 import { join } from 'node:path';
 import { AttemptFailed, type Failure, Interrupted } from '../../base/failure';
 import { SetUpError } from '../../base/set-up-error';
-import { Deadline, TimedOut } from '../../base/time';
-import { timeoutOf } from '../../pipeline/pipeline';
+import { TimedOut } from '../../base/time';
 import type { CheckRun } from '../../base/verdict';
 import { whyUnreadable } from '../../verdict/judge';
 import { hasPassed } from '../../verdict/outcomes';
@@ -72,16 +71,16 @@ async function judgeInCopy(run: Run, unit: Unit): Promise<Ruling> {
   if (judged.failure?.command) return withBaseNoted(unit, judged, judged.failure);
   const weakened = await weakenedByDefinition(unit, changes);
   const ruling = pastAccepted(withWeakened(judged, weakened), log);
-  attempts.current = { number: 0, deadline: new Deadline(timeoutOf(task.step), log.signal) };
   try {
-    return await pastObjections(unit, ruling, run.modelsOf(task.step).length > 0);
+    return await log.inTime(task.step, (deadline) => {
+      attempts.current = { number: 0, deadline };
+      return pastObjections(unit, ruling, run.modelsOf(task.step).length > 0);
+    });
   } catch (error) {
     const isModelDown = error instanceof Interrupted || error instanceof AttemptFailed || error instanceof TimedOut;
     if (!isModelDown || log.signal.aborted) throw error;
     log.notice(`The inspector could not be asked. ${error.message}`);
-    return await pastObjections(unit, ruling, false);
-  } finally {
-    attempts.current.deadline.dispose();
+    return pastObjections(unit, ruling, false);
   }
 }
 

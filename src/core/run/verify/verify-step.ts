@@ -1,3 +1,4 @@
+import { MAX_ROUNDS, NEVER_AT_REST } from '../check/final-check';
 import { AttemptFailed } from '../../base/failure';
 import { listed, plural } from '../../base/text';
 import { verdictOf } from '../../verdict/verdict';
@@ -9,9 +10,6 @@ import { forJournal } from '../record/verdicts';
 import type { Run } from '../run';
 import { endedBy, type Ending } from '../unit/ending';
 import { judgeGiven } from './judge-given';
-
-/** How often the work is judged, if its author goes on editing. */
-const MAX_ROUNDS = 3;
 
 /** What work that is already in the workspace is judged against. */
 export interface Base {
@@ -75,8 +73,12 @@ async function judgeAtRest(
       return outcomeOf(ruling, base ? `Judged ${plural(count, 'changed file')} against ${base.name}.` : '');
     log.notice(`${listed(moved)} changed while the work was being judged.`);
   }
-  const message = `The files changed each of the ${MAX_ROUNDS} times that they were checked, so no check has seen them as they are.`;
-  return { status: 'failed', failure: { category: 'unknown', message }, hint: 'Verify when they are at rest.' };
+
+  return {
+    status: 'failed',
+    failure: { category: 'unknown', message: NEVER_AT_REST },
+    hint: 'Verify when they are at rest.',
+  };
 }
 
 /** A file that is too large to keep stays as it is on both sides. */

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { type ApprovalAnswer, type ApprovalRequest, isApproved } from '../../base/approval';
+import { type ApprovalAnswer, isApproved, type Question } from '../../base/approval';
 import { redact } from '../../base/redact';
 import type { AgentAction } from '../../providers/agent-access';
 import type { ProtectedFiles } from '../../workspace/protect/protected-files';
@@ -13,8 +13,6 @@ import { refuseUnsafeRead } from '../../workspace/shell/reading-git';
 import { runsTestFiles } from '../../workspace/shell/one-test';
 
 const LEADING_CD = /^\s*cd (?!['"]?-)(?:([\w./:@+-]+)|'([^']+)'|"([^"$`%!]+)") *&&/;
-
-type Question = Omit<ApprovalRequest, 'taskId'>;
 
 export interface PermissionRules {
   workspace: string;

@@ -6,7 +6,7 @@ import { errnoOf } from '../../base/text';
 import { pacer } from '../../base/time';
 import { namesIn, onDisk } from '../files/names';
 import { type ByteSource, hashOf } from './blobs';
-import { FOLDER_HASH, isFolder, isLinkVersion, LINK_MODE, UNKEPT, type Version } from './changes';
+import { FOLDER_HASH, isFolder, isLinkVersion, isSameVersion, LINK_MODE, UNKEPT, type Version } from './changes';
 
 /** A larger file is watched by its size and time, and cannot be put back. */
 const MAX_KEPT_BYTES = 256 * 2 ** 20;
@@ -187,4 +187,9 @@ function refuse(path: string, error: unknown): never {
 
 function systemError(code: string, path: string): Error {
   return Object.assign(new Error(`${code}: ${path}`), { code });
+}
+
+/** Whether a path now holds this version. */
+export function holds(root: string, path: string, version: Version | undefined): boolean {
+  return isSameVersion(readVersion(root, path), version);
 }

@@ -1,4 +1,4 @@
-import { AttemptFailed, type Failure } from '../../../base/failure';
+import { AttemptFailed, type Failure, rejected } from '../../../base/failure';
 import type { Result } from '../../../base/results';
 import { clipMiddle } from '../../../base/text';
 import type { CheckRun } from '../../../base/verdict';
@@ -73,7 +73,7 @@ export async function verify(unit: Unit): Promise<Verified> {
   const [refused] = access.files.refusedByDisk;
   if (refused !== undefined) {
     const message = `The disk refused a write to ${refused}.`;
-    throw new AttemptFailed({ category: 'process-error', source: 'guard', message });
+    throw rejected('guard', message);
   }
   const removal = refusalOfRemovals(unit);
   if (removal) throw new AttemptFailed(removal);

@@ -1,5 +1,5 @@
 import { SurfaceError } from '../../../base/errors';
-import { AttemptFailed, describeFailure, type Failure } from '../../../base/failure';
+import { AttemptFailed, describeFailure, type Failure, rejected } from '../../../base/failure';
 import type { Verdict } from '../../../base/verdict';
 import { ofAllChecks } from '../../../verdict/verdict';
 import {
@@ -38,7 +38,7 @@ export async function land(unit: Parts, done: WorkDone): Promise<WorkDone> {
   const { deadline } = attempts.current;
   if (!completesGroup(log.state, step)) return done;
   const refusal = commits?.refusalOf(id, changedPaths(copy.changes));
-  if (refusal) throw new AttemptFailed({ category: 'process-error', source: 'guard', message: refusal });
+  if (refusal) throw rejected('guard', refusal);
   const isApart = log.state.job.branch?.isPerUnit;
   const commit = async (changes: readonly FileChange[]): Promise<void> => {
     const commands = checks.map(({ command }) => command);
@@ -136,7 +136,7 @@ async function whyNotLanded(
   const { deadline } = attempts.current;
   if (landed.outcome === 'refused') {
     const message = `${landed.path} could not be written, because ${landed.reason}.`;
-    return new AttemptFailed({ category: 'process-error', source: 'guard', message });
+    return rejected('guard', message);
   }
   if (landed.outcome === 'failed') {
     await deadline.paused(copy.reset(landed.changes));

@@ -33,7 +33,7 @@ export class UnitCommits extends Commits {
       const missing = valuesUsed(template).find(
         (name) => name.startsWith('item.') && fieldOf(item?.line ?? '', name) === undefined,
       );
-      if (!missing) return branchName(template, valuesOf({ state, item, fileText: () => '' }));
+      if (!missing) return branchName(template, valuesOf({ state, item }));
       throw invalid(
         `"${labelOf(id)}" has no field for {{${missing}}}, which names its branch.`,
         'Use a field that every item has, {{item}} or {{file.path}}.',

@@ -1,6 +1,6 @@
+import type { Question } from '../../../base/approval';
 import { changedPaths } from '../../../workspace/checkout/changes';
 import { diffOf } from '../../../workspace/checkout/diff';
-import type { Question } from '../../asking/questions';
 import type { Unit } from '../unit';
 
 type Parts = Pick<Unit, 'task' | 'attempts' | 'questions' | 'calls' | 'log'>;

@@ -1,8 +1,7 @@
 import { AttemptFailed } from '../../../base/failure';
-import { Deadline, TimedOut } from '../../../base/time';
-import { timeoutOf } from '../../../pipeline/pipeline';
+import { TimedOut } from '../../../base/time';
 import { beforeOf, isSameVersion, netEntries, reversed } from '../../../workspace/checkout/changes';
-import { readVersion, WriteRefused } from '../../../workspace/checkout/versions';
+import { holds, WriteRefused } from '../../../workspace/checkout/versions';
 import type { Check } from '../../check/check';
 import type { WorkDone } from '../../record/events';
 import { land } from '../landing/land';
@@ -16,17 +15,17 @@ export async function keepProgress(unit: Unit): Promise<WorkDone | undefined> {
   const bearing = (check: Check): Check =>
     task.findings ? check : { ...check, expect: 'no-worse', listsFindings: true };
   const settling = { ...unit, task: { ...task, checks: task.checks.map(bearing), settlesForLess: true } };
-  // The last attempt may have used up its time.
-  const deadline = new Deadline(timeoutOf(task.step), log.signal);
-  attempts.current = { ...current, deadline };
   try {
     if (!goBackToProgress(unit)) return undefined;
-    return await land(settling, { output: attempts.answer ?? '', ...(await verify(settling)) });
+    // The last attempt may have used up its time.
+    return await log.inTime(task.step, async (deadline) => {
+      attempts.current = { ...current, deadline };
+      return land(settling, { output: attempts.answer ?? '', ...(await verify(settling)) });
+    });
   } catch (error) {
     if (error instanceof AttemptFailed || error instanceof TimedOut || error instanceof WriteRefused) return undefined;
     throw error;
   } finally {
-    deadline.dispose();
     attempts.ruling = ruling;
   }
 }
@@ -40,7 +39,7 @@ function goBackToProgress({ attempts: { progress }, checkout }: Unit): boolean {
   const isOpen =
     progress.changes.every(
       (change) => !bases.has(change.path) || isSameVersion(bases.get(change.path), beforeOf(change)),
-    ) && way.every((change) => isSameVersion(readVersion(checkout.root, change.path), beforeOf(change)));
+    ) && way.every((change) => holds(checkout.root, change.path, beforeOf(change)));
   if (isOpen) checkout.write(way);
   return isOpen;
 }

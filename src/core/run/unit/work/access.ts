@@ -1,4 +1,4 @@
-import { isApproved } from '../../../base/approval';
+import { isApproved, type Question } from '../../../base/approval';
 import { redact } from '../../../base/redact';
 import { oneLine } from '../../../base/text';
 import { blocked, type CheckoutAccess } from '../../../workers/assignment';
@@ -13,7 +13,7 @@ import { UnitFiles } from '../../../workspace/files/unit-files';
 import { screen } from '../../../workspace/shell/allow';
 import { runsTestFiles } from '../../../workspace/shell/one-test';
 import { refuseUnsafeRead } from '../../../workspace/shell/reading-git';
-import type { Question, Questions } from '../../asking/questions';
+import type { Questions } from '../../asking/questions';
 import { Refusals } from './refusals';
 
 const MAX_TRESPASSES = 3;

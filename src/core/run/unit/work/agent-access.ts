@@ -1,30 +1,14 @@
-import type { Settings } from '../../../base/settings';
 import type { AgentAccess } from '../../../providers/agent-access';
 import { confinement } from '../../../workers/outside/confinement';
 import { OutsideTask } from '../../../workers/outside/task';
 import type { GuardedShell } from '../../../workspace/shell/guarded-shell';
-import type { Checkout } from '../../../workspace/checkout/checkout';
 import type { Checkouts } from '../../../workspace/checkout/checkouts';
 import { Copy } from '../../../workspace/checkout/copy/copy';
-import type { Bench } from '../../check/check';
-import type { RunLog } from '../../record/log';
 import type { Host } from '../../request/host';
-import type { Access } from './access';
-import type { Attempts } from '../attempts';
-import type { Questions } from '../../asking/questions';
 import { isWriter } from '../../schedule/step-groups';
-import type { Task } from '../task';
+import type { Unit } from '../unit';
 
-interface Parts {
-  task: Task;
-  attempts: Attempts;
-  access: Access;
-  questions: Questions;
-  checkout: Checkout;
-  benchIn: (checkout: Checkout) => Bench;
-  settings: Pick<Settings, 'isolation'>;
-  log: RunLog;
-}
+type Parts = Pick<Unit, 'task' | 'attempts' | 'access' | 'questions' | 'checkout' | 'benchIn' | 'settings' | 'log'>;
 
 type Copies = Pick<Checkouts, 'copy' | 'obstacle'>;
 

@@ -1,7 +1,7 @@
-import { NoTools } from '../../../workers/assignment';
-import type { ApprovalRequest } from '../../../base/approval';
+import { badAnswer, NoTools } from '../../../workers/assignment';
+import type { ApprovalRequest, Question } from '../../../base/approval';
 import { AttemptFailed, type Failure } from '../../../base/failure';
-import { Deadline, formatDuration } from '../../../base/time';
+import { Deadline, formatDuration, TimedOut, withDeadline } from '../../../base/time';
 import type { Fallback, ModelSwitch } from '../../../providers/fallback';
 import { assertWithinCaps } from '../../../providers/ledger';
 import type { Caller, ModelClient, Misses } from '../../../providers/model-client';
@@ -36,7 +36,7 @@ export interface ModelCallsOptions {
   fallback: Fallback;
   log: RunLog;
   /** Whether the run may go on with another model. */
-  approve: (request: Omit<ApprovalRequest, 'taskId'>) => Promise<boolean>;
+  approve: (request: Question) => Promise<boolean>;
 }
 
 /** One unit's model calls: redacted, sent to the first model that has not stopped, and entered in the ledger. */
@@ -97,16 +97,10 @@ export class ModelCalls {
   private async timed({ deadline }: Attempt, send: (deadline: Deadline) => Promise<Reply>): Promise<Reply> {
     const { id, log } = this.options;
     if (log.state.steps.get(id.step)?.step.timeoutMs !== undefined) return send(deadline);
-    const own = new Deadline(LONGEST_ANSWER_MS, deadline.signal);
-    try {
-      return await deadline.paused(send(own));
-    } catch (error) {
-      if (deadline.signal.aborted || error !== own.signal.reason) throw error;
-      const message = `One answer took over ${formatDuration(LONGEST_ANSWER_MS)}. Set timeoutMs on the step to allow more.`;
-      throw new AttemptFailed({ category: 'llm-error', source: 'answer', message });
-    } finally {
-      own.dispose();
-    }
+    return deadline.paused(withDeadline(LONGEST_ANSWER_MS, deadline.signal, send)).catch((error: unknown) => {
+      if (deadline.signal.aborted || !(error instanceof TimedOut && error.ms === LONGEST_ANSWER_MS)) throw error;
+      throw badAnswer(`One answer took over ${formatDuration(error.ms)}. Set timeoutMs on the step to allow more.`);
+    });
   }
 
   private async send(request: ModelRequest, attempt: Attempt, mayPrune: boolean): Promise<Reply> {

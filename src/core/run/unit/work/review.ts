@@ -1,4 +1,4 @@
-import { AttemptFailed, describeFailure, type Failure } from '../../../base/failure';
+import { AttemptFailed, describeFailure, type Failure, rejected } from '../../../base/failure';
 import { clipMiddle, fenced } from '../../../base/text';
 import type { AgentStep } from '../../../pipeline/pipeline';
 import { meetingSchema, review } from '../../../workers/agents';
@@ -27,7 +27,7 @@ export async function doReview(unit: Unit, step: AgentStep & RunStep, goal: stri
   if (revision?.unchanged) {
     const detail = state.steps.get(step.addedBy ?? '')?.units.get('')?.output;
     const message = 'The reviewer asked for changes, and the writer made none.';
-    throw new AttemptFailed({ category: 'process-error', source: 'verdict', message, detail });
+    throw rejected('verdict', message, detail);
   }
   const checked = await attempts.current.deadline.paused(checkForReview(unit));
   const failedCheck = checked.failure;

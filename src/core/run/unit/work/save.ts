@@ -1,4 +1,4 @@
-import { AttemptFailed } from '../../../base/failure';
+import { rejected } from '../../../base/failure';
 import { hasRedaction } from '../../../base/redact';
 import { renderText } from '../../../pipeline/template';
 import { badAnswer } from '../../../workers/assignment';
@@ -25,7 +25,7 @@ export async function save(
     const message = `The output could not be saved as ${saveAs}.`;
     if (typeof content === 'string' && hasRedaction(content))
       throw badAnswer(message, 'Leave out the redaction marks.');
-    throw new AttemptFailed({ category: 'process-error', source: 'guard', message, detail: error.message });
+    throw rejected('guard', message, error.message);
   }
 }
 

@@ -1,6 +1,7 @@
 import { GuardedShell } from '../../../workspace/shell/guarded-shell';
 import type { ProtectedFiles } from '../../../workspace/protect/protected-files';
 import type { Checkout } from '../../../workspace/checkout/checkout';
+import type { Bench } from '../../check/check';
 import type { RunStep } from '../../record/events';
 import type { RunLog } from '../../record/log';
 import type { Host } from '../../request/host';
@@ -28,4 +29,9 @@ export function shellFor(
   const sandbox = sandboxOf(run.host.settings, log.state, step);
   const onTakenBack = (): void => log.notice(MAY_HOLD_A_SAVE);
   return new GuardedShell({ checkout, blobs: log.blobs, protectedFiles, hiddenEnv, env, onTakenBack, sandbox });
+}
+
+/** Where a step's checks run when no unit is at work. */
+export function benchFor(run: ShellNeeds, step: RunStep, checkout: Checkout): Bench {
+  return { id: checkout.author, checkout, shell: shellFor(run, step, checkout) };
 }

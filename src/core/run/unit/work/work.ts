@@ -1,13 +1,13 @@
 import { invalid } from '../../../base/errors';
-import { AttemptFailed, Interrupted } from '../../../base/failure';
+import { AttemptFailed, Interrupted, rejected } from '../../../base/failure';
 import { redact } from '../../../base/redact';
 import { oneLine } from '../../../base/text';
 import { type AgentStep, ticketsPathOf } from '../../../pipeline/pipeline';
 import { verdictOf } from '../../../verdict/verdict';
 import { ask, meetingSchema, plan, write } from '../../../workers/agents';
 import { describePlan } from '../../../workers/plan';
-import { beforeOf, isSameVersion, netChanges, netEntries } from '../../../workspace/checkout/changes';
-import { readVersion } from '../../../workspace/checkout/versions';
+import { afterOf, beforeOf, changeOf, netChanges, netEntries } from '../../../workspace/checkout/changes';
+import { holds } from '../../../workspace/checkout/versions';
 import { MAX_STDOUT_BYTES } from '../../../workspace/shell/commands';
 import { isProgramMissing } from '../../../workspace/shell/guarded-shell';
 import { assertSandbox } from '../../../workspace/shell/sandbox/sandbox';
@@ -111,7 +111,7 @@ function assertPlanChangedFiles(
   const endsPlan = groupOf(step) !== undefined && !isRevision(log.state, step) && completesGroup(log.state, step);
   if ((!endsPlan && !ticketsPathOf(step)) || netChanges(checkout.changes).length > 0) return;
   const message = `The ${endsPlan ? 'plan was carried out' : 'ticket ended'} without changing any file.`;
-  throw new AttemptFailed({ category: 'process-error', source: 'gave-up', message, detail: said });
+  throw rejected('gave-up', message, said);
 }
 
 /** Makes again, free, changes that were put back only because a plan was cut short or a copy was at fault. Gives its output. */
@@ -124,9 +124,8 @@ function reuseWork({
   const kept = attempts.carried ?? unitOf(log.state, task.id)?.withdrawn;
   if (!kept || attempts.current.number > 0) return undefined;
   const changes = netEntries(kept.changes);
-  if (!changes.every((change) => isSameVersion(readVersion(checkout.root, change.path), beforeOf(change))))
-    return undefined;
-  checkout.write(changes.map(({ path, before, after, mode, afterMode }) => ({ path, before, after, mode, afterMode })));
+  if (!changes.every((change) => holds(checkout.root, change.path, beforeOf(change)))) return undefined;
+  checkout.write(changes.map((change) => changeOf(change.path, beforeOf(change), afterOf(change))));
   return kept.output;
 }
 
