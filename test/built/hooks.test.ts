@@ -64,7 +64,7 @@ describe('hooks', function () {
     write({ 'test/new.test.js': suite({ fails: 'assert.fail()' }) });
     assert.equal((await fire('copilot', 'stop')).decision, 'block');
     const { systemMessage } = await fire('copilot', 'stop', {
-      last_assistant_message: 'No.\nGIVE UP: it is meant to.',
+      last_assistant_message: 'No.\n**GIVE UP**: it is meant to.',
     });
     assert.match(systemMessage, /still fails/);
   });

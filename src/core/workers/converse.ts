@@ -90,7 +90,8 @@ function ended(prompt: string, closing: string | undefined): string {
 }
 
 function kept(system: string, prompt: string, assignment: Assignment): Message[] {
-  return (assignment.memory.thread = begin(system, prompt, assignment));
+  assignment.memory.thread = begin(system, prompt, assignment);
+  return assignment.memory.thread;
 }
 
 function begin(system: string, prompt: string, assignment: Assignment): Message[] {

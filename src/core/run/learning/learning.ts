@@ -156,10 +156,8 @@ export class Learning {
 
   /** A teammate may have moved it there. */
   private isInAgentsFile({ moved, description }: FailureLesson): boolean {
-    return (
-      moved === true ||
-      (this.instructions ??= instructionsFor(this.log.state.workspace)[0]?.text ?? '').includes(description)
-    );
+    this.instructions ??= instructionsFor(this.log.state.workspace)[0]?.text ?? '';
+    return moved === true || this.instructions.includes(description);
   }
 
   private progress(): { taskPlan: TaskStep[]; tasksCompleted: number; tasksTotal: number } {

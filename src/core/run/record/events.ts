@@ -16,6 +16,8 @@ import type { RunSummary } from './totals';
 /** Everything that happens in a run. The journal stores these, and every view is built from them. */
 export type RunEvent = EventBody & { at: number };
 
+export type EventOf<Type extends RunEvent['type']> = Extract<RunEvent, { type: Type }>;
+
 export type EventBody =
   | { type: 'run-started'; version: number; runId: string; workspace: string; job: RunSpec }
   | { type: 'run-resumed'; mode: RepairMode; caps?: Caps; /** Only these are to be tried again. */ units?: UnitId[] }

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { changeOf, type FileChange, FOLDER_HASH } from '../../workspace/checkout/changes';
 import type { RunEvent, UnitId } from './events';
-import { type RecordedChange, type RunState, unitOf, type UnitState } from './state';
+import { type RecordedChange, type RunState, unitOf, type UnitState, update } from './state';
 
 /** The part of the reducer that keeps the record of changes: which were made, by whom, and which still stand. */
 export function applyToChanges(run: RunState, unit: UnitState | undefined, event: RunEvent): void {
@@ -25,7 +25,7 @@ export function applyToChanges(run: RunState, unit: UnitState | undefined, event
       return event.changes.forEach((change) => unit?.draft?.push(change));
     case 'unit-started':
     case 'unit-ended':
-      return void delete unit?.draft;
+      return update(unit, { draft: undefined });
     case 'changes-discarded':
       return event.changes.forEach((change) => add(run, [unit], { ...change, reverted: true }));
     case 'work-withdrawn':

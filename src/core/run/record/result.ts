@@ -126,9 +126,8 @@ export function endingOf(state: RunState, abort?: RunError, open?: RunError): { 
   const errors = unfinished.toSorted((a, b) => Number(b.failed > 0) - Number(a.failed > 0)).flatMap(errorsOf);
   if (abort && unfinished.length > 0) errors.unshift(abort);
   if (open) errors.push(open);
-  const rank = ({ code }: RunError): number =>
-    code === 'run_failed' ? Infinity : PRECEDENCE.includes(code) ? PRECEDENCE.indexOf(code) : PRECEDENCE.length;
-  const [error] = errors.sort((a, b) => rank(a) - rank(b) || 0);
+  const foremost = PRECEDENCE.flatMap((code) => errors.filter((one) => one.code === code));
+  const error = foremost[0] ?? errors.find(({ code }) => code !== 'run_failed') ?? errors[0];
   if (!error) return { status: steps.some(({ isPaused }) => isPaused) ? 'paused' : 'succeeded' };
   if (error.code === 'cancelled') return { status: 'cancelled', error };
   const stops: ErrorCode[] = ['budget_exhausted', 'provider_unavailable', 'approval_required', 'session_unavailable'];

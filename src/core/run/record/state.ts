@@ -248,3 +248,8 @@ export function testEditsIn(steps: StepState[]): { testEdits: string[]; oldTests
   const testEdits = [...new Set(editors.flatMap((unit) => unit.testEdits ?? []))].sort();
   return { testEdits, ...(verdicts.length > 0 && { oldTestsPass: verdicts.every(Boolean) }) };
 }
+
+/** Sets some fields of a part of the state, if there is such a part. */
+export function update<Part extends object>(part: Part | undefined, fields: NoInfer<Partial<Part>>): void {
+  if (part) Object.assign(part, fields);
+}

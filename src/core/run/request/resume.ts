@@ -24,8 +24,6 @@ import type { RunState } from '../record/state';
 
 import { resultOf, type RunResult } from '../record/result';
 
-import { redefine } from '../record/reducer';
-
 import { RunLog } from '../record/log';
 
 import type { RunSpec, UnitId } from '../record/events';
@@ -33,6 +31,7 @@ import type { RunSpec, UnitId } from '../record/events';
 import { unitsOfGroup } from '../record/causes';
 
 import { invalid, SurfaceError } from '../../base/errors';
+import { redefine } from '../record/reduce-steps';
 
 export interface ResumeOptions
   extends Pick<RunRequest, 'mode' | 'inputs' | 'check' | 'sandbox'>, SweepOptions, HostOptions {

@@ -56,7 +56,8 @@ export function peersOf({ job, steps }: RunState, step: RunStep): StepState[] {
     const related = [all, followers].flatMap((graph) => [
       ...ancestorsOf(graph.find(({ id }) => id === root) ?? step, graph),
     ]);
-    peers.set(step, (roots = new Set(all.map(({ id }) => id).filter((id) => id !== root && !related.includes(id)))));
+    roots = new Set(all.map(({ id }) => id).filter((id) => id !== root && !related.includes(id)));
+    peers.set(step, roots);
   }
   return roots.size === 0 ? [] : [...steps.values()].filter((other) => roots.has(rootOf(other.step)));
 }

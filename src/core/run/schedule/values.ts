@@ -23,7 +23,8 @@ export function valuesOf({ state, item, fileText, findings, blobs }: ValueSource
     if (name === 'findings') return findings?.() ?? '';
     if (!name.startsWith('steps.')) return inputValues(state.job.inputs)(name);
     const step = state.steps.get(name.slice('steps.'.length, -'.output'.length));
-    return !step ? '' : blobs ? dataOf(step, blobs) : outputOf(step);
+    if (!step) return '';
+    return blobs ? dataOf(step, blobs) : outputOf(step);
   };
 }
 

@@ -77,7 +77,8 @@ export class CheckoutChoice {
     if (await this.obstacle(step)) return undefined;
     return this.checkouts.copy(id).catch((error: unknown) => {
       if (!isDiskFull(error)) throw error;
-      return void this.keepInPlace(step, 'the disk has no room for a copy');
+      this.keepInPlace(step, 'the disk has no room for a copy');
+      return undefined;
     });
   }
 
@@ -92,7 +93,8 @@ export class CheckoutChoice {
     const asked = job.isolation ?? step.isolation;
     if (step.agent) return asked ?? this.settings.isolation ?? 'auto';
     // A command's ignored output, such as a build, is of use only in the workspace.
-    return step.isolation === 'copy' ? asked : job.branch && step.forEach ? (asked ?? 'auto') : 'none';
+    const mayUseCopy = step.isolation === 'copy' || (job.branch && step.forEach);
+    return mayUseCopy ? (asked ?? 'auto') : 'none';
   }
 
   /** A command, and an answer that nothing else judges, can share the workspace with their like. */

@@ -19,7 +19,8 @@ export function fileBlocks(answer: string, known: string[], textOf: (path: strin
   const blocks: FileBlock[] = [];
   let label = '';
   for (let at = 0; at < lines.length; at++) {
-    const [line = '', { fence, info }] = [lines[at], fenceOn(lines[at])];
+    const line = lines[at] ?? '';
+    const { fence, info } = fenceOn(line);
     if (fence ? info.includes('.') : line.trim()) label = fence ? info : line;
     if (!fence) continue;
     const inside = known.find((path) => path === lines[at + 1]?.trim());

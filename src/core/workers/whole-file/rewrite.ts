@@ -84,7 +84,9 @@ async function chooseFiles(assignment: Assignment, task: string, room: number): 
     .toSorted((a, b) => Number(a.isReadOnly) - Number(b.isReadOnly))
     .filter(({ text, isReadOnly }) => {
       const cost = text.length * (isReadOnly ? 1 : 2);
-      return cost <= room && (room -= cost) >= 0;
+      const fits = cost <= room;
+      if (fits) room -= cost;
+      return fits;
     });
   if (files.some(isEditable) && !shown.some(isEditable)) {
     const message = 'The file is too long for this model to rewrite whole.';

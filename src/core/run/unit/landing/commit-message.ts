@@ -32,15 +32,12 @@ export function commitMessage(state: RunState, task: Task, checks: string[]): st
       .split('\n', 1)[0] || state.name;
   const name = oneLine(plain(values('item.id') || id.unit), SUBJECT_CHARS / 2 + 20);
   const subject = !name || gist.includes(name) || values('item.title') ? gist : `${name}: ${gist}`;
-  const isReview = own?.agent === 'reviewer';
+  const passed = task.checks.some(({ listsFindings }) => listsFindings) ? 'Passed, but for older failures' : 'Passed';
+  const unchecked = own?.agent === 'reviewer' ? 'Passed a review.' : 'No check ran.';
   return `${[
     oneLine(subject, SUBJECT_CHARS),
     `${step?.run ? 'Ran' : 'Asked'}:\n${quoted(asked)}`,
-    checks.length > 0
-      ? `Passed${task.checks.some(({ listsFindings }) => listsFindings) ? ', but for older failures' : ''}:\n${quoted(checks.join('\n'))}`
-      : isReview
-        ? 'Passed a review.'
-        : 'No check ran.',
+    checks.length > 0 ? `${passed}:\n${quoted(checks.join('\n'))}` : unchecked,
     `Darn-Run: ${state.runId}\nDarn-Step: ${step?.id}`,
   ].join('\n\n')}\n`;
 }

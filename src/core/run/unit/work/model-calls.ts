@@ -109,7 +109,8 @@ export class ModelCalls {
     const models = [...new Set([...(model ? [model] : []), ...this.options.models])];
     this.lastRequest = request;
     for (let wasSent = false; ; wasSent = true) {
-      const client = (this.client = await deadline.paused(fallback.choose(models, this.decideSwitch)));
+      const client = await deadline.paused(fallback.choose(models, this.decideSwitch));
+      this.client = client;
       if (client.declines(request)) throw new NoTools(client.options, wasSent);
       const options = {
         ...fallback.waiting(client.model, models),

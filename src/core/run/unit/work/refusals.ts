@@ -18,14 +18,7 @@ export class Refusals {
   }
 
   addChange(path: string, rules: ProtectedFiles | undefined): void {
-    const isListed = rules?.objection(path, undefined, Buffer.alloc(0))?.includes('by this step');
-    const isTest = rules?.isTestEdit(path, Buffer.from('before'), Buffer.from('after'));
-    const way = rules?.isOutOfScope(path)
-      ? "widen the step's only (--only)"
-      : isTest && !isListed
-        ? 'set testEdits: review on the step (--test-edits review)'
-        : "give the step's protect (--protect) a list without that file";
-    this.waysForward.set(`change ${oneLine(path)}`, way);
+    this.waysForward.set(`change ${oneLine(path)}`, wayToChange(path, rules));
   }
 
   /** Nothing if nothing was refused. */
@@ -38,4 +31,13 @@ export class Refusals {
       hint: redact(`If the task needs that, ${ways}. In prompt mode you are asked instead.`),
     };
   }
+}
+
+function wayToChange(path: string, rules: ProtectedFiles | undefined): string {
+  if (rules?.isOutOfScope(path)) return "widen the step's only (--only)";
+  const isListed = rules?.objection(path, undefined, Buffer.alloc(0))?.includes('by this step');
+  const isTest = rules?.isTestEdit(path, Buffer.from('before'), Buffer.from('after'));
+  return isTest && !isListed
+    ? 'set testEdits: review on the step (--test-edits review)'
+    : "give the step's protect (--protect) a list without that file";
 }
