@@ -26,7 +26,8 @@ export async function checkFinalTree(run: Run): Promise<void> {
 async function checkAtRest(run: Run, owed: Check[], known: Named[]): Promise<void> {
   const { checker, checkoutChoice, log } = run;
   for (let round = 1; ; round++) {
-    const tree = await checker.comparison.treeNow();
+    // A scan that has only just ended is as fresh as a new one would be.
+    const tree = (await run.checkouts.watch.refresh(1)).id;
     const due = checker.runner.dueOn(tree, owed);
     const [first] = due;
     if (!first) return;
