@@ -124,6 +124,7 @@ export { type BranchResult, branchResults, unitsWithBranches } from './run/recor
 export { pullRequestText } from './report/pull-request';
 export { markdownReport } from './report/markdown';
 export { closingOutline, type Entry, outlineOf, type Section } from './report/outline';
+export { diffOfWork } from './report/work-diff';
 export { junitReport } from './report/junit';
 export { summaryOf } from './run/record/summary';
 export { mapLists } from './verdict/verdict';

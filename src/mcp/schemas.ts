@@ -10,7 +10,7 @@ export const errorSchema = z.object({
 
 export const runId = z.string().max(100).optional().describe("The default is the workspace's last run.");
 
-/** A record whose keys speak for themselves. Five tools carry this schema, and all of it lands in a client's context. */
+/** A record whose keys speak for themselves. */
 const told = z.unknown().meta({ type: 'object' });
 
 const names = z.array(z.string());
@@ -99,5 +99,5 @@ export const accountShape = {
       }),
     )
     .describe('At most 1,000.'),
-  diff: z.string().optional().describe('The changes that stand, as a unified diff of about 60,000 characters at most.'),
+  diff: z.string().optional().describe('The changes that stand, as a unified diff of 85,000 characters at most.'),
 };

@@ -7,7 +7,7 @@ import { makeFolder, writeFiles } from '../support/folders';
 import { commitAll, git } from '../support/git';
 import { migrate, migrating, oldFiles } from '../support/migration';
 import { faults, inOrder } from '../support/scripted-server';
-import { ASK, CHECKED, CLI, finished, makeProject, NEVER, REPAIR, type Setting, until } from './project';
+import { ASK, CHECKED, CLI, edit, finished, makeProject, NEVER, REPAIR, type Setting, until } from './project';
 import { project, sumBy } from '../support/suites';
 
 const TWO_STEPS = [ASK, { ...ASK, id: 'next', needs: ['ask'] }];
@@ -199,6 +199,27 @@ describe('the MCP server', () => {
     assert.deepEqual([retry.status, retry.branch.commits], ['paused', 2]);
     const rest = await call('resume_run');
     assert.deepEqual([rest.status, rest.branch.commits, git(cwd, 'status', '--porcelain')], ['succeeded', 4, '']);
+  });
+
+  it('clears a backlog, gives the diff of each branch, and deletes the branches on undo', async () => {
+    const files = {
+      'TODO.md': '- #1 Mend it\n- #2 Do the impossible\n',
+      '.darn/project.yaml': 'check: exit 0',
+      'a.txt': 'old\n',
+    };
+    const script = inOrder(edit('old', 'good'), 'Mended.', 'GIVE UP: It cannot be done.');
+    const { cwd, call, darn } = await connect({ files, script });
+    commitAll(cwd);
+    const { branches, error } = await call('run_pipeline', { pipeline: 'backlog', inputs: { list: 'TODO.md' } });
+    assert.deepEqual(
+      [error.code, branches[0].branch, branches[1].remark],
+      ['run_failed', 'darn/1', 'gave up: It cannot be done.'],
+    );
+    const diff = /On the branch darn\/1:\n--- a\/a.txt[^]*-old\n\+good/;
+    assert.match((await call('get_run', { diff: true })).diff, diff);
+    assert.match((await darn('show', '--diff')).stdout, diff);
+    assert.equal((await call('undo_run')).branch.removed, 1);
+    assert.equal(git(cwd, 'branch', '--list', 'darn/*'), '');
   });
 
   it('exits silently at the end of its input', async () => {

@@ -6,6 +6,7 @@ import {
   describeStatus,
   describeTotals,
   diffOf,
+  diffOfWork,
   type FileChange,
   forecastOf,
   isResumable,
@@ -19,7 +20,6 @@ import {
   resultOf,
   runFolder,
   type RunState,
-  standing,
   SurfaceError,
   transcriptsOf,
   troublesOf,
@@ -40,8 +40,8 @@ export interface ShowFlags {
   pullRequest?: string | true;
 }
 
-const BRIEF = { items: 20, chars: 1200 };
-const FULL = { items: Infinity, chars: Infinity };
+const BRIEF = { items: 20, names: 5, chars: 1200 };
+const FULL = { items: Infinity, names: Infinity, chars: Infinity };
 
 export async function show(runId: string | undefined, flags: ShowFlags, terminal: Terminal): Promise<Outcome> {
   const report = prepareReports(terminal, flags.report ?? []);
@@ -50,7 +50,7 @@ export async function show(runId: string | undefined, flags: ShowFlags, terminal
   const extent = flags.full ? FULL : BRIEF;
   const diffs = flags.diff ? await diffsOf(state) : undefined;
   const transcripts = flags.transcript ? transcriptsOf(state) : undefined;
-  const outline = outlineOf(state, [...state.steps.values()], extent.items);
+  const outline = outlineOf(state, [...state.steps.values()], extent.names);
   const lines = [...overview(state), ...sectionLines(outline, extent)];
   if (diffs?.diff) lines.push('', paintDiff(diffs.diff));
   for (const { label, diff } of diffs?.putBack ?? [])
@@ -105,5 +105,5 @@ async function diffsOf(state: RunState): Promise<{ diff: string; putBack: { labe
       if (diff) putBack.push({ label: labelOf({ step, unit: name }), diff });
     }
   }
-  return { diff: await diffOfAll(standing(state.changes)), putBack };
+  return { diff: await diffOfWork(state, diffOfAll), putBack };
 }

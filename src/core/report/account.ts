@@ -1,10 +1,11 @@
 import type { Failure, RepairStrategy } from '../base/failure';
 import { describeLevels } from '../run/record/describe';
 import { plural } from '../base/text';
+import { nameOf, VERDICT_LISTS } from '../base/verdict';
 import { labelOf } from '../run/record/events';
 import { type RunState, standing, type UnitState, type WorkStatus } from '../run/record/state';
 import { type Attention, attentionByFile, inReadingOrder, levelsIn, verdictIn } from '../run/record/verdicts';
-import { describeLevel, LEVEL_WORDS, listLines } from '../verdict/words';
+import { describeLevel, LEVEL_WORDS, LIST_WORDS } from '../verdict/words';
 import { kindOfChange, netChanges } from '../workspace/checkout/changes';
 
 /** What went wrong in a unit, and what was done about it. */
@@ -97,8 +98,14 @@ export function summaryOfLevels(run: RunState): string | undefined {
   return levels.length === 1 ? describeLevel(verdictIn(steps)) : `${describeLevels(steps)}. Read what is not proven.`;
 }
 
-/** That summary, and then the tests and findings by name. */
-export function verdictLines(run: RunState, most?: number): string[] {
+/** That summary, and then a line for each test and finding: at most `most` of each list. */
+export function verdictLines(run: RunState, most = 5): string[] {
   const summary = summaryOfLevels(run);
-  return [...(summary ? [`Verdict: ${summary}`] : []), ...listLines(verdictIn([...run.steps.values()]), most)];
+  const verdict = verdictIn([...run.steps.values()]);
+  const named = VERDICT_LISTS.flatMap((list) => {
+    const names = [...new Set(verdict[list].map(nameOf))];
+    const shown = names.length > most ? [...names.slice(0, most), `… and ${names.length - most} more`] : names;
+    return shown.map((name) => `${LIST_WORDS[list]}: ${name}`);
+  });
+  return summary ? [`Verdict: ${summary}`, ...named] : named;
 }

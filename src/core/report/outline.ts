@@ -73,7 +73,10 @@ function batchOutline({ sweeps }: RunState, { funnels, groups, models }: BatchAc
   ];
   const causes = groups.map((group, index) => ({
     text: `${index + 1}. ${describeGroup(group)}`,
-    entries: [{ text: exampleOf(group) }, { text: listed(group.units, NAMED_UNITS) }],
+    entries: [
+      { text: exampleOf(group) },
+      ...(group.units.length > 1 ? [{ text: listed(group.units, NAMED_UNITS) }] : []),
+    ],
   }));
   return [
     { title: 'Progress', entries: pictures.filter(({ quote }) => quote) },

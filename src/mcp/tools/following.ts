@@ -3,7 +3,9 @@ import * as z from 'zod';
 import {
   asOnDisk,
   blobsIn,
+  clipMiddle,
   diffOf,
+  diffOfWork,
   filledText,
   isSurfaceError,
   listRunIds,
@@ -12,7 +14,6 @@ import {
   reapplyRun,
   runFolder,
   type RunState,
-  standing,
   SurfaceError,
   undoRun,
 } from '../../core';
@@ -22,6 +23,8 @@ import { accountShape, runId, status } from '../schemas';
 import { type Connection, READS, register, TAKES_BACK } from '../tool';
 
 const USUAL_RUNS = 20;
+/** Above the 80,000 at which one diff stops by itself, so only those of many branches are cut. */
+const DIFF_CHARS = 85_000;
 
 /** The tools that follow a run, stop it or take it back. */
 export function followingTools(connection: Connection): void {
@@ -78,8 +81,10 @@ export function followingTools(connection: Connection): void {
       if (isInputRequiredResult(attended)) return attended;
       const state = await asOnDisk(attended ?? readRun(workspace, runId));
       if (!diff && !files) return accountOf(state);
-      const changes = standing(state.changes).filter(({ path }) => files?.includes(path) ?? true);
-      return { ...accountOf(state), diff: await diffOf(blobsIn(runFolder(workspace, state.runId)), changes) };
+      const blobs = blobsIn(runFolder(workspace, state.runId));
+      const isWanted = ({ path }: { path: string }): boolean => files?.includes(path) ?? true;
+      const whole = await diffOfWork(state, (changes) => diffOf(blobs, changes.filter(isWanted)));
+      return { ...accountOf(state), diff: clipMiddle(whole, DIFF_CHARS) };
     },
   });
   register(connection, {
