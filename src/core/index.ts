@@ -180,7 +180,7 @@ export {
   shortId as shortLessonId,
   TEAM_FILE,
 } from './lessons/lesson';
-export type { LessonChanges } from './lessons/memory';
+export { type LessonChanges } from './lessons/written';
 export { verdictOn } from './lessons/outcomes';
 export { searchAmong } from './lessons/search';
 export { getFailureLessonStore } from './lessons/store';

@@ -1,12 +1,13 @@
 import { mkdirSync } from 'node:fs';
-import { applyEdits, findNodeAtLocation, getNodeValue, modify, type Node } from 'jsonc-parser';
+import { applyEdits, modify } from 'jsonc-parser';
 import type WriteFileAtomic from 'write-file-atomic';
 import { parseJsonc } from './jsonc';
 import { homePath } from './paths';
 import { DEFAULT_SETTINGS, type ProviderSettings, type Settings } from './settings';
 import { checkSettings } from './settings-schema';
-import { invalidValue, quote, type Issue } from './shape';
-import { invalidFile, locate, MAX_PROBLEMS, readUserFile, type Span } from './user-file';
+import { invalidValue } from './shape';
+import { invalidFile, locate, readUserFile } from './user-file';
+import { readYaml } from './yaml-source';
 
 /** The defaults, then `config.json`, then those of `overrides` that are defined. None loosens the file's sandbox. */
 export function loadSettings(overrides: Partial<Settings> = {}): Settings {
@@ -59,26 +60,7 @@ function parseConfig(path: string, text: string): Partial<Settings> {
     throw invalidFile(path, problems);
   }
   if (!tree) return {};
-  const { data, issues } = checkSettings(getNodeValue(tree));
-  const spans = [...duplicateKeys(tree), ...issues.slice(0, MAX_PROBLEMS).map((issue) => spanOf(tree, issue))];
-  if (!data || spans.length > 0) throw invalidFile(path, locate(text, spans));
+  const { data, problems } = readYaml(text, { check: checkSettings });
+  if (!data) throw invalidFile(path, problems);
   return data;
-}
-
-function spanOf(tree: Node, { path, message }: Issue): Span {
-  const node = findNodeAtLocation(tree, path);
-  if (!node) return spanOf(tree, { path: path.slice(0, -1), message });
-  const { offset, length } = node.parent?.type === 'property' ? node.parent : node;
-  return { start: offset, end: offset + length, message };
-}
-
-function duplicateKeys({ type, children = [] }: Node): Span[] {
-  const seen = new Set<string>();
-  return children.flatMap((child) => {
-    const key = type === 'object' ? String(child.children?.[0]?.value) : undefined;
-    if (key === undefined || seen.size < seen.add(key).size) return duplicateKeys(child);
-    return [
-      { start: child.offset, end: child.offset + child.length, message: `${quote(key)} is set twice. Keep one.` },
-    ];
-  });
 }

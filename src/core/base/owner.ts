@@ -1,6 +1,6 @@
-import { linkSync, readdirSync, readFileSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
+import { existsSync, linkSync, readdirSync, readFileSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { SurfaceError } from './errors';
+import { isSurfaceError, SurfaceError } from './errors';
 import { isAlive, processMark } from './platform';
 import { SetUpError } from './set-up-error';
 import { errnoOf } from './text';
@@ -27,6 +27,16 @@ export function claim(folder: string): () => void {
   if (lastTurn(folder) !== turn + 1) throw inUse();
   rmSync(ownerFile(folder, turn - 1), { force: true });
   return () => truncateSync(file);
+}
+
+/** As `claim`, but nothing if the folder is another's, or has been removed. */
+export function claimIfFree(folder: string): (() => void) | undefined {
+  try {
+    return claim(folder);
+  } catch (error) {
+    if (isSurfaceError(error) || !existsSync(folder)) return undefined;
+    throw error;
+  }
 }
 
 export function isOwned(folder: string): boolean {

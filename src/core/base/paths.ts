@@ -1,3 +1,4 @@
+import { realpathSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
@@ -10,4 +11,13 @@ export function homePath(...parts: string[]): string {
 /** A path inside the installed package, whether it runs from source, from npm or from the .vsix. */
 export function packagePath(...parts: string[]): string {
   return join(dirname(createRequire(__filename).resolve('darn/package.json')), ...parts);
+}
+
+/** One name for a file or folder, however it was reached. */
+export function realPath(path: string): string {
+  try {
+    return realpathSync.native(path);
+  } catch {
+    return resolve(path);
+  }
 }

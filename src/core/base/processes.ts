@@ -60,3 +60,17 @@ async function outputOf(program: string, args: string[]): Promise<string> {
   const result = await promisify(execFile)(program, args, { windowsHide: true, timeout: 5000 }).catch(() => undefined);
   return result?.stdout ?? '';
 }
+
+/** `env` without the `hidden` variables, but for those that are `kept`. Windows takes a name in either letter case. */
+export function withoutVariables(
+  env: NodeJS.ProcessEnv,
+  hidden: readonly string[],
+  kept: readonly string[] = [],
+): NodeJS.ProcessEnv {
+  const isAmong = (names: readonly string[], name: string): boolean =>
+    names.some((one) => (isWindows ? one.toUpperCase() === name.toUpperCase() : one === name));
+  return Object.fromEntries(Object.entries(env).filter(([name]) => !isAmong(hidden, name) || isAmong(kept, name)));
+}
+
+/** A git hook that starts Darn passes these on, and they would point every git command at the hook's own repository. */
+export const GIT_PLACE_VARIABLES = ['GIT_DIR', 'GIT_WORK_TREE', 'GIT_INDEX_FILE', 'GIT_PREFIX', 'GIT_COMMON_DIR'];

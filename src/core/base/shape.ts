@@ -1,6 +1,7 @@
 // The pieces of zod that pipeline files and the configuration share, with messages that say what to write instead.
 import * as z from 'zod';
 import { SetUpError, type Topic } from './set-up-error';
+import { isRecord, withoutEmpty } from './json';
 import { didYouMean, oneLine } from './text';
 import { MAX_PROBLEMS } from './user-file';
 
@@ -15,9 +16,7 @@ export interface Issue {
   near?: string;
 }
 
-export function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
+export { isRecord };
 
 /** A name as it appears in a message. */
 export function quote(name: string): string {
@@ -42,9 +41,7 @@ export function fields<Shape extends z.ZodRawShape>(
       return issue.input === undefined ? undefined : `must be a set of keys and values. The keys here are ${names}`;
     },
   });
-  const withoutEmpty = (value: unknown): unknown =>
-    isRecord(value) ? Object.fromEntries(Object.entries(value).filter(([, item]) => (item ?? null) !== null)) : value;
-  return z.preprocess(withoutEmpty, object);
+  return z.preprocess((value) => (isRecord(value) ? withoutEmpty(value) : value), object);
 }
 
 /** A list, or a single item in its place. */
@@ -113,5 +110,31 @@ export function invalidValue(what: string, issues: Issue[], about?: Topic): SetU
   return new SetUpError('validation_error', [`${what}:`, ...lines].join('\n'), {
     about,
     hint: 'Correct it and try again.',
+  });
+}
+
+/** Keys that may each be left out. */
+export function optional<Shape extends z.ZodRawShape>(
+  shape: Shape,
+): { [Key in keyof Shape]: z.ZodOptional<Shape[Key]> } {
+  return z.object(shape).partial().shape;
+}
+
+/**
+ * For an editor's completion and hover. What people may write is wider than what comes out of the parser: one text may
+ * stand for any list but `onlyList`, and `widen` says what else.
+ */
+export function jsonSchemaOf(
+  schema: z.ZodType,
+  onlyList: string,
+  widen: (part: z.core.JSONSchema.BaseSchema, path: Path) => void,
+): Record<string, unknown> {
+  return z.toJSONSchema(schema, {
+    target: 'draft-7',
+    override({ jsonSchema, path }) {
+      if (jsonSchema.type === 'array' && path.at(-1) !== onlyList)
+        Object.assign(jsonSchema, { type: ['array', 'string'] });
+      widen(jsonSchema, path);
+    },
   });
 }

@@ -25,6 +25,13 @@ export async function sleep(ms: number, signal?: AbortSignal): Promise<void> {
   await abortable(elapsed, signal).finally(() => clearTimeout(timer));
 }
 
+/** What `work` gives, or nothing if it takes longer than `ms`. */
+export function within<T>(ms: number, work: Promise<T>): Promise<T | undefined> {
+  let timer: NodeJS.Timeout | undefined;
+  const late = new Promise<undefined>((resolve) => (timer = setTimeout(() => resolve(undefined), ms)));
+  return Promise.race([work, late]).finally(() => clearTimeout(timer));
+}
+
 export class TimedOut extends Error {
   constructor(readonly ms: number) {
     super(`Timed out after ${formatDuration(ms)}.`);

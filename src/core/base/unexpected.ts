@@ -3,12 +3,13 @@ import { dirname } from 'node:path';
 import { inspect } from 'node:util';
 import { classifyToEnvelope, type ErrorEnvelope, isSurfaceError, SurfaceError } from './errors';
 import { homePath } from './paths';
+import { isDiskFull } from './platform';
 import { redact } from './redact';
 import { errnoOf } from './text';
 
 /** Any thrown value as the envelope. The detail of an unexpected one goes to a log file that the hint names. */
 export function envelopeOf(thrown: unknown): ErrorEnvelope {
-  const error = ['ENOSPC', 'EDQUOT', 'EFBIG'].includes(errnoOf(thrown) ?? '')
+  const error = isDiskFull(thrown)
     ? new SurfaceError('session_unavailable', 'The disk is full.', {
         hint: `Free some space for ${(thrown as NodeJS.ErrnoException).path ?? `${homePath()} and the workspace`}, then resume.`,
       })

@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { readFileSync, statSync } from 'node:fs';
-import { SurfaceError } from './errors';
+import { invalid, SurfaceError } from './errors';
 import { SetUpError } from './set-up-error';
 import { errnoOf, plural } from './text';
 
@@ -29,10 +29,10 @@ export function readUserFile(path: string, maxBytes: number = MAX_FILE_BYTES): s
   let bytes: Buffer;
   try {
     const stats = statSync(path);
-    if (!stats.isFile()) throw new SurfaceError('validation_error', `${path} is not a file.`, { hint: 'Name a file.' });
+    if (!stats.isFile()) throw invalid(`${path} is not a file.`, 'Name a file.');
     if (stats.size > maxBytes) {
       const message = `${path} is larger than ${maxBytes / 2 ** 20} MiB.`;
-      throw new SurfaceError('validation_error', message, { hint: 'Make the file smaller.' });
+      throw invalid(message, 'Make the file smaller.');
     }
     bytes = readFileSync(path);
   } catch (error) {

@@ -3,21 +3,46 @@ import { Composer, isAlias, isMap, isNode, isPair, isScalar, isSeq, Lexer, Parse
 import type { CST, Document, YAMLError } from 'yaml';
 import { parseJsonc } from './jsonc';
 import { quote, type Issue } from './shape';
-import { MAX_NESTING, type Span } from './user-file';
+import { locate, MAX_NESTING, type Problem, type Span } from './user-file';
 
 const MAX_ALIASES = 1000;
 const MAX_ALIASED_CHARS = 4 * 1024 * 1024;
 
-export interface Source {
-  mistakes: Span[];
-  /** Absent if the mistakes leave nothing to read. */
-  content?: { value: unknown; spanOf: (issue: Issue) => Span };
+/** What one kind of file may hold. */
+export interface FileShape<Data> {
+  check: (value: unknown) => { data?: Data; issues: Issue[] };
+  /** Whether the value under these keys stays as it was typed, where YAML would see a number such as 1.10. */
+  isText?: (keys: unknown[]) => boolean;
 }
 
-/** Reads YAML, or JSON with comments, and remembers where each value stands. */
-export function readSource(original: string): Source {
-  const json = /^\s*[{/]/.test(original) ? parseJsonc(original) : undefined;
-  const text = json?.errors.length === 0 ? stripComments(original, ' ') : original;
+interface Source {
+  mistakes: Span[];
+  /** Absent if the mistakes leave nothing to read. */
+  document?: Document;
+  value?: unknown;
+}
+
+/** Reads and checks YAML, or JSON with comments. There is `data` only if there are no problems. */
+export function readYaml<Data>(
+  original: string,
+  { check, isText }: FileShape<Data>,
+): { data?: Data; problems: Problem[]; root?: unknown } {
+  const typed = withLineFeeds(original.replace(/^\uFEFF/, ''));
+  const isJson = /^\s*[{/]/.test(typed) && parseJsonc(typed).errors.length === 0;
+  const text = isJson ? stripComments(typed, ' ') : typed;
+  const { mistakes, document, value } = parse(text, isText);
+  if (!document) return { problems: locate(text, mistakes) };
+  const { data, issues } = check(value);
+  const problems = locate(text, [...mistakes, ...issues.map((issue) => spanOf(document, text, issue))]);
+  return problems.length > 0 ? { problems } : { data, problems, root: document.contents };
+}
+
+/** Makes a lone CR a line break for the parser. Every offset stays as it is. */
+export const withLineFeeds = (text: string): string => text.replace(/\r(?!\n)/g, '\n');
+
+function parse(text: string, isText: FileShape<unknown>['isText']): Source {
+  const conflict = text.search(/^<{7} /m);
+  if (conflict >= 0) return { mistakes: [at(conflict, 'Git has left a merge conflict here. Resolve it.')] };
   const tokens = tokenize(text);
   if (!Array.isArray(tokens)) return { mistakes: [tokens] };
 
@@ -26,7 +51,7 @@ export function readSource(original: string): Source {
   const [document, second] = [...composer.compose(tokens, true, text.length)].filter(
     ({ contents }, index) => index === 0 || !(isScalar(contents) && contents.value === null),
   ) as [Document.Parsed, Document.Parsed?];
-  const mistakes = tidy(document, text);
+  const mistakes = tidy(document, text, isText);
   if (second)
     mistakes.push(at(second.range[0], 'A file holds one document. Move what follows --- to a file of its own.'));
   const errors = [...document.errors, ...document.warnings.filter(({ code }) => code === 'TAG_RESOLVE_FAILED')];
@@ -34,8 +59,7 @@ export function readSource(original: string): Source {
   const badAlias = aliasMistake(document);
   if (badAlias) return { mistakes: [...mistakes, badAlias] };
   try {
-    const value: unknown = document.toJS({ maxAliasCount: -1 });
-    return { mistakes, content: { value, spanOf: (issue) => spanOf(document, text, issue) } };
+    return { mistakes, document, value: document.toJS({ maxAliasCount: -1 }) };
   } catch {
     return { mistakes: [...mistakes, at(Math.max(0, text.indexOf('<<')), 'After <<, put an alias of a set of keys.')] };
   }
@@ -48,7 +72,7 @@ function at(start: number, message: string): Span {
 /** Stops at the limits, before anything recurses. */
 function tokenize(text: string): CST.Token[] | Span {
   const parser = new Parser();
-  const tokens = [] as CST.Token[];
+  const tokens: CST.Token[] = [];
   let aliases = 0;
   for (const lexeme of new Lexer().lex(text)) {
     if (lexeme.startsWith('*') && ++aliases > MAX_ALIASES)
@@ -59,10 +83,8 @@ function tokenize(text: string): CST.Token[] | Span {
   return [...tokens, ...parser.end()];
 }
 
-const ALWAYS_TEXT = new Set<unknown>(['name', 'description', 'default', 'id', 'needs']);
-
-/** Finds what YAML accepts but nobody means, and keeps a name or a default such as 1.10 as it was typed. */
-function tidy(document: Document, text: string): Span[] {
+/** Finds what YAML accepts but nobody means, and keeps text as it was typed. */
+function tidy(document: Document, text: string, isText: FileShape<unknown>['isText']): Span[] {
   const mistakes: Span[] = [];
   const report = (node: unknown, message: string): void => void mistakes.push({ ...rangeOf(node), message });
   visit(document, {
@@ -71,7 +93,7 @@ function tidy(document: Document, text: string): Span[] {
       if (node.tag === '!') report(node, BANG);
       if (isScalar(node) && node.value !== null && node.source !== undefined) {
         const keys = parents.filter(isPair).map(({ key }) => (isScalar(key) ? key.value : undefined));
-        if (ALWAYS_TEXT.has(keys.at(-1)) && !(keys[0] === 'steps' && keys.includes('schema'))) node.value = node.source;
+        if (isText?.(keys) && node.source !== '<<') node.value = node.source;
       }
       if (!isMap(node)) return undefined;
       const { start, end } = rangeOf(node);
@@ -82,8 +104,9 @@ function tidy(document: Document, text: string): Span[] {
       const seen = new Set<string>();
       for (const { key } of node.items) {
         const name = isScalar(key) ? (key.source ?? '') : '';
+        if (name.includes('\u00A0')) report(key, NO_BREAK);
         if (seen.has(name) && name !== '<<')
-          report(key, `${quote(name)} is set twice. Keep one, or start a new step with "- ".`);
+          report(key, `${quote(name)} is set twice. Keep one${node.flow ? '' : ', or start a new item with "- "'}.`);
         seen.add(name);
       }
       return undefined;
@@ -114,6 +137,7 @@ function aliasMistake(document: Document): Span | undefined {
 }
 
 const BRACES = 'A value that starts with {{ must be in quotes.';
+const NO_BREAK = 'This line has a no-break space. Use an ordinary one.';
 const BANG = 'A value that starts with ! must be in quotes.';
 const STAR = 'A value that starts with * must be in quotes, unless it is an alias of an earlier &anchor.';
 const COLON = 'Check the indentation here, and put text that holds ": " in quotes.';
@@ -133,7 +157,7 @@ function syntaxMistakes(errors: YAMLError[], text: string): Span[] {
     const lineStart = text.lastIndexOf('\n', Math.max(0, pos[0] - 1)) + 1;
     const line = text.slice(lineStart, lineStart + 500).split('\n', 1)[0] ?? '';
     const fix =
-      (line.includes('\u00A0') && 'This line has a no-break space. Use an ordinary one.') ||
+      (line.includes('\u00A0') && NO_BREAK) ||
       (/^ *\t/.test(line) && !/^\s*[{/]/.test(text) && FIXES.TAB_AS_INDENT) ||
       (/(?:: +|- +|\[)\{\{|\[[^"'\]]*\{\{/.test(line) && BRACES) ||
       (/(?:: +|- +|\[)\*/.test(line) && STAR) ||
@@ -145,14 +169,16 @@ function syntaxMistakes(errors: YAMLError[], text: string): Span[] {
 
 /** The place of an issue's value, or of the nearest thing above it that is written down. */
 function spanOf(document: Document, text: string, { path, message, atKey, near }: Issue): Span {
-  let [node, key]: unknown[] = [document.contents];
+  let node: unknown = document.contents;
+  let key: unknown;
   for (const part of path) {
     const pair = isMap(node)
       ? node.items.find((item) => isScalar(item.key) && String(item.key.value) === String(part))
       : undefined;
     const next: unknown = isSeq(node) && typeof part === 'number' ? node.items[part] : (pair?.value ?? pair?.key);
     if (!next) break;
-    [node, key] = [next, pair?.key];
+    node = next;
+    key = pair?.key;
   }
   const { start, end } = rangeOf(key && (atKey || !isScalar(node) || node.value === null) ? key : node);
   const source = text.slice(start, end);

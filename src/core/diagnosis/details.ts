@@ -1,4 +1,5 @@
 import type { FaultKind } from '../base/failure';
+import { jsonOf } from '../base/json';
 import { oneLine } from '../base/text';
 import { bodyText, unescapedBody } from './body';
 import { ANSWER_SIZE } from './wordings';
@@ -37,11 +38,7 @@ function innerMessage(text: string): string | undefined {
 }
 
 function unquote(text: string): string {
-  try {
-    return JSON.parse(`"${text}"`) as string;
-  } catch {
-    return text;
-  }
+  return (jsonOf(`"${text}"`) as string | undefined) ?? text;
 }
 
 const TOOLS_REFUSED: Wording = `

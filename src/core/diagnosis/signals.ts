@@ -23,11 +23,18 @@ type Rule = [FaultKind, ...Test[]];
 export function kindOf(evidence: Evidence): FaultKind {
   const { status = 0, words, codes = '' } = evidence;
   // A failing server's prose is about its own insides: its keys, its budgets, its memory.
-  const isOutage = status >= 500;
-  const coded = CODES.find(([, names]) => mentions(isOutage ? codes : words, names));
-  const holds = (test: Test): boolean => (typeof test === 'string' ? mentions(words, test) : test(evidence));
-  const rules = isOutage ? DESPITE_OUTAGE : status >= 400 ? REFUSALS : [...REFUSALS, ...WITHOUT_STATUS];
-  return (coded ?? rules.find(([, ...tests]) => tests.every(holds)))?.[0] ?? byStatus(status);
+  const coded = CODES.find(([, names]) => mentions(status >= 500 ? codes : words, names));
+  const rule = coded ?? rulesFor(status).find(([, ...tests]) => tests.every((test) => holds(test, evidence)));
+  return rule?.[0] ?? byStatus(status);
+}
+
+function holds(test: Test, evidence: Evidence): boolean {
+  return typeof test === 'string' ? mentions(evidence.words, test) : test(evidence);
+}
+
+function rulesFor(status: number): Rule[] {
+  if (status >= 500) return DESPITE_OUTAGE;
+  return status >= 400 ? REFUSALS : [...REFUSALS, ...WITHOUT_STATUS];
 }
 
 function byStatus(status: number): FaultKind {
@@ -50,7 +57,7 @@ const unless =
 const either =
   (...tests: Test[]): Test =>
   (evidence) =>
-    tests.some((test) => (typeof test === 'string' ? mentions(evidence.words, test) : test(evidence)));
+    tests.some((test) => holds(test, evidence));
 
 /** Marks a rule whose words are too common to mean anything unless a provider said them. */
 const provider: Test = (evidence) => evidence.fromProvider;

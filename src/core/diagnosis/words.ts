@@ -1,3 +1,5 @@
+import { remembered } from '../base/maps';
+
 /**
  * The ways to say one thing: words or phrases separated by `|` or a line break, as `wordsOf` spells them.
  * `*` stands for any ending of a word. Each is a small regular expression with no `|` of its own.
@@ -33,9 +35,7 @@ export const withoutEcho = (unescaped: string): string =>
 const patterns = new Map<Wording, RegExp>();
 
 export function mentions(words: string, wording: Wording): boolean {
-  const pattern = patterns.get(wording) ?? compile(wording);
-  patterns.set(wording, pattern);
-  return pattern.test(words);
+  return remembered(patterns, wording, () => compile(wording)).test(words);
 }
 
 function compile(wording: Wording): RegExp {

@@ -7,9 +7,8 @@ import { sleep } from '../base/time';
 import { runsFolder } from '../run/record/runs-folder';
 import { Blobs, hashOf } from '../workspace/checkout/blobs';
 import type { FileChange } from '../workspace/checkout/changes';
-import { statOf } from '../workspace/checkout/versions';
 import { keepBytes, pruneBaselines, removeWatchRecord, reopenWatch } from '../workspace/checkout/watch-record';
-import { entriesOf, jsonOrNothing } from '../workspace/files/disk';
+import { entriesOf, jsonOrNothing, statOf } from '../workspace/files/disk';
 import type { AgentName } from './agents';
 
 /** A session that has been silent for this long loses its base. */

@@ -1,12 +1,12 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join, sep } from 'node:path';
-import { SurfaceError } from '../base/errors';
+import { invalid, SurfaceError } from '../base/errors';
+import { realPath } from '../base/paths';
 import { hasRedaction } from '../base/redact';
 import { readUserFile } from '../base/user-file';
 import type { FailureLesson } from './lesson';
 import { saveText } from './save-text';
 import { tidy } from './words';
-import { realPath } from './workspace-key';
 
 /** A new AGENTS.md would hide the file that agents read in its place, so that one gets the lesson. */
 const NAMES = ['agents.md', 'claude.md'];
@@ -25,7 +25,7 @@ export function addToAgentsFile(workspace: string, lesson: FailureLesson): strin
   }
   const { title, description } = tidy(lesson);
   if (hasRedaction(title + description)) {
-    throw new SurfaceError('validation_error', 'This lesson holds a redaction mark.', { hint: 'Edit it out first.' });
+    throw invalid('This lesson holds a redaction mark.', 'Edit it out first.');
   }
   const item = `- ${asText(`${title.replace(/[.:]$/, '')}: ${description}`)}`;
   if (!text?.includes(item)) saveText(path, withItem(text ?? '', item));

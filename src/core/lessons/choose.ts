@@ -34,7 +34,6 @@ export function chooseForTask(
   task: LessonTask,
   place: { workspace: string; domains: string[] },
 ): FailureLesson[] {
-  if (lessons.length === 0) return [];
   const text = `${task.failure?.lines ?? ''}\n${task.text.slice(0, MAX_QUERY_CHARS)}`;
   const query: Query = {
     ...task,
@@ -99,20 +98,23 @@ function stepPoints({ steps, checks, goals }: FailureLesson, { step, check, word
   const isSameCheck = check !== undefined && checks?.includes(check);
   const isLikeGoal = goals?.some((goal) => isMostlyIn(goal.split(' '), words));
   if (isSameStep || (isLikeGoal && (isSameCheck || !checks?.length))) return isGeneric ? 2 : 4;
-  return isSameCheck ? 2 : isLikeGoal ? 1 : 0;
+  if (isSameCheck) return 2;
+  return isLikeGoal ? 1 : 0;
 }
 
 /** Paths that a person gave say where the lesson holds. Learnt ones only say where it was met. */
 function pathPoints(lesson: FailureLesson, { paths }: Query): number {
-  return paths.some((path) => preparedOf(lesson).isAbout(path)) ? (lesson.steps?.length ? 1 : 4) : 0;
+  if (!paths.some((path) => preparedOf(lesson).isAbout(path))) return 0;
+  return lesson.steps?.length ? 1 : 4;
 }
 
 function wordPoints(lesson: FailureLesson, query: Set<string>): number {
   const { title, words } = preparedOf(lesson);
   const shared = words.filter((word) => query.has(word)).length;
   const isOnTopic = isMostlyIn(title, query) || (shared > 1 && 3 * shared >= Math.min(words.length, query.size));
+  if (!isOnTopic) return Math.min(shared, 1);
   // A learnt lesson is about one check, which a task on the same topic may not have to pass.
-  return isOnTopic ? (lesson.checks?.length ? 2 : 4) : Math.min(shared, 1);
+  return lesson.checks?.length ? 2 : 4;
 }
 
 const isMostlyIn = (words: string[], query: Set<string>): boolean =>

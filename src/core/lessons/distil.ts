@@ -5,8 +5,9 @@ import { messageOf, oneLine } from '../base/text';
 import { abortable } from '../base/time';
 import { account, draftsIn, promptFor, type Draft } from './distil-prompt';
 import { isParticular, unstatedRules } from './evidence';
+import { addDistilled, passOverKnown } from './learnt';
 import { newId, pendingIn, type FailedRunRecord, type Memory } from './lesson';
-import { addDistilled, passOverKnown, trimLessons } from './memory';
+import { trimLessons } from './memory';
 
 /** With the instructions and the answer, this much fits a window of 4,000 tokens. */
 const MAX_BATCH_CHARS = 4800;

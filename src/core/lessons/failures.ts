@@ -1,3 +1,4 @@
+import type { TaskStep } from '../base/agent';
 import type { Failure } from '../base/failure';
 import { redact, redactDeep } from '../base/redact';
 import { signatureOf, steadyText } from '../base/signature';
@@ -7,15 +8,35 @@ import { newId, type FailedRunRecord } from './lesson';
 const MAX_TEXT = 4000;
 const MAX_ITEMS = 100;
 
+/** A failed run, as a program reports it. */
+export interface FailureReport {
+  goal: string;
+  error?: string;
+  agentResults: { agent: string; success: boolean; summary: string }[];
+  taskPlan: TaskStep[];
+  /** Lines such as `  📄 src/a.ts (created)`. */
+  fileChanges: string;
+  tasksCompleted: number;
+  tasksTotal: number;
+  /** Keeps the lessons from this failure to one workspace. */
+  workspace?: string;
+  /** What a run knows of a failure, beyond what any caller can say. */
+  facts?: Pick<
+    FailedRunRecord,
+    'runId' | 'domains' | 'signatures' | 'units' | 'attempts' | 'fix' | 'evidence' | 'step' | 'check' | 'file'
+  >;
+}
+
 /** A record that is safe to store and of bounded size. Redaction comes first, since half a secret goes unrecognised. */
-export function failureRecord(facts: Omit<FailedRunRecord, 'id' | 'timestamp'>): FailedRunRecord {
-  const { goal, error, failedAgents, taskPlan, fileChanges, tasksCompleted, tasksTotal, fix, evidence, ...rest } =
-    facts;
+export function failureRecord(report: FailureReport, workspace: string | undefined): FailedRunRecord {
+  const { goal, error, agentResults, taskPlan = [], fileChanges = '', tasksCompleted, tasksTotal, facts } = report;
+  const { fix, evidence, ...rest } = facts ?? {};
   return {
     id: newId('fail'),
     goal: safe(goal),
-    ...(error ? { error: safe(error) } : {}),
-    failedAgents: failedAgents
+    ...(error && { error: safe(error) }),
+    failedAgents: agentResults
+      .filter(({ success }) => !success)
       .slice(0, MAX_ITEMS)
       .map(({ agent, summary }) => ({ agent: safe(agent), summary: safe(summary) || 'failed' })),
     taskPlan: taskPlan.slice(0, MAX_ITEMS).map(({ id, description, agentType }) => ({
@@ -23,14 +44,12 @@ export function failureRecord(facts: Omit<FailedRunRecord, 'id' | 'timestamp'>):
       description: safe(description, 500),
       agentType: safe(agentType),
     })),
-    fileChanges: fileChanges
-      .slice(0, MAX_ITEMS)
-      .map(({ path, status }) => ({ path: safe(path), status: safe(status) })),
+    fileChanges: parseFileChanges(fileChanges).slice(0, MAX_ITEMS),
     tasksCompleted: Number.isFinite(tasksCompleted) ? tasksCompleted : 0,
     tasksTotal: Number.isFinite(tasksTotal) ? tasksTotal : 0,
     timestamp: Date.now(),
     ...redactDeep(rest),
-    ...(rest.workspace && { workspace: rest.workspace }),
+    ...(workspace && { workspace }),
     ...(fix && { fix: { strategy: fix.strategy, diff: safe(fix.diff) } }),
     ...(evidence && { evidence: { lines: safe(evidence.lines), ...(evidence.diff && { diff: safe(evidence.diff) }) } }),
   };
@@ -40,10 +59,10 @@ export function failureRecord(facts: Omit<FailedRunRecord, 'id' | 'timestamp'>):
 const safe = (text: string | undefined, max = MAX_TEXT): string => clipMiddle(redact(String(text ?? '')), max);
 
 /** Reads lines such as `  📄 src/a.ts (created)`. The icon is optional, and other lines are passed over. */
-export function parseFileChanges(lines: string): FailedRunRecord['fileChanges'] {
+function parseFileChanges(lines: string): FailedRunRecord['fileChanges'] {
   return lines.split('\n').flatMap((line) => {
     const [, path, status] = /^(.*\S)\s+\(([a-z][\w -]*)\)$/i.exec(line.trim().replace(ICON, '')) ?? [];
-    return path && status ? [{ path, status }] : [];
+    return path && status ? [{ path: safe(path), status: safe(status) }] : [];
   });
 }
 

@@ -2,30 +2,34 @@
 import { createHash } from 'node:crypto';
 import * as fs from 'node:fs';
 import { isSurfaceError, SurfaceError } from '../base/errors';
+import { realPath } from '../base/paths';
 import { errnoOf, messageOf, plural } from '../base/text';
 import { formatContents, parseContents, type Contents } from './format';
 import type { Memory } from './lesson';
+import { memoryPath } from './memory-path';
+import { orNotice, tell } from './notices';
 import { rewriteFile } from './rewrite';
 import { giveOneHome, joinWorktrees, removeSecrets } from './upgrade';
-import { realPath } from './workspace-key';
 
 const MAX_BYTES = 256 * 2 ** 20;
 
 /** Whatever can be read. It mends a damaged file, or one with a secret, so that no other process has to report it. Never throws. */
-export function readMemory(path: string): Memory {
+export function readMemory(): Memory {
+  const path = memoryPath();
   try {
     const { memory, state, hadSecret } = load(path);
-    if (state === 'newer') tell(path, newer(path).message);
+    if (state === 'newer') tell(newer(path).message);
     if (state !== 'damaged' && !hadSecret) return memory;
-    return tryChange(path, (mended) => mended) ?? memory;
+    return orNotice(() => changeMemory((mended) => mended)) ?? memory;
   } catch (error) {
-    tell(path, `Darn cannot read the lessons in ${path} (${causeOf(error)}), and carries on without them.`);
+    tell(`Darn cannot read the lessons in ${path} (${causeOf(error)}), and carries on without them.`);
     return parseContents(undefined).memory;
   }
 }
 
 /** Applies `change` in one write. It may be called more than once, each time on a fresh copy. */
-export function changeMemory<T>(path: string, change: (memory: Memory) => T): T {
+export function changeMemory<T>(change: (memory: Memory) => T): T {
+  const path = memoryPath();
   try {
     let result!: T;
     rewriteFile(realPath(path), writableMode(path), () => {
@@ -46,30 +50,6 @@ export function changeMemory<T>(path: string, change: (memory: Memory) => T): T 
   }
 }
 
-function tryChange<T>(path: string, change: (memory: Memory) => T): T | undefined {
-  try {
-    return changeMemory(path, change);
-  } catch (error) {
-    tell(path, messageOf(error));
-    return undefined;
-  }
-}
-
-/** By file, whether each notice has been taken. It is kept for the process, as a run and a view use different stores. */
-const notices = new Map<string, Map<string, boolean>>();
-
-export function takeNotices(path: string): string[] {
-  const known = notices.get(path) ?? new Map<string, boolean>();
-  const fresh = [...known].flatMap(([notice, isTaken]) => (isTaken ? [] : [notice]));
-  for (const notice of fresh) known.set(notice, true);
-  return fresh;
-}
-
-export function tell(path: string, notice: string): void {
-  const known = notices.get(path) ?? new Map<string, boolean>();
-  notices.set(path, known.set(notice, known.get(notice) ?? false));
-}
-
 /** Searching for secrets is slow, and the same file is read again and again. */
 let lastClean: Buffer | undefined;
 
@@ -87,7 +67,7 @@ function load(path: string): Contents & { bytes?: Buffer; hadSecret?: boolean } 
   const files = lastClean?.equals(bytes) ? undefined : removeSecrets(memory);
   if (files) {
     const exported = files.length > 0 ? files.join(' and ') : 'any file that you exported lessons to';
-    tell(path, `Darn has taken a secret out of ${path}. Look at ${exported}: if it is there too, replace the secret.`);
+    tell(`Darn has taken a secret out of ${path}. Look at ${exported}: if it is there too, replace the secret.`);
   } else lastClean = bytes;
   return { ...contents, bytes, hadSecret: files !== undefined };
 }
@@ -105,7 +85,7 @@ function keepCopy(path: string, { bytes = Buffer.alloc(0), memory }: ReturnType<
   const copy = `${path}.damaged-${createHash('sha256').update(bytes).digest('hex').slice(0, 8)}`;
   fs.writeFileSync(copy, bytes, { mode: 0o600, flush: true });
   const saved = `${plural(memory.lessons.length, 'lesson')} and ${plural(memory.failedRuns.length, 'failed run')}`;
-  tell(path, `The lessons file was damaged. Darn salvaged ${saved}, and kept a copy as ${copy}.`);
+  tell(`The lessons file was damaged. Darn salvaged ${saved}, and kept a copy as ${copy}.`);
 }
 
 const newer = (path: string): SurfaceError =>

@@ -1,5 +1,6 @@
 // The store's file as text. Fields that this version does not know are carried along untouched.
 import * as z from 'zod';
+import { objectIn } from '../base/json';
 import { isRecord } from '../base/shape';
 import { newId, type FailedRunRecord, type FailureLesson, type Memory } from './lesson';
 
@@ -15,7 +16,7 @@ export interface Contents {
 }
 
 export function parseContents(text: string | undefined): Contents {
-  const fields = text === undefined ? { version: VERSION } : parseObject(text);
+  const fields = text === undefined ? { version: VERSION } : objectIn(text);
   if (!fields) return salvage(text ?? '');
 
   const failedRuns = listOf(fields.failedRuns).map(mendRun);
@@ -75,19 +76,10 @@ function wholeObjects(text: string): Fields[] {
     if (!closed) continue;
     const parent = open.at(-1);
     if (parent) parent.height = Math.max(parent.height, closed.height + 1);
-    const object = closed.height <= MAX_ENTRY_HEIGHT && parseObject(text.slice(closed.start, index + 1));
+    const object = closed.height <= MAX_ENTRY_HEIGHT && objectIn(text.slice(closed.start, index + 1));
     if (object) objects.push(object);
   }
   return objects;
-}
-
-function parseObject(text: string): Fields | undefined {
-  try {
-    const value: unknown = JSON.parse(text);
-    return isRecord(value) ? value : undefined;
-  } catch {
-    return undefined;
-  }
 }
 
 const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
@@ -134,39 +126,37 @@ type Schemas = Record<'run' | 'lesson', z.ZodType>;
 
 function buildSchemas(): Schemas {
   const text = z.string();
+  const note = text.optional();
   const number = z.number();
   const texts = z.array(text).optional();
   const flag = z.boolean().optional();
   const tally = z.object({ units: number, cameBack: number });
-  const evidence = z.object({ lines: text, diff: text.optional() }).optional();
+  const evidence = z.object({ lines: text, diff: note }).optional();
 
+  const shared = { id: text, workspace: note, project: texts, signatures: texts, evidence };
   const run = z.object({
-    id: text,
+    ...shared,
     goal: text,
-    error: text.optional(),
+    error: note,
     failedAgents: z.array(z.object({ agent: text, summary: text })),
     taskPlan: z.array(z.object({ id: text, description: text, agentType: text })),
     fileChanges: z.array(z.object({ path: text, status: text })),
     tasksCompleted: number,
     tasksTotal: number,
     timestamp: number,
-    workspace: text.optional(),
-    project: texts,
-    runId: text.optional(),
+    runId: note,
     domains: texts,
-    signatures: texts,
     units: number.optional(),
     fix: z.object({ strategy: text, diff: text }).optional(),
-    evidence,
-    step: text.optional(),
-    check: text.optional(),
-    file: text.optional(),
+    step: note,
+    check: note,
+    file: note,
     askedAt: number.optional(),
     missed: z.object({ reason: text, answers: number }).optional(),
   });
 
   const lesson = z.object({
-    id: text,
+    ...shared,
     title: text,
     applicableDomains: z.array(text),
     description: text,
@@ -174,26 +164,22 @@ function buildSchemas(): Schemas {
     createdAt: number,
     lastUsedAt: number,
     usageCount: number,
-    workspace: text.optional(),
-    project: texts,
     shared: flag,
     pinned: flag,
     disabled: flag,
     retired: flag,
     edited: flag,
     sourceIds: texts,
-    signatures: texts,
     goals: texts,
     steps: texts,
     checks: texts,
     paths: texts,
     unproven: flag,
     moved: flag,
-    team: text.optional(),
+    team: note,
     withdrawn: flag,
-    layout: text.optional(),
-    undoneBy: text.optional(),
-    evidence,
+    layout: note,
+    undoneBy: note,
     outcomes: z.object({ given: tally, withheld: tally, uncompared: tally }).optional(),
   });
   return { run, lesson };

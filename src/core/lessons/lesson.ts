@@ -142,6 +142,11 @@ export function appliesIn(lesson: FailureLesson, workspace: string | undefined):
   return lesson.workspace === undefined || lesson.shared === true || lesson.workspace === workspace;
 }
 
+/** A lesson that names no check is for any. */
+export function isForCheck({ checks }: FailureLesson, check = ''): boolean {
+  return !checks?.length || checks.includes(check);
+}
+
 export function pendingIn({ failedRuns, distilled }: Memory): FailedRunRecord[] {
   return failedRuns.filter(({ id }) => !distilled.has(id));
 }

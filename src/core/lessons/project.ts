@@ -1,6 +1,8 @@
 // Lessons follow their project when its folder is renamed or its repository is cloned.
 import { spawnSync } from 'node:child_process';
 import { statSync } from 'node:fs';
+import { remembered } from '../base/maps';
+import { GIT_PLACE_VARIABLES, withoutVariables } from '../base/processes';
 import { hashOf, type Memory } from './lesson';
 import { workspaceKey } from './workspace-key';
 
@@ -29,9 +31,7 @@ const known = new Map<string, string[]>();
 
 /** A folder is known by its identity on the disk, and a repository's folder by its place in that repository too. */
 function marksOf(folder: string): string[] {
-  const marks = known.get(folder) ?? [...diskMarks(folder), ...repositoryMarks(folder)];
-  known.set(folder, marks);
-  return marks;
+  return remembered(known, folder, () => [...diskMarks(folder), ...repositoryMarks(folder)]);
 }
 
 function diskMarks(folder: string): string[] {
@@ -57,7 +57,8 @@ function remoteName(url = ''): string | undefined {
 }
 
 function git(folder: string, ...args: string[]): string | undefined {
-  const options = { encoding: 'utf8', timeout: GIT_TIMEOUT_MS, windowsHide: true } as const;
+  const env = withoutVariables(process.env, GIT_PLACE_VARIABLES);
+  const options = { env, encoding: 'utf8', timeout: GIT_TIMEOUT_MS, windowsHide: true } as const;
   const { status, stdout } = spawnSync('git', ['-C', folder, ...args], options);
   return status === 0 ? stdout.trim() : undefined;
 }

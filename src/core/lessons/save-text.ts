@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
-import { SurfaceError } from '../base/errors';
+import { invalid } from '../base/errors';
 import { errnoOf } from '../base/text';
 
 const BOM = '\uFEFF';
@@ -13,8 +13,6 @@ export function saveText(path: string, text: string): void {
     mkdirSync(dirname(path), { recursive: true });
     writeFileAtomic.sync(path, hasBom ? BOM + text : text);
   } catch (error) {
-    throw new SurfaceError('validation_error', `${path} cannot be written (${errnoOf(error)}).`, {
-      hint: 'Make the file and its folder writable.',
-    });
+    throw invalid(`${path} cannot be written (${errnoOf(error)}).`, 'Make the file and its folder writable.');
   }
 }

@@ -15,7 +15,7 @@ export function searchAmong<Lesson extends FailureLesson>(lessons: Lesson[], que
     const weights = words.map((word) => 1 + places.findLastIndex((place) => place.includes(word)));
     return weights.includes(0) ? [] : [{ lesson, weight: weights.reduce((sum, one) => sum + one, 0) }];
   });
-  const standing = (lesson: Lesson): number => (isActive(lesson) ? (verdictOn(lesson) === 'helps' ? 2 : 1) : 0);
+  const standing = (lesson: Lesson): number => (isActive(lesson) ? 1 + Number(verdictOn(lesson) === 'helps') : 0);
   return found
     .sort(
       (a, b) =>

@@ -1,11 +1,12 @@
 import type { LLMCallFn, TaskStep } from '../base/agent';
 import { describeFailure, type Failure } from '../base/failure';
+import { remembered } from '../base/maps';
 import { redact } from '../base/redact';
-import type { LessonTask } from './choose';
-import { evidenceOf, isOnlyTheTask, undoes } from './evidence';
+import { evidenceOf, undoes } from './evidence';
 import { broadSignature, isAboutTheWork } from './failures';
-import { isActive, isMended, type FailedRunRecord, type FailureLesson, type Tally } from './lesson';
-import { lessonOn, MAX_ASKINGS } from './memory';
+import { lessonOn, MAX_ASKINGS } from './learnt';
+import { type Evidence, type FailureLesson, isActive, isForCheck, isMended, type Tally } from './lesson';
+import { type Mistake, mistakeOf, type UnitBrief, type UnitOutcome } from './mistake';
 import { addOutcome, isWithheld, type Arm } from './outcomes';
 import { HeldMemory } from './source';
 import { FailureLessonStore } from './store';
@@ -16,22 +17,6 @@ const MAX_RECORDS = 50;
 /** While it runs, a step may distil this often, and once more for each `UNITS_A_CALL` units that have ended. */
 const FIRST_CALLS = 3;
 const UNITS_A_CALL = 50;
-
-/** What a unit is set to do. */
-export type UnitBrief = Pick<LessonTask, 'text' | 'check' | 'file' | 'isGeneric'> & { step: string; agent: string };
-
-export interface UnitOutcome {
-  succeeded: boolean;
-  /** The failure of each attempt that failed, in order. */
-  failures: Failure[];
-  /** The failure that it was set to mend. */
-  given?: Failure;
-  /** The last repair, and what the repairs changed. */
-  fix?: FailedRunRecord['fix'];
-  /** An earlier attempt changed files too. */
-  triedAnother?: boolean;
-  files: { path: string; status: string }[];
-}
 
 interface SessionOptions {
   workspace: string;
@@ -45,12 +30,11 @@ interface SessionOptions {
   progress: () => { taskPlan: TaskStep[]; tasksCompleted: number; tasksTotal: number };
 }
 
-/** Units that failed in the same way, and the one that stands for them. */
-export interface Mistake extends Pick<UnitOutcome, 'failures' | 'fix' | 'files'> {
-  brief: UnitBrief;
-  signatures: string[];
-  units: number;
-  attempts: number;
+/** The lessons that suited one unit. */
+interface Trial {
+  /** The attempt at which each was first given. */
+  given: Map<string, number>;
+  withheld: Set<string>;
 }
 
 /** What a step's units have shown so far. */
@@ -58,7 +42,7 @@ interface StepHistory {
   firstAttempts: Tally;
   /** The lessons that were learnt from it in this run. */
   learnt: Set<string>;
-  /** The signature that each call to distil was about. */
+  /** The kind of mistake that each call to distil was about. */
   asked: string[];
 }
 
@@ -66,9 +50,7 @@ interface StepHistory {
 export class LessonSession {
   private readonly memory: HeldMemory;
   private readonly store: FailureLessonStore;
-  /** For each unit, the attempt at which each lesson was first given. */
-  private readonly given = new Map<string, Map<string, number>>();
-  private readonly withheld = new Map<string, string[]>();
+  private readonly trials = new Map<string, Trial>();
   private readonly steps = new Map<string, StepHistory>();
   private readonly mistakes = new Map<string, Mistake>();
 
@@ -85,66 +67,62 @@ export class LessonSession {
   ): { prompt: string; given: { id: string; title: string }[] } {
     const { workspace, runId, domains, holdout } = this.options;
     const { number, failure, isKnown } = attempt;
-    const [given, withheld]: [FailureLesson[], string[]] = [[], []];
+    const given: { id: string; title: string }[] = [];
+    if (this.memory.read().lessons.length === 0) return { prompt: '', given };
+    const trial = this.trialOf(unit);
     const prompt = this.store.formatAsPrompt(domains, workspace, {
       ...brief,
       failure: failure && { signature: broadSignature(failure), lines: this.evidence([failure]).lines },
       admit(lesson) {
+        const { id, title } = lesson;
         if (isKnown?.(lesson)) return false;
-        const isGiven = number > 0 || !isWithheld(lesson, `${runId}\n${unit}`, holdout);
-        if (isGiven) given.push(lesson);
-        else withheld.push(lesson.id);
-        return isGiven;
+        if (number === 0 && isWithheld(lesson, `${runId}\n${unit}`, holdout)) {
+          trial.withheld.add(id);
+          return false;
+        }
+        if (!trial.given.has(id)) trial.given.set(id, number);
+        given.push({ id, title: redact(title) });
+        return true;
       },
     });
-    if (withheld.length > 0) this.withheld.set(unit, withheld);
-    const earlier = this.given.get(unit) ?? [];
-    if (given.length > 0) this.given.set(unit, new Map([...given.map(({ id }) => [id, number] as const), ...earlier]));
-    return { prompt, given: given.map(({ id, title }) => ({ id, title: redact(title) })) };
+    return { prompt, given };
   }
 
   /** A unit ended, and was neither cancelled nor skipped. Gives its mistake, if that was mended. */
   settle(unit: string, brief: UnitBrief, outcome: UnitOutcome): Mistake | undefined {
-    this.retireUndone(unit, brief, outcome);
-    this.count(unit, this.historyOf(brief.step), outcome);
-    const { succeeded, given, fix, triedAnother, files } = outcome;
-    // A writer's slip with its tools says nothing about the project.
-    const telling = outcome.failures.filter(
-      (one) => isAboutTheWork(one) && !(brief.agent === 'writer' && one.source === 'answer'),
-    );
-    const own = new Map(telling.map((failure) => [broadSignature(failure), failure]));
-    // A bug that was only fixed late will not come back. A wrong fix that came first may.
-    if (succeeded && given && (own.size > 1 || !triedAnother)) own.delete(broadSignature(given));
-    const [signature] = own.keys();
-    if (!signature || (succeeded && (!fix || isOnlyTheTask(fix.diff, brief.text)))) return undefined;
+    const trial = this.trialOf(unit);
+    this.trials.delete(unit);
+    this.retireUndone(trial, brief, outcome);
+    this.count(trial, this.historyOf(brief.step), outcome);
 
-    const known = this.mistakes.get(signature);
-    const attempts = outcome.failures.length;
-    const mistake = { brief, failures: [...own.values()], signatures: [...own.keys()], fix, files, units: 1, attempts };
-    const example = !known || (!known.fix && fix) ? mistake : known;
-    this.mistakes.set(signature, { ...example, units: (known?.units ?? 0) + 1 });
+    const mistake = mistakeOf(brief, outcome);
+    if (!mistake) return undefined;
+    const known = this.mistakes.get(mistake.kind);
+    // One that was mended is the better example.
+    const example = known && (known.fix || !mistake.fix) ? known : mistake;
+    this.mistakes.set(mistake.kind, { ...example, units: (known?.units ?? 0) + 1 });
     return isMended(mistake) ? mistake : undefined;
   }
 
   /** Whether a call to distil a mended mistake now could teach the step's later units anything. */
-  isNews({ brief, signatures, fix, failures }: Mistake): boolean {
+  isNews({ kind, brief, signatures, fix, failures }: Mistake): boolean {
     const { asked, firstAttempts } = this.historyOf(brief.step);
     const workspace = workspaceKey(this.options.workspace);
     return (
       failures.some(({ source, detail }) => detail || (source === 'check' && fix?.diff)) &&
       asked.length < FIRST_CALLS + Math.floor(firstAttempts.units / UNITS_A_CALL) &&
-      asked.filter((signature) => signature === signatures[0]).length < MAX_ASKINGS &&
+      asked.filter((other) => other === kind).length < MAX_ASKINGS &&
       !lessonOn(this.memory.read(), { workspace, signatures, fix, check: brief.check })
     );
   }
 
   /** Distils one mistake now, and saves the lesson so that a resumed run has it too. Never rejects. */
   async learn(mistake: Mistake, callLLM: LLMCallFn, onMiss: (reason: string) => void): Promise<void> {
-    const [signature = ''] = mistake.signatures;
-    const history = this.historyOf(mistake.brief.step);
-    history.asked.push(signature);
-    const id = this.record({ ...mistake, units: this.mistakes.get(signature)?.units ?? 1 });
-    this.mistakes.delete(signature);
+    const { kind, brief } = mistake;
+    const history = this.historyOf(brief.step);
+    history.asked.push(kind);
+    const id = this.record({ ...mistake, units: this.mistakes.get(kind)?.units ?? 1 });
+    this.mistakes.delete(kind);
     const { workspace } = this.options;
     const before = new Set(this.memory.read().lessons);
     await this.store.extractLessons(callLLM, { workspace, only: (failure) => failure.id === id, onMiss });
@@ -167,15 +145,14 @@ export class LessonSession {
   }
 
   /** Only a lesson that the failed attempt had can have caused the failure. */
-  private retireUndone(unit: string, { check }: UnitBrief, { failures, fix }: UnitOutcome): void {
-    const given = this.given.get(unit);
-    if (!given || !fix?.diff) return;
+  private retireUndone({ given }: Trial, { check }: UnitBrief, { failures, fix }: UnitOutcome): void {
+    if (given.size === 0 || !fix?.diff) return;
     const here = workspaceKey(this.options.workspace);
     for (const lesson of this.memory.read().lessons) {
-      const { id, pinned, workspace = here, checks, signatures } = lesson;
+      const { id, pinned, workspace = here, signatures } = lesson;
       const since = failures.slice(given.get(id) ?? Infinity).filter(isAboutTheWork);
-      const isSameCheck = !checks?.length || checks.includes(check ?? '');
-      if (since.length === 0 || pinned || !isActive(lesson) || workspace !== here || !isSameCheck) continue;
+      const mayRetire = isActive(lesson) && !pinned && workspace === here && isForCheck(lesson, check);
+      if (since.length === 0 || !mayRetire) continue;
       const { lines } = this.evidence(since);
       const isSameFailure = since.some((failure) => signatures?.includes(broadSignature(failure)));
       if (!undoes({ lines, diff: fix.diff }, lesson, isSameFailure)) continue;
@@ -184,20 +161,14 @@ export class LessonSession {
     }
   }
 
-  private count(unit: string, history: StepHistory, { failures }: UnitOutcome): void {
-    const given = this.given.get(unit) ?? new Map<string, number>();
-    const without = new Set([...(this.withheld.get(unit) ?? []), ...history.learnt]);
-    this.given.delete(unit);
-    this.withheld.delete(unit);
-    // An outage speaks neither for a lesson nor against it.
-    const tallyOf = (failure: Failure | undefined): Tally =>
-      failure && !isAboutTheWork(failure) ? { units: 0, cameBack: 0 } : { units: 1, cameBack: failure ? 1 : 0 };
+  /** Adds a unit's attempts to the record of each lesson that suited it. */
+  private count({ given, withheld }: Trial, { firstAttempts, learnt }: StepHistory, { failures }: UnitOutcome): void {
     const first = tallyOf(failures[0]);
-    history.firstAttempts.units += first.units;
-    history.firstAttempts.cameBack += first.cameBack;
+    firstAttempts.units += first.units;
+    firstAttempts.cameBack += first.cameBack;
     for (const [id, number] of given)
       this.addOutcome(id, number === 0 ? 'given' : 'uncompared', tallyOf(failures[number]));
-    for (const id of without) if (given.get(id) !== 0) this.addOutcome(id, 'withheld', first);
+    for (const id of new Set([...withheld, ...learnt])) if (given.get(id) !== 0) this.addOutcome(id, 'withheld', first);
   }
 
   private addOutcome(id: string, arm: Arm, tally: Tally): void {
@@ -233,19 +204,34 @@ export class LessonSession {
   }
 
   /** Redacts before it cuts, since half a secret goes unrecognised. */
-  private evidence(failures: Failure[], diff?: string): ReturnType<typeof evidenceOf> {
-    const outputs = failures.map(
-      (failure) => (['check', 'command'].includes(failure.source ?? '') && failure.detail) || describeFailure(failure),
-    );
-    return evidenceOf(
-      outputs.map((output) => this.options.condense(redact(output))),
-      diff && redact(diff),
-    );
+  private evidence(failures: Failure[], diff?: string): Evidence {
+    const outputs = failures.map((failure) => this.options.condense(redact(outputOf(failure))));
+    return evidenceOf(outputs, diff && redact(diff));
+  }
+
+  private trialOf(unit: string): Trial {
+    return remembered(this.trials, unit, () => ({ given: new Map(), withheld: new Set() }));
   }
 
   private historyOf(step: string): StepHistory {
-    const history = this.steps.get(step) ?? { firstAttempts: { units: 0, cameBack: 0 }, learnt: new Set(), asked: [] };
-    this.steps.set(step, history);
-    return history;
+    return remembered(this.steps, step, () => ({
+      firstAttempts: { units: 0, cameBack: 0 },
+      learnt: new Set(),
+      asked: [],
+    }));
   }
 }
+
+/** One attempt, by its failure if it had one. An outage speaks neither for a lesson nor against it. */
+function tallyOf(failure: Failure | undefined): Tally {
+  if (!failure) return { units: 1, cameBack: 0 };
+  return isAboutTheWork(failure) ? { units: 1, cameBack: 1 } : { units: 0, cameBack: 0 };
+}
+
+/** What a command printed, or else Darn's own account. */
+function outputOf(failure: Failure): string {
+  const { source, detail } = failure;
+  return detail && (source === 'check' || source === 'command') ? detail : describeFailure(failure);
+}
+
+export type { Mistake, UnitBrief, UnitOutcome };

@@ -1,8 +1,8 @@
 // Where a store keeps its memory: in the shared file, or for the length of a run in this process.
 import { messageOf } from '../base/text';
-import { changeMemory, readMemory, tell } from './file';
+import { changeMemory, readMemory } from './file';
 import type { Memory } from './lesson';
-import { memoryPath } from './memory-path';
+import { orNotice, tell } from './notices';
 import { followProject, markProject } from './project';
 import { followTeamFile } from './team/follow';
 
@@ -14,29 +14,19 @@ export interface MemorySource {
 }
 
 export const sharedFile: MemorySource = {
-  read: (folder) => seenFrom(readMemory(memoryPath()), folder),
+  read: (folder) => seenFrom(readMemory(), folder),
   change: (edit, folder) =>
-    changeMemory(memoryPath(), (memory) => {
+    changeMemory((memory) => {
       const result = edit(seenFrom(memory, folder));
       if (folder !== undefined) markProject(memory, folder);
       return result;
     }),
 };
 
-/** A change for a run, which must go on: a failure becomes a notice, and the result undefined. */
-export function tryChange<T>(source: MemorySource, edit: (memory: Memory) => T, folder?: string): T | undefined {
-  try {
-    return source.change(edit, folder);
-  } catch (error) {
-    tell(memoryPath(), messageOf(error));
-    return undefined;
-  }
-}
-
 /** Reads the file once. Its changes take effect here at once, and reach the file together when they are saved. */
 export class HeldMemory implements MemorySource {
   private readonly memory: Memory;
-  private unsaved: ((memory: Memory) => unknown)[] = [];
+  private readonly unsaved: ((memory: Memory) => unknown)[] = [];
 
   constructor(private readonly folder: string) {
     this.memory = sharedFile.read(folder);
@@ -54,7 +44,8 @@ export class HeldMemory implements MemorySource {
   /** Makes the same changes to what the file holds by now. Never throws. */
   save(): void {
     const edits = this.unsaved.splice(0);
-    if (edits.length > 0) tryChange(sharedFile, (memory) => edits.forEach((edit) => edit(memory)), this.folder);
+    if (edits.length > 0)
+      orNotice(() => sharedFile.change((memory) => edits.forEach((edit) => edit(memory)), this.folder));
   }
 }
 
@@ -62,9 +53,9 @@ function seenFrom(memory: Memory, folder: string | undefined): Memory {
   if (folder === undefined) return memory;
   try {
     followProject(memory, folder);
-    for (const warning of followTeamFile(memory, folder)) tell(memoryPath(), warning);
+    for (const warning of followTeamFile(memory, folder)) tell(warning);
   } catch (error) {
-    tell(memoryPath(), `${messageOf(error)} Darn does not follow the file until that is put right.`);
+    tell(`${messageOf(error)}\nDarn does not follow the file until that is put right.`);
   }
   return memory;
 }

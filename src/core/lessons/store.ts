@@ -1,26 +1,21 @@
-import type { LLMCallFn, TaskStep } from '../base/agent';
+import type { LLMCallFn } from '../base/agent';
 import { SetUpError } from '../base/set-up-error';
 import { addToAgentsFile } from './agents-file';
 import { chooseByDomain, chooseForTask, formatLessons, type LessonTask } from './choose';
 import { distil, type DistilOptions } from './distil';
-import { failureRecord, parseFileChanges } from './failures';
-import { takeNotices } from './file';
+import { failureRecord, type FailureReport } from './failures';
+import { addFailure } from './learnt';
 import { memoryPath } from './memory-path';
 import { isActive, keptIn, lessonsIn, pendingIn, TEAM_FILE } from './lesson';
 import type { FailedRunRecord, FailureLesson, LessonText, Memory } from './lesson';
-import { addFailures, addWritten, copyToShare, editedText, type LessonChanges, rewordByHand, setFlags } from './memory';
+import { orNotice, takeNotices } from './notices';
 import { addUse, describeRecord, type RecordInWords } from './outcomes';
 import { searchAmong } from './search';
-import { sharedFile, tryChange, type MemorySource } from './source';
+import { type MemorySource, sharedFile } from './source';
 import { exportTo, importFrom, type Exchanged } from './team/exchange';
 import { changeEntry } from './team/follow';
 import { workspaceKey } from './workspace-key';
-
-/** What a run knows of a failure, beyond what any caller can say. */
-type FailureFacts = Pick<
-  FailedRunRecord,
-  'runId' | 'domains' | 'signatures' | 'units' | 'attempts' | 'fix' | 'evidence' | 'step' | 'check' | 'file'
->;
+import { addWritten, copyToShare, editedText, type LessonChanges, rewordByHand, setFlags } from './written';
 
 /**
  * Failed runs and the lessons distilled from them. Every call goes to the file, which all processes share. What a run
@@ -38,35 +33,14 @@ export class FailureLessonStore {
   }
 
   /** Returns the record's id, or '' if no agent failed or the record could not be saved. */
-  recordFailure(input: {
-    goal: string;
-    error?: string;
-    agentResults: { agent: string; success: boolean; summary: string }[];
-    taskPlan: TaskStep[];
-    /** Lines such as `  📄 src/a.ts (created)`. */
-    fileChanges: string;
-    tasksCompleted: number;
-    tasksTotal: number;
-    /** Keeps the lessons from this failure to one workspace. */
-    workspace?: string;
-    facts?: FailureFacts;
-  }): string {
-    const { goal, error, taskPlan = [], fileChanges = '', tasksCompleted, tasksTotal, workspace, facts } = input;
-    const failedAgents = input.agentResults.filter(({ success }) => !success);
-    if (failedAgents.length === 0) return '';
-    const record = failureRecord({
-      goal,
-      error,
-      failedAgents,
-      taskPlan,
-      tasksCompleted,
-      tasksTotal,
-      fileChanges: parseFileChanges(fileChanges),
-      workspace: scope(workspace),
-      ...facts,
-    });
-    const add = (memory: Memory): string => (addFailures(memory, [record]), record.id);
-    return this.tryChange(add, workspace) ?? '';
+  recordFailure(report: FailureReport): string {
+    const record = failureRecord(report, scope(report.workspace));
+    if (record.failedAgents.length === 0) return '';
+    const add = (memory: Memory): string => {
+      addFailure(memory, record);
+      return record.id;
+    };
+    return this.tryChange(add, report.workspace) ?? '';
   }
 
   /** Distils pending failures (with `workspace`, not those of other workspaces) and counts the new lessons. Never rejects. */
@@ -81,7 +55,6 @@ export class FailureLessonStore {
    */
   formatAsPrompt(domainTags: string[] = [], workspace: string = process.cwd(), task?: LessonTask): string {
     const lessons = this.getLessons(workspace).filter(isActive);
-    if (lessons.length === 0) return '';
     const chosen = task
       ? chooseForTask(lessons, task, { workspace: workspaceKey(workspace), domains: domainTags })
       : chooseByDomain(lessons, domainTags);
@@ -122,12 +95,12 @@ export class FailureLessonStore {
 
   /** The lessons that have left a team's file. Enabling one restores it, as the user's own. */
   getWithdrawnLessons(workspace?: string): FailureLesson[] {
-    return keptIn(this.source.read(this.trusted(workspace)), scope(workspace)).filter(({ withdrawn }) => withdrawn);
+    return keptIn(this.readAll(workspace), scope(workspace)).filter(({ withdrawn }) => withdrawn);
   }
 
   /** Finds a lesson by its id, or by the end of its id if only one has it. */
   getLesson(id: string, workspace: string = process.cwd()): FailureLesson {
-    return find(this.source.read(this.trusted(workspace)), id, workspace);
+    return find(this.readAll(workspace), id, workspace);
   }
 
   /** The lessons that hold every word of `query`, the most relevant first. */
@@ -140,12 +113,7 @@ export class FailureLessonStore {
     return describeRecord(lesson);
   }
 
-  getStats(workspace?: string): {
-    totalFailures: number;
-    totalLessons: number;
-    domainsCovered: string[];
-    avgFailedAgentsPerRun: number;
-  } {
+  getStats(workspace?: string): Stats {
     const { failedRuns, lessons } = this.read(workspace);
     const failedAgents = failedRuns.reduce((count, run) => count + run.failedAgents.length, 0);
     return {
@@ -158,7 +126,7 @@ export class FailureLessonStore {
 
   /** A lesson added with no workspace is given in all. */
   addLesson(text: LessonText, workspace?: string): FailureLesson {
-    return this.source.change((memory) => addWritten(memory, text, scope(workspace)), this.trusted(workspace));
+    return this.change((memory) => addWritten(memory, text, scope(workspace)), workspace);
   }
 
   /**
@@ -213,27 +181,40 @@ export class FailureLessonStore {
 
   /** What the user has yet to be told about a damaged, read-only or newer file. A process gives each notice once. */
   takeNotices(): string[] {
-    return takeNotices(this.path);
+    return takeNotices();
   }
 
+  /** What belongs to a workspace, or to all. */
   private read(workspace?: string): Memory {
-    const memory = this.source.read(this.trusted(workspace));
+    const memory = this.readAll(workspace);
     const here = scope(workspace);
     const failedRuns = memory.failedRuns.filter((run) => here === undefined || (run.workspace ?? here) === here);
     return { ...memory, failedRuns, lessons: lessonsIn(memory, here) };
   }
 
+  private readAll(workspace?: string): Memory {
+    return this.source.read(this.trustsWorkspace() ? workspace : undefined);
+  }
+
+  private change<T>(edit: (memory: Memory) => T, workspace?: string): T {
+    return this.source.change(edit, this.trustsWorkspace() ? workspace : undefined);
+  }
+
   private tryChange<T>(edit: (memory: Memory) => T, workspace?: string): T | undefined {
-    return tryChange(this.source, edit, this.trusted(workspace));
+    return orNotice(() => this.change(edit, workspace));
   }
 
   private changeOne<T>(id: string, workspace: string, edit: (memory: Memory, lesson: FailureLesson) => T): T {
-    return this.source.change((memory) => edit(memory, find(memory, id, workspace)), this.trusted(workspace));
+    return this.change((memory) => edit(memory, find(memory, id, workspace)), workspace);
   }
+}
 
-  private trusted(workspace: string | undefined): string | undefined {
-    return this.trustsWorkspace() ? workspace : undefined;
-  }
+/** The size of the store, or of a workspace's share of it. */
+interface Stats {
+  totalFailures: number;
+  totalLessons: number;
+  domainsCovered: string[];
+  avgFailedAgentsPerRun: number;
 }
 
 let store: FailureLessonStore | undefined;

@@ -2,6 +2,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
+import { remembered } from '../base/maps';
 import { findSecrets, redactDeep } from '../base/redact';
 import { type FailureLesson, hashOf, isOwn, type Memory, TEAM_FILE } from './lesson';
 import { create } from './memory';
@@ -14,9 +15,10 @@ export function joinWorktrees({ lessons, failedRuns }: Memory): void {
   const keys = new Map<string, string>();
   for (const entry of [...lessons, ...failedRuns]) {
     const { workspace } = entry;
-    if (!workspace) continue;
-    if (!keys.has(workspace)) keys.set(workspace, existsSync(workspace) ? workspaceKey(workspace) : workspace);
-    entry.workspace = keys.get(workspace);
+    if (workspace)
+      entry.workspace = remembered(keys, workspace, () =>
+        existsSync(workspace) ? workspaceKey(workspace) : workspace,
+      );
   }
 }
 
@@ -73,7 +75,7 @@ export function removeSecrets({ lessons, failedRuns }: Memory): string[] | undef
   const secretWords = keywords(found.map(({ secret }) => secret).join(' '));
   const cleanGoal = (goal: string): string =>
     goal.replace(/\S+ ?/g, (word) => (secretWords.has(word.trim()) ? '' : word));
-  for (const lesson of lessons) lesson.goals &&= lesson.goals.map(cleanGoal);
+  for (const lesson of lessons) if (lesson.goals) lesson.goals = lesson.goals.map(cleanGoal);
   const files = found.flatMap(({ workspace }) => (workspace ? join(workspace, TEAM_FILE) : []));
   return [...new Set(files)].filter((file) => existsSync(file));
 }

@@ -1,5 +1,6 @@
-import { readFileSync, realpathSync, statSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
+import { realPath } from '../base/paths';
 
 /** One name for a workspace in all of its repository's worktrees: the path that it has in the main one. */
 export function workspaceKey(folder: string): string {
@@ -23,12 +24,3 @@ function mainWorktree(top: string): string {
 }
 
 const lineOf = (path: string): string => readFileSync(path, 'utf8').trim();
-
-/** One name for a file or folder, however it was reached. */
-export function realPath(path: string): string {
-  try {
-    return realpathSync.native(path);
-  } catch {
-    return resolve(path);
-  }
-}

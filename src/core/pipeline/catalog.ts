@@ -1,6 +1,6 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { basename, dirname, extname, join, resolve } from 'node:path';
-import { isSurfaceError, SurfaceError } from '../base/errors';
+import { invalid, isSurfaceError, SurfaceError } from '../base/errors';
 import { packagePath } from '../base/paths';
 import { SetUpError } from '../base/set-up-error';
 import { quote } from '../base/shape';
@@ -55,9 +55,10 @@ function find(workspace: string | undefined, wanted: string, direct: string): st
   const [first, second] = matches.filter(({ builtIn }) => builtIn === matches[0]?.builtIn);
   if (first && !second) return first.path;
   if (first && second) {
-    throw new SurfaceError('validation_error', `${quote(wanted)} could be ${first.path} or ${second.path}.`, {
-      hint: 'Give the path, or rename one of them.',
-    });
+    throw invalid(
+      `${quote(wanted)} could be ${first.path} or ${second.path}.`,
+      'Give the path, or rename one of them.',
+    );
   }
   if (/[./\\]/.test(wanted) && existsSync(direct)) {
     throw new SurfaceError('unsupported_format', `${direct} is not a .yaml, .yml or .json file.`, {

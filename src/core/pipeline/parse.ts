@@ -1,34 +1,35 @@
 import { checkShape, invalidValue, isRecord, type Issue } from '../base/shape';
 import { locate, MAX_FILE_BYTES, MAX_NESTING, MAX_PROBLEMS, type Problem } from '../base/user-file';
-import { readSource } from '../base/yaml-source';
+import { readYaml } from '../base/yaml-source';
 import type { Pipeline, Step } from './pipeline';
 import { ruleIssues } from './rules';
 import { MAX_STEPS, pipelineSchema } from './schema';
 
 const UNNAMED = 'Pipeline';
 const MAX_VALUES = 100_000;
+const ALWAYS_TEXT: unknown[] = ['name', 'description', 'default', 'id', 'needs'];
 
 /** Reads a pipeline file's text. There is a pipeline only if there are no problems. */
 export function parsePipeline(text: string, fallbackName = UNNAMED): { pipeline?: Pipeline; problems: Problem[] } {
   if (Buffer.byteLength(text) > MAX_FILE_BYTES) {
     return { problems: locate('', [{ start: 0, end: 1, message: 'The file is larger than 1 MiB.' }]) };
   }
-  const source = text.replace(/^\uFEFF/, '').replace(/\r(?!\n)/g, '\n');
-  const { mistakes, content } = readSource(source);
-  if (!content) return { problems: locate(source, mistakes) };
-  const { pipeline, issues } = check(content.value, fallbackName);
-  const problems = locate(source, [...mistakes, ...issues.map(content.spanOf)]);
-  return problems.length > 0 ? { problems } : { pipeline, problems };
+  const { data, problems } = readYaml(text, { check: (value) => check(value, fallbackName), isText });
+  return data ? { pipeline: data, problems } : { problems };
 }
 
 /** Checks a `PipelineDefinition` that a program built. Throws a `validation_error` that lists every problem. */
 export function parsePipelineValue(value: unknown): Pipeline {
-  const { pipeline, issues } = check(value, UNNAMED);
-  if (!pipeline) throw invalidValue('The pipeline is not valid', issues);
-  return pipeline;
+  const { data, issues } = check(value, UNNAMED);
+  if (!data) throw invalidValue('The pipeline is not valid', issues);
+  return data;
 }
 
-function check(value: unknown, fallbackName: string): { pipeline?: Pipeline; issues: Issue[] } {
+function isText(keys: unknown[]): boolean {
+  return ALWAYS_TEXT.includes(keys.at(-1)) && !(keys[0] === 'steps' && keys.includes('schema'));
+}
+
+function check(value: unknown, fallbackName: string): { data?: Pipeline; issues: Issue[] } {
   const refusal = isRecord(value) ? excess(value) : 'A pipeline needs "steps:", followed by a list of steps.';
   if (refusal) return { issues: [{ path: [], message: refusal }] };
   const { data, issues: shapeIssues } = checkShape(pipelineSchema, value);
@@ -42,7 +43,7 @@ function check(value: unknown, fallbackName: string): { pipeline?: Pipeline; iss
     const checks = all && { check: all.length === 1 ? all[0] : all };
     return { ...step, ...checks, needs: [...new Set(needs)] } as Step;
   });
-  return { pipeline: { name, ...(description !== undefined && { description }), inputs, steps }, issues };
+  return { data: { name, ...(description !== undefined && { description }), inputs, steps }, issues };
 }
 
 /** Aliases can make a small file stand for a huge or endless value, so the limits hold for the value too. */

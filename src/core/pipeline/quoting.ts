@@ -88,14 +88,18 @@ export function joinForCmd(texts: string[], values: string[]): string | Unsafe {
 
     if (!isQuoted) {
       // Single quotes mean nothing here, so a pair around a value gives way and the command works on every platform.
-      if (text.endsWith("'") && next.startsWith("'")) [text, next] = [text.slice(0, -1), next.slice(1)];
+      if (text.endsWith("'") && next.startsWith("'")) {
+        text = text.slice(0, -1);
+        next = next.slice(1);
+      }
       // Two quotes in a row would read as a literal one, so the value joins a quoted neighbour.
       text = endsInQuote ? text.slice(0, -1) : `${beforeQuote(text)}"`;
       next = next.startsWith('"') ? next.slice(1) : `"${next}`;
       isQuoted = true;
     }
     command += next.startsWith('"') ? beforeQuote(text + value) : text + value;
-    [text, value] = [next, ''];
+    text = next;
+    value = '';
   }
   return command + text;
 }

@@ -12,6 +12,8 @@ interface WrittenStep {
   id: string;
   needs: string[];
   keys: Record<string, unknown>;
+  /** Its `forEach`, unless that is globs. */
+  list?: Record<string, unknown>;
 }
 
 export function ruleIssues(pipeline: unknown): Issue[] {
@@ -19,7 +21,8 @@ export function ruleIssues(pipeline: unknown): Issue[] {
   const inputs = Object.keys(isRecord(pipeline.inputs) ? pipeline.inputs : {});
   const steps = pipeline.steps.map((step: unknown, index): WrittenStep => {
     const keys = isRecord(step) ? step : {};
-    return { id: typeof keys.id === 'string' ? keys.id : `#${index + 1}`, needs: textsOf(keys.needs), keys };
+    const id = typeof keys.id === 'string' ? keys.id : `#${index + 1}`;
+    return { id, needs: textsOf(keys.needs), keys, list: isRecord(keys.forEach) ? keys.forEach : undefined };
   });
   const issues: Issue[] = graphProblems(steps).map(({ index, need, message }) => ({
     path: ['steps', index, ...(need === undefined ? ['id'] : ['needs', need])],
@@ -34,17 +37,22 @@ export function ruleIssues(pipeline: unknown): Issue[] {
   return issues;
 }
 
+/** The message follows the step's name. */
+type Rule = [key: string, isBroken: boolean, message: string];
+
 const LIST_KEYS = ['run', 'step', 'findings', 'tickets'];
 const AGENT_KEYS = ['prompt', 'checkFirst', 'models', 'allow', 'protect', 'only', 'testEdits', 'schema', 'prove'];
 
-function optionIssues({ id, keys }: WrittenStep): Issue[] {
+function optionIssues({ id, keys, list }: WrittenStep): Issue[] {
   const has = (key: string): boolean => (keys[key] ?? null) !== null;
+  const isEmpty = (key: string): boolean => Array.isArray(keys[key]) && keys[key].length === 0;
+  const onlyReads = keys.agent === 'ask' || keys.agent === 'reviewer';
   const isCommand = has('run') && !has('agent');
   const savesOnce =
     typeof keys.saveAs === 'string' && !valuesUsed(keys.saveAs).some((name) => /^(?:file|item)/i.test(name));
-  const list = isRecord(keys.forEach) ? keys.forEach : undefined;
-  const isChecked = has('check') || list?.findings !== undefined;
-  const rules: [key: string, isBroken: boolean, message: string][] = [
+  const listsFindings = list?.findings !== undefined;
+  const isChecked = has('check') || listsFindings;
+  const rules: Rule[] = [
     ['run', has('run') && has('agent'), 'has both "agent" and "run". Make it two steps.'],
     [
       'id',
@@ -54,28 +62,20 @@ function optionIssues({ id, keys }: WrittenStep): Issue[] {
         : 'needs either "agent" and "prompt", or "run".',
     ],
     ['agent', has('agent') && !has('prompt') && !has('run'), 'needs a "prompt" for its agent.'],
-    ...AGENT_KEYS.map((key): [string, boolean, string] => [
+    ...AGENT_KEYS.map((key): Rule => [
       key,
       isCommand && has(key),
       `runs a command, and "${key}" is for agents. Remove it.`,
     ]),
-    [
-      'allow',
-      has('allow') && (keys.agent === 'ask' || keys.agent === 'reviewer'),
-      'has an agent that runs no commands. Remove "allow", or use a writer.',
-    ],
+    ['allow', has('allow') && onlyReads, 'has an agent that runs no commands. Remove "allow", or use a writer.'],
     ['checkFirst', keys.checkFirst === true && !has('check') && !isCommand, 'has "checkFirst" but no "check".'],
-    ...['expect', 'recheck', 'prove', 'report'].map((key): [string, boolean, string] => [
+    ...['expect', 'recheck', 'prove', 'report'].map((key): Rule => [
       key,
       has(key) && !isChecked,
       `has "${key}" but no "check".`,
     ]),
-    [
-      'prove',
-      keys.prove === true && (keys.agent === 'ask' || keys.agent === 'reviewer'),
-      'has "prove", which is for writers and planners.',
-    ],
-    ...['byFile', 'format'].map((key): [string, boolean, string] => [
+    ['prove', keys.prove === true && onlyReads, 'has "prove", which is for writers and planners.'],
+    ...['byFile', 'format'].map((key): Rule => [
       key,
       has(key) && keys.agent !== 'writer' && (key === 'byFile' || keys.agent !== 'planner'),
       `has "${key}", which is for writers.`,
@@ -85,23 +85,19 @@ function optionIssues({ id, keys }: WrittenStep): Issue[] {
       has('byFile') && (!keys.checkFirst || has('forEach')),
       'has "byFile", which needs "checkFirst" and no "forEach".',
     ],
-    ['forEach', list?.findings !== undefined && keys.agent !== 'writer', 'lists findings, which only a writer mends.'],
-    ['checkFirst', list?.findings !== undefined && has('checkFirst'), 'lists findings, so it needs no "checkFirst".'],
+    ['forEach', listsFindings && keys.agent !== 'writer', 'lists findings, which only a writer mends.'],
+    ['checkFirst', listsFindings && has('checkFirst'), 'lists findings, so it needs no "checkFirst".'],
     ['concurrency', has('concurrency') && !has('forEach') && !has('byFile'), 'has "concurrency" but no "forEach".'],
     ['forEach', has('forEach') && keys.agent === 'planner', 'is a planner, which cannot have "forEach".'],
-    ['forEach', Array.isArray(keys.forEach) && keys.forEach.length === 0, 'has no glob in "forEach".'],
+    ['forEach', isEmpty('forEach'), 'has no glob in "forEach".'],
     [
       'forEach',
       list !== undefined && LIST_KEYS.filter((key) => list[key]).length !== 1,
       `needs one of ${LIST_KEYS.map(quote).join(', ')} in its "forEach".`,
     ],
-    ['check', Array.isArray(keys.check) && keys.check.length === 0, 'has no command in "check".'],
-    ['only', Array.isArray(keys.only) && keys.only.length === 0, 'has no glob in "only".'],
-    [
-      'models',
-      Array.isArray(keys.models) && keys.models.length === 0,
-      'has no model in "models". Remove it to use the configured ones.',
-    ],
+    ['check', isEmpty('check'), 'has no command in "check".'],
+    ['only', isEmpty('only'), 'has no glob in "only".'],
+    ['models', isEmpty('models'), 'has no model in "models". Remove it to use the configured ones.'],
     [
       'saveAs',
       has('forEach') && savesOnce,
@@ -123,7 +119,7 @@ export const TEMPLATE_KEYS = ['prompt', 'byFile', 'run', 'format', 'check', 'rep
 
 function valueIssues(step: WrittenStep, steps: WrittenStep[], inputs: string[]): Issue[] {
   let ancestors: Set<string> | undefined;
-  const list = isRecord(step.keys.forEach) ? step.keys.forEach : undefined;
+  const { list } = step;
   const problemWith = (name: string, key: string): string | undefined => {
     const [, input] = /^inputs\.(.+)$/.exec(name) ?? [];
     const [, id] = /^steps\.(.+)\.output$/.exec(name) ?? [];

@@ -1,4 +1,4 @@
-import { SurfaceError } from '../base/errors';
+import { invalid } from '../base/errors';
 import { plural } from '../base/text';
 import { joinForCmd, joinForSh } from './quoting';
 
@@ -22,12 +22,9 @@ export function renderCommand(template: string, values: Values, platform: string
   });
   const result = (platform === 'win32' ? joinForCmd : joinForSh)(texts, words);
   if (typeof result === 'string') return withinLimit(result, names, words, platform);
-  throw new SurfaceError(
-    'validation_error',
+  throw invalid(
     `{{${names[result.index]}}} cannot be put into a command safely: ${result.reason}.`,
-    {
-      hint: 'Pass it as a plain argument, or have the command read it from a file.',
-    },
+    'Pass it as a plain argument, or have the command read it from a file.',
   );
 }
 
@@ -35,14 +32,12 @@ export function renderCommand(template: string, values: Values, platform: string
 const MAX_COMMAND = { posix: 131_071, win32: 8191 };
 
 function withinLimit(command: string, names: string[], words: string[], platform: string): string {
-  const [size, most] =
-    platform === 'win32' ? [command.length, MAX_COMMAND.win32] : [Buffer.byteLength(command), MAX_COMMAND.posix];
+  const size = platform === 'win32' ? command.length : Buffer.byteLength(command);
+  const most = platform === 'win32' ? MAX_COMMAND.win32 : MAX_COMMAND.posix;
   if (size <= most || names.length === 0) return command;
   const longest = words.reduce((best, word, index) => (word.length > (words[best]?.length ?? 0) ? index : best), 0);
   const message = `{{${names[longest]}}} is too long for a command line, which holds ${plural(most, 'byte')}.`;
-  throw new SurfaceError('validation_error', message, {
-    hint: 'Save it with saveAs, and have the command read the file.',
-  });
+  throw invalid(message, 'Save it with saveAs, and have the command read the file.');
 }
 
 /** The values that are known before a run starts. Any other is empty. */
@@ -69,7 +64,8 @@ const PLACEHOLDER =
 
 /** There is one more text than names: they alternate. */
 function split(template: string): { texts: string[]; names: string[] } {
-  const [texts, names]: [string[], string[]] = [[], []];
+  const texts: string[] = [];
+  const names: string[] = [];
   let text = '';
   let end = 0;
   for (const { 0: found, 1: name, index } of template.matchAll(PLACEHOLDER)) {

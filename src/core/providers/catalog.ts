@@ -22,7 +22,8 @@ export async function openProvider(name: string, source: ProviderSource): Promis
   const address = addressOf(name, source.settings);
   if (address) return openEndpoint(address, source);
   const entry = agentEntry(name, source.settings);
-  if (entry) return openAgent(name, entry, source.settings);
+  if (entry)
+    return new (await import('./acp/agent-provider')).AgentProvider(name, entry, keyVariables(source.settings));
   if (name === 'local') return (await import('./local/local')).localProvider(source.settings);
   if (name === 'vscode') {
     return unusable('model-unavailable', 'The editor\'s models work only in the editor. Add another one to "models".');
@@ -44,19 +45,6 @@ export async function openProvider(name: string, source: ProviderSource): Promis
 /** The entry of a provider that is an outside agent. */
 export function agentEntry(name: string, { providers }: Settings): ProviderSettings | undefined {
   return Object.hasOwn(providers, name) && providers[name]?.type === 'acp' ? providers[name] : undefined;
-}
-
-async function openAgent(name: string, entry: ProviderSettings, settings: Settings): Promise<Provider> {
-  const [{ AgentProvider }, { knownAgentOf }] = await Promise.all([
-    import('./acp/agent-provider'),
-    import('./acp/known'),
-  ]);
-  return new AgentProvider({
-    name,
-    entry,
-    known: knownAgentOf(entry.command ?? []),
-    hiddenEnv: keyVariables(settings),
-  });
 }
 
 /** Every environment variable that may hold a provider's key. */

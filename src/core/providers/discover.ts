@@ -1,7 +1,7 @@
 import { providerMessage } from '../diagnosis/details';
 import { redact } from '../base/redact';
 import { messageOf } from '../base/text';
-import { abortable, Deadline } from '../base/time';
+import { abortable, withDeadline } from '../base/time';
 import { offeredAgents } from './acp/known';
 import { findKey, openProvider, providerNames, type ProviderSource } from './catalog';
 import { addressOf, readVariable, VENDORS } from './wire/endpoint';
@@ -50,15 +50,15 @@ export async function listModelsOf(
   source: ProviderSource,
   signal: AbortSignal,
 ): Promise<FoundModels> {
-  const deadline = new Deadline(LISTING_TIMEOUT_MS, signal);
   try {
-    const listing = (await openProvider(provider, source)).listModels(deadline.signal);
-    return { provider, models: bestFirst(await abortable(listing, deadline.signal)) };
+    const opened = await openProvider(provider, source);
+    const models = await withDeadline(LISTING_TIMEOUT_MS, signal, ({ signal }) =>
+      abortable(opened.listModels(signal), signal),
+    );
+    return { provider, models: bestFirst(models) };
   } catch (error) {
     signal.throwIfAborted();
     return { provider, models: [], problem: providerMessage(redact(messageOf(error))) };
-  } finally {
-    deadline.dispose();
   }
 }
 

@@ -1,4 +1,5 @@
 import { type Failure, Interrupted, isPassing, type RepairMode } from '../base/failure';
+import { remembered } from '../base/maps';
 import { splitModel } from '../base/settings';
 import { chooseModel, type Standing } from './choose-model';
 import { remedyFor } from './fault-words';
@@ -59,9 +60,7 @@ export class Fallback {
   }
 
   private async allow(change: ModelSwitch, decide: (change: ModelSwitch) => Promise<boolean>): Promise<void> {
-    const decision = this.decisions.get(change.to) ?? decide(change);
-    this.decisions.set(change.to, decision);
-    if (await decision) return;
+    if (await remembered(this.decisions, change.to, () => decide(change))) return;
     throw new Interrupted(
       'approval_required',
       `${change.failure.message} The switch to ${change.to} was not approved.`,

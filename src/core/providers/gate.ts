@@ -1,68 +1,112 @@
-import { formatDuration } from '../base/time';
+import { remembered } from '../base/maps';
 import { Asides } from './asides';
 import { CallQueue } from './call-queue';
 import type { Standing } from './choose-model';
-import { MAX_CONSECUTIVE_FAILURES } from './failure-gate';
-import { troubleOf } from './fault-words';
-import { type GateState, readGate, type Trouble, writeGate } from './gate-state';
+import { type GateBoard, LOOK_EVERY_MS } from './gate-board';
+import { type Trouble, writeGate } from './gate-state';
 import { Pace } from './pace';
-import type { ProviderFault } from './provider';
-import { backoffMs, Streak } from './streak';
+import { type Reaction, type Setback, Streak } from './streak';
 
-/** Leave to make one call. It is handed back through exactly one of the gate's methods. */
-export interface Pass {
-  /** Without the provider's name. */
-  model: string;
-  serial: number;
-  /** Calls that were in flight together share a wave, and count as one failure. */
-  wave: number;
-}
-
-/** What a fault bears on, and whether the caller has somewhere else to go. */
-export interface Blame {
-  scope: 'model' | 'provider';
-  hasFallback: boolean;
-}
-
-const FAILURES_BEFORE_FALLBACK = 3;
-/** After a refusal with no hint, when the call before it was answered. */
-const BREATH_MS = 100;
-const SYNC_EVERY_MS = 200;
-
-/** Decides, for one run, whether and how fast a provider's models may be called. */
+/**
+ * Decides, for one run, whether and how fast a provider's models may be called. A caller enters, makes its call, and
+ * hands its pass back with what happened. The model's `Streak` then chooses a reaction, and the gate carries it out.
+ */
 export class Gate {
-  state: GateState;
-  /** Calls that failed, and units that were not tried. */
-  readonly totals = { failed: 0, skipped: 0 };
   /** The serial of the newest pass, and of the newest that was answered. */
   issued = 0;
   answered = 0;
   readonly asides: Asides;
+  /** Calls that failed, and units that were not tried. */
+  readonly totals: GateBoard['totals'];
   private readonly queue: CallQueue;
   private readonly pace: Pace;
   private readonly streaks = new Map<string, Streak>();
   private wave = 0;
   /** Another run has just given up on this provider, so one failed probe is proof enough. */
   private isSuspect = false;
-  private synced = { at: -Infinity, version: undefined as number | undefined };
 
   constructor(
-    provider: string,
-    private readonly limits: { maxWaitMs: number; maxConcurrency: number },
+    readonly board: GateBoard,
+    private readonly maxWaitMs: number,
+    maxConcurrency: number,
     /** Counts the answers of all the run's providers. */
     private readonly run: { answers: number },
-    private readonly onChange: (state: GateState) => void,
   ) {
-    this.state = { provider, state: 'healthy', failed: 0, skipped: 0, updatedAt: 0 };
+    this.totals = board.totals;
     this.asides = new Asides(run);
-    this.pace = new Pace(limits.maxConcurrency);
-    this.queue = new CallQueue(this.pace, () => this.sync());
+    this.pace = new Pace(maxConcurrency);
+    this.queue = new CallQueue(this.pace, () => this.takeUpNews());
+  }
+
+  /** Waits for a turn. Gives nothing if a model has been set aside meanwhile, so that the caller looks again. */
+  async enter(model: string, signal: AbortSignal): Promise<Pass | undefined> {
+    this.takeUpNews();
+    if (this.isStoppedElsewhere(model)) this.queue.probing = true;
+    return (await this.queue.enter(signal)) ? { model, serial: ++this.issued, wave: this.wave } : undefined;
+  }
+
+  succeeded({ model, serial }: Pass): void {
+    const { queue, board, asides } = this;
+    const { state, kind, updatedAt } = board.state;
+    this.run.answers++;
+    this.answered = Math.max(this.answered, serial);
+    this.streaks.set(model, new Streak(this.maxWaitMs, true));
+    this.pace.succeeded();
+    this.isSuspect = false;
+    queue.probing = false;
+    // A wait that the provider asked for stands, even if an earlier call comes good meanwhile.
+    if (kind !== 'rate-limit') queue.hold(0);
+    const isNews = state !== 'healthy' || updatedAt === 0 || this.isStoppedElsewhere(model);
+    if (isNews && !asides.provider && queue.heldMs === 0) board.post('healthy', {}, asides.models, model);
+    queue.leave();
+  }
+
+  rateLimited(pass: Pass, fault: Fault): void {
+    const streak = this.streakOf(pass.model);
+    const followsSuccess = this.answered > 0 && streak.since === undefined;
+    const isNewWave = this.joinWave(pass);
+    const others = this.queue.inFlight - 1;
+    this.pace.refused({ others, isNewWave, hasWait: fault.askedMs > 0 });
+    const reaction = streak.rateLimited(fault, { isNewWave, isAlone: others === 0, followsSuccess });
+    if (reaction?.does === 'stop') this.refused(pass, fault, reaction.reason);
+    else this.react(pass, withStatedWait(fault), reaction);
+  }
+
+  /** An outage, as far as one call can tell. */
+  failed(pass: Pass, fault: Fault): void {
+    if (!this.joinWave(pass) || this.asides.of(pass.model)) return this.release();
+    if (this.isSuspect) return this.refused(pass, fault, `${fault.reason}, still`);
+    this.totals.failed++;
+    this.react(pass, fault, this.streakOf(pass.model).failed(fault));
+  }
+
+  /** No further call can help, as with a bad key, a spent quota, or a model that is not there. */
+  refused(pass: Pass, fault: Fault, reason: string = fault.reason): void {
+    this.totals.failed++;
+    this.react(pass, withStatedWait(fault), { does: 'stop', reason });
+  }
+
+  /** The call ended in a way that says nothing about the provider's health. */
+  release(): void {
+    this.queue.leave();
+  }
+
+  /** Whether a test request should tell a request that always fails from an outage, before this failure is counted. */
+  wantsTest({ model, wave }: Pass): boolean {
+    return wave === this.wave && this.streakOf(model).isWorthTest;
+  }
+
+  /** The call failed, but a test request after it was answered. */
+  passedTest(pass: Pass): void {
+    const { testsPassed } = this.streakOf(pass.model);
+    this.succeeded({ ...pass, serial: ++this.issued });
+    this.streakOf(pass.model).testsPassed = testsPassed + 1;
   }
 
   standing(model: string): Standing {
     const aside = this.asides.of(model);
     if (!aside) return this.streakOf(model).isOnTrial && !this.queue.isIdle ? { probeInMs: 0 } : {};
-    this.sync();
+    this.takeUpNews();
     return this.asides.standing(aside);
   }
 
@@ -72,20 +116,12 @@ export class Gate {
     if (!aside) return;
     this.asides.remove(aside);
     this.queue.probing = true;
-    if (aside.probeAt === undefined) this.streaks.set(model, new Streak());
+    if (aside.probeAt === undefined) this.streaks.delete(model);
     // If the run has gone on meanwhile, any trouble now is new.
-    else if (this.asides.hasRunGoneOn(aside)) this.streaks.set(model, Streak.afterAnswer());
+    else if (this.asides.hasRunGoneOn(aside)) this.streaks.set(model, new Streak(this.maxWaitMs, true));
     const waitMs = (aside.probeAt ?? 0) - performance.now();
     this.streakOf(model).beginTrial(Math.max(0, -waitMs));
     this.hold(aside.trouble, waitMs);
-  }
-
-  /** Waits for a turn. Gives nothing if a model has been set aside meanwhile, so that the caller looks again. */
-  async enter(model: string, signal: AbortSignal): Promise<Pass | undefined> {
-    this.sync();
-    // Another run's verdict on a model is worth one probe too.
-    if (this.isListedAsStopped(model)) this.queue.probing = true;
-    return (await this.queue.enter(signal)) ? { model, serial: ++this.issued, wave: this.wave } : undefined;
   }
 
   /** From the second failure in a row, all callers are held and one probe goes at a time. */
@@ -97,106 +133,58 @@ export class Gate {
     return this.queue.heldMs;
   }
 
-  succeeded({ model, serial }: Pass): void {
-    const { queue, state } = this;
-    this.run.answers++;
-    this.answered = Math.max(this.answered, serial);
-    this.streaks.set(model, Streak.afterAnswer());
-    this.pace.succeeded();
-    this.isSuspect = false;
-    queue.probing = false;
-    // A wait that the provider asked for stands, even if an earlier call comes good meanwhile.
-    if (state.kind !== 'rate-limit') queue.hold(0);
-    const isNews = state.state !== 'healthy' || state.updatedAt === 0 || this.isListedAsStopped(model);
-    if (isNews && !this.asides.provider && queue.heldMs === 0) this.publish('healthy', {}, model);
-    queue.leave();
-  }
-
-  /** Whether a test request should tell a request that always fails from an outage, before this failure is counted. */
-  wantsTest({ model, wave }: Pass): boolean {
-    const { counter, testsPassed } = this.streakOf(model);
-    const isDeciding = wave === this.wave && counter.failuresInARow === FAILURES_BEFORE_FALLBACK - 1;
-    // A provider that answers nothing but tests is as good as down.
-    return isDeciding && testsPassed < MAX_CONSECUTIVE_FAILURES;
-  }
-
-  /** The call failed, but a test request after it was answered. */
-  passedTest(pass: Pass): void {
-    const { testsPassed } = this.streakOf(pass.model);
-    this.succeeded({ ...pass, serial: ++this.issued });
-    this.streakOf(pass.model).testsPassed = testsPassed + 1;
-  }
-
-  /** The call ended in a way that says nothing about the provider's health. */
-  release(): void {
-    this.queue.leave();
-  }
-
-  /** A bad key, a spent quota, or a model that is not there. */
-  refused(pass: Pass, fault: ProviderFault, blame: Blame): void {
-    this.giveUp(pass, fault, blame);
-    this.queue.leave();
-  }
-
-  rateLimited(pass: Pass, fault: ProviderFault, blame: Blame): void {
-    const { queue } = this;
-    const { maxWaitMs } = this.limits;
-    const { retryAfterMs = 0 } = fault.diagnosis;
-    const streak = this.streakOf(pass.model);
-    const followsSuccess = this.answered > 0 && streak.since === undefined;
-    const isNewWave = this.joinWave(pass);
-    const others = queue.inFlight - 1;
-    const leftMs = streak.leftMs(maxWaitMs);
-    this.pace.refused({ others, isNewWave, hasWait: retryAfterMs > 0 });
-    if (retryAfterMs > maxWaitMs) {
-      this.giveUp(pass, fault, blame, ` for ${formatDuration(retryAfterMs)}, which is beyond maxWaitMs`);
-    } else if (leftMs <= 0) {
-      this.giveUp(pass, fault, blame, ` for ${formatDuration(maxWaitMs)} with no success`);
-    } else if (streak.isOnTrial && blame.hasFallback) {
-      this.setAside(pass, blame, withStatedWait(fault), retryAfterMs || backoffMs(++streak.refusals));
-    } else if (retryAfterMs > 0) {
-      if (isNewWave) streak.refusals++;
-      if (isNewWave && streak.refusals > 1) queue.probing = true;
-      this.hold(troubleOf(fault), retryAfterMs);
-    } else if (others === 0) {
-      queue.probing = true;
-      this.hold(troubleOf(fault), Math.min(followsSuccess ? BREATH_MS : backoffMs(++streak.refusals), leftMs));
-    }
-    queue.leave();
-  }
-
-  /** An outage, as far as one call can tell. */
-  failed(pass: Pass, fault: ProviderFault, blame: Blame): void {
-    if (this.joinWave(pass) && !this.asides.of(pass.model)) this.countOutage(pass, fault, blame);
-    this.queue.leave();
-  }
-
   /** Shares the final counts when the run ends. */
   close(): void {
-    if (this.asides.provider) writeGate({ ...this.state, ...this.totals });
+    if (this.asides.provider) writeGate({ ...this.board.state, ...this.totals });
   }
 
-  /** Each model is counted as if it were alone. A fallback only means that nobody has to wait for it. */
-  private countOutage(pass: Pass, fault: ProviderFault, blame: Blame): void {
-    if (this.isSuspect) return this.giveUp(pass, fault, blame, ', still');
-    const { maxWaitMs } = this.limits;
-    const streak = this.streakOf(pass.model);
-    const { counter } = streak;
-    const trouble = troubleOf(fault);
-    const leftMs = streak.leftMs(maxWaitMs);
-    this.totals.failed++;
-    counter.record(trouble.reason, { terminal: false, patient: streak.deservesPatience && leftMs > 0 });
-    if (counter.stopped) return this.setAside(pass, blame, { ...trouble, reason: counter.fatal });
-
-    const inARow = counter.failuresInARow;
-    const wantedMs = Math.max(backoffMs(inARow), Math.min(fault.diagnosis.retryAfterMs ?? 0, maxWaitMs));
-    const waitMs = inARow < MAX_CONSECUTIVE_FAILURES ? wantedMs : Math.min(wantedMs, leftMs);
-    if (blame.hasFallback && (inARow >= FAILURES_BEFORE_FALLBACK || streak.isOnTrial)) {
-      this.setAside(pass, blame, trouble, waitMs);
-    } else if (inARow > 1 || streak.isOnTrial) {
-      this.queue.probing = true;
-      this.hold(trouble, waitMs);
+  private react({ model }: Pass, { trouble, scope }: Fault, reaction: Reaction | undefined): void {
+    if (reaction?.does === 'stop') this.setAside(model, scope, { ...trouble, reason: reaction.reason });
+    if (reaction?.does === 'set-aside') this.setAside(model, scope, trouble, performance.now() + reaction.ms);
+    if (reaction?.does === 'hold') {
+      if (reaction.probes) this.queue.probing = true;
+      this.hold(trouble, reaction.ms);
     }
+    this.queue.leave();
+  }
+
+  private hold(trouble: Trouble, ms: number): void {
+    const addedMs = ms - this.queue.heldMs;
+    if (this.asides.provider || addedMs <= 0) return;
+    this.queue.hold(ms);
+    const until = Date.now() + Math.round(ms);
+    if (addedMs > LOOK_EVERY_MS) this.board.post('waiting', { ...trouble, until }, this.asides.models);
+  }
+
+  /** With `probeAt` the model has patience left. Otherwise it is stopped, and the first reason for that stands. */
+  private setAside(model: string, scope: Fault['scope'], trouble: Trouble, probeAt?: number): void {
+    const { asides, queue } = this;
+    const earlier = asides.of(model);
+    if (earlier && earlier.probeAt === undefined) return;
+    const hasHadTrial = this.streakOf(model).isOnTrial;
+    asides.add({ model: scope === 'model' ? model : undefined, trouble, probeAt, hasHadTrial });
+    // The provider's next model has no wait that this one earned.
+    queue.hold(0);
+    queue.dismiss();
+    this.board.post(asides.provider ? 'stopped' : 'healthy', asides.provider?.trouble, asides.models);
+  }
+
+  private takeUpNews(): void {
+    const { board, asides, queue, maxWaitMs } = this;
+    const news = board.news();
+    if (!news) return;
+    asides.takeUp(news);
+    if (asides.provider) return;
+    board.state = news;
+    const { state, until = 0, updatedAt } = news;
+    // If the clock was set back, a wait is still no longer than it was when it began.
+    const waitMs = state === 'waiting' ? Math.min(until - Math.max(Date.now(), updatedAt), maxWaitMs) : 0;
+    queue.hold(waitMs);
+    if (waitMs > 0) board.onChange(news);
+    if (state === 'healthy') return this.streaks.forEach(({ counter }) => counter.succeeded());
+    // The other run may hold another key, and time has passed: its verdict is worth one probe.
+    queue.probing = true;
+    this.isSuspect = state === 'stopped' && Math.abs(Date.now() - updatedAt) < maxWaitMs;
   }
 
   /** Whether this is the first of its wave to fail. */
@@ -207,81 +195,31 @@ export class Gate {
     return true;
   }
 
-  private hold(trouble: Trouble, ms: number): void {
-    const addedMs = ms - this.queue.heldMs;
-    if (this.asides.provider || addedMs <= 0) return;
-    this.queue.hold(ms);
-    if (addedMs > SYNC_EVERY_MS) this.publish('waiting', { ...trouble, until: Date.now() + Math.round(ms) });
-  }
-
-  private giveUp(pass: Pass, fault: ProviderFault, blame: Blame, qualifier = ''): void {
-    const trouble = withStatedWait(fault);
-    this.totals.failed++;
-    this.setAside(pass, blame, { ...trouble, reason: `${trouble.reason}${qualifier}` });
-  }
-
-  /** With `probeInMs` the model has patience left. Otherwise it is stopped, and the first reason for that stands. */
-  private setAside({ model }: Pass, { scope }: Blame, trouble: Trouble, probeInMs?: number): void {
-    const earlier = this.asides.of(model);
-    if (earlier && earlier.probeAt === undefined) return;
-    this.asides.add({
-      model: scope === 'model' ? model : undefined,
-      trouble,
-      probeAt: probeInMs === undefined ? undefined : performance.now() + probeInMs,
-      hasHadTrial: this.streakOf(model).isOnTrial,
-    });
-    // The provider's next model has no wait that this one earned.
-    this.queue.hold(0);
-    this.queue.dismiss();
-    const whole = this.asides.provider;
-    this.publish(whole ? 'stopped' : 'healthy', whole?.trouble);
-  }
-
   private streakOf(model: string): Streak {
-    const streak = this.streaks.get(model) ?? new Streak();
-    this.streaks.set(model, streak);
-    return streak;
+    return remembered(this.streaks, model, () => new Streak(this.maxWaitMs));
   }
 
-  private isListedAsStopped(model: string): boolean {
-    return Object.hasOwn(this.state.stoppedModels ?? {}, model) && !this.asides.of(model);
-  }
-
-  private publish(state: GateState['state'], trouble: Trouble = {}, answeredModel?: string): void {
-    const listed = Object.entries(this.state.stoppedModels ?? {}).filter(([model]) => model !== answeredModel);
-    const stopped = [...listed, ...this.asides.models];
-    this.state = { ...trouble, provider: this.state.provider, state, ...this.totals, updatedAt: Date.now() };
-    if (stopped.length > 0) this.state.stoppedModels = Object.fromEntries(stopped);
-    this.synced.version = this.state.updatedAt;
-    writeGate(this.state);
-    this.onChange(this.state);
-  }
-
-  /** Takes up what other processes, or the user, have said about the provider since the last look. */
-  private sync(): void {
-    if (performance.now() - this.synced.at < SYNC_EVERY_MS) return;
-    const { maxWaitMs } = this.limits;
-    const shared = readGate(this.state.provider);
-    const isNews = shared?.updatedAt !== this.synced.version;
-    this.synced = { at: performance.now(), version: shared?.updatedAt };
-    if (!isNews) return;
-    const news = shared ?? { provider: this.state.provider, state: 'healthy', ...this.totals, updatedAt: 0 };
-    this.asides.takeUp(news);
-    if (this.asides.provider) return;
-    this.state = news;
-    const { state, until = 0, updatedAt } = this.state;
-    // If the clock was set back, a wait is still no longer than it was when it began.
-    const waitMs = state === 'waiting' ? Math.min(until - Math.max(Date.now(), updatedAt), maxWaitMs) : 0;
-    this.queue.hold(waitMs);
-    if (waitMs > 0) this.onChange(this.state);
-    if (state === 'healthy') return this.streaks.forEach(({ counter }) => counter.succeeded());
-    // The other run may hold another key, and time has passed: its verdict is worth one probe.
-    this.queue.probing = true;
-    this.isSuspect = state === 'stopped' && Math.abs(Date.now() - updatedAt) < maxWaitMs;
+  /** Another run's verdict on a model is worth one probe too. */
+  private isStoppedElsewhere(model: string): boolean {
+    return Object.hasOwn(this.board.state.stoppedModels ?? {}, model) && !this.asides.of(model);
   }
 }
 
-function withStatedWait(fault: ProviderFault): Trouble {
-  const { retryAfterMs } = fault.diagnosis;
-  return { ...troubleOf(fault), until: retryAfterMs ? Date.now() + retryAfterMs : undefined };
+/** Leave to make one call. It is handed back through exactly one of the gate's methods. */
+export interface Pass {
+  /** Without the provider's name. */
+  model: string;
+  serial: number;
+  /** Calls that were in flight together share a wave, and count as one failure. */
+  wave: number;
+}
+
+/** A fault as a caller reports it, with what it bears on. */
+export interface Fault extends Setback {
+  trouble: Trouble;
+  scope: 'model' | 'provider';
+}
+
+function withStatedWait(fault: Fault): Fault {
+  return fault.askedMs ? { ...fault, trouble: { ...fault.trouble, until: Date.now() + fault.askedMs } } : fault;
 }

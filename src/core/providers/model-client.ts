@@ -1,12 +1,12 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { AttemptFailed, type Failure } from '../base/failure';
 import { type ModelOptions, type Settings, splitModel } from '../base/settings';
-import { Deadline, sleep } from '../base/time';
+import { Deadline, sleep, withDeadline } from '../base/time';
 import { isAboutModel, refusesTools } from '../diagnosis/details';
 import type { Standing } from './choose-model';
 import { MAX_CONSECUTIVE_FAILURES } from './failure-gate';
-import { failureOf, stoppedFailure } from './fault-words';
-import type { Blame, Gate, Pass } from './gate';
+import { failureOf, stoppedFailure, troubleOf } from './fault-words';
+import type { Fault, Gate, Pass } from './gate';
 import { type Account, MeteredSender, Stalled } from './metered-sender';
 import { MendedFault, type ModelRequest, type Provider, ProviderFault, type Reply } from './provider';
 import { type Fitting, RequestFitter } from './request-fitter';
@@ -38,6 +38,14 @@ export interface CallOptions {
   /** Whether a refused request may be sent again in a form that fits. The default is `mayResend`. */
   mayRefit?: boolean;
   mayPrune: boolean;
+}
+
+/** One sending of a request that met a fault. */
+interface Miss {
+  fault: ProviderFault;
+  pass: Pass;
+  sent: ModelRequest;
+  sending: Sending;
 }
 
 /** One request on its way through its resends. */
@@ -77,9 +85,10 @@ export class ModelClient {
   /** A provider that cannot describe a model will fail the call too, and is asked again before each resend. */
   async describe(signal: AbortSignal | undefined): Promise<void> {
     if (this.described || !this.provider.describe) return;
-    const deadline = new Deadline(DESCRIBE_TIMEOUT_MS, signal);
-    this.described = await this.provider.describe(this.name, deadline.signal).catch(() => undefined);
-    deadline.dispose();
+    const asked = withDeadline(DESCRIBE_TIMEOUT_MS, signal, async (deadline) =>
+      this.provider.describe?.(this.name, deadline.signal),
+    );
+    this.described = await asked.catch(() => undefined);
   }
 
   get isAgent(): boolean {
@@ -94,7 +103,7 @@ export class ModelClient {
   /** Why this model is not being called, if it is not. */
   get stoppedBy(): Failure | undefined {
     const aside = this.gate.asides.of(this.name);
-    return aside && stoppedFailure(aside.model ? this.model : this.gate.state.provider, aside.trouble);
+    return aside && stoppedFailure(aside.model ? this.model : this.gate.board.provider, aside.trouble);
   }
 
   /** When a stopped model should answer again, if its provider said. */
@@ -119,7 +128,7 @@ export class ModelClient {
       if (!this.stoppedBy) await this.describe(caller.deadline.signal);
       const { sent, isPruned } = this.fitter.fit(sending, this.options);
       const outcome = await this.send(sent, caller);
-      if (outcome instanceof ProviderFault) await this.mend(outcome, pass, sent, sending);
+      if (outcome instanceof ProviderFault) await this.mend({ fault: outcome, pass, sent, sending });
       else if (!outcome) this.gate.release();
       else {
         this.gate.succeeded(pass);
@@ -147,7 +156,8 @@ export class ModelClient {
   }
 
   /** Returns when the request may be sent again or the model has stopped. Throws when the attempt has failed. */
-  private async mend(fault: ProviderFault, pass: Pass, sent: ModelRequest, sending: Sending): Promise<void> {
+  private async mend(miss: Miss): Promise<void> {
+    const { fault, sent, sending } = miss;
     const isUsersChoice = this.settings.modelOptions[this.model]?.edits !== undefined;
     if (sent.tools?.length && !isUsersChoice && !this.isAgent && refusesTools(fault.diagnosis.kind, fault.message)) {
       this.hasRefusedTools = true;
@@ -157,7 +167,7 @@ export class ModelClient {
     const failure = failureOf(this.model, fault);
     const isRefitted = fault instanceof MendedFault || this.fitter.learn(fault, sent, sending);
     if (isRefitted) this.gate.release();
-    const waitMs = isRefitted ? 0 : await this.react(fault, pass, sent, sending);
+    const waitMs = isRefitted ? 0 : await this.react(miss);
     if (this.stoppedBy) return;
     const mayResend = (isRefitted && sending.mayRefit) || sending.mayResend;
     if (waitMs === undefined || !mayResend) throw new AttemptFailed(failure);
@@ -167,25 +177,21 @@ export class ModelClient {
   }
 
   /** Hands the pass back. Gives this call's own wait before a resend, or nothing if a resend cannot help. */
-  private async react(
-    fault: ProviderFault,
-    pass: Pass,
-    sent: ModelRequest,
-    sending: Sending,
-  ): Promise<number | undefined> {
+  private async react(miss: Miss): Promise<number | undefined> {
+    const { fault, pass, sending } = miss;
     const { kind } = fault.diagnosis;
     switch (kind) {
       case 'auth':
       case 'model-unavailable':
       case 'quota':
-        return void this.gate.refused(pass, fault, this.blameFor(fault, sending));
+        return void this.gate.refused(pass, this.reportOf(fault, sending));
       case 'rate-limit':
-        this.gate.rateLimited(pass, fault, this.blameFor(fault, sending));
+        this.gate.rateLimited(pass, this.reportOf(fault, sending));
         return 0;
       case 'transient':
       case 'unreachable':
       case 'unknown': {
-        const waitMs = await this.countMiss(fault, pass, sent, sending);
+        const waitMs = await this.countMiss(miss);
         return kind === 'unknown' && ++sending.unknowns > 1 ? undefined : waitMs;
       }
       default:
@@ -193,12 +199,7 @@ export class ModelClient {
     }
   }
 
-  private async countMiss(
-    fault: ProviderFault,
-    pass: Pass,
-    sent: ModelRequest,
-    sending: Sending,
-  ): Promise<number | undefined> {
+  private async countMiss({ fault, pass, sent, sending }: Miss): Promise<number | undefined> {
     const { gate } = this;
     const { misses } = sending.caller;
     misses.since ??= gate.issued;
@@ -207,7 +208,7 @@ export class ModelClient {
     const isWorthTest = sending.isOneOfMany && sending.mayResend && mayBeThisRequest && gate.wantsTest(pass);
     if (othersGetThrough) gate.release();
     else if (isWorthTest && (await this.answersTest(sent, sending.caller))) gate.passedTest(pass);
-    else gate.failed(pass, fault, this.blameFor(fault, sending));
+    else gate.failed(pass, this.reportOf(fault, sending));
     misses.count++;
     // While the gate probes, it does the waiting and decides when to give up.
     if (gate.isProbing) return 0;
@@ -216,11 +217,13 @@ export class ModelClient {
   }
 
   /** A gateway's other models may be well, and a fallback's trouble must never stop the model that it stands in for. */
-  private blameFor({ diagnosis: { kind }, message }: ProviderFault, { hasFallback, sibling }: CallOptions): Blame {
+  private reportOf(fault: ProviderFault, { hasFallback, sibling }: CallOptions): Fault {
+    const { kind, retryAfterMs: askedMs = 0 } = fault.diagnosis;
     const isOfServer = kind === 'auth' || kind === 'unreachable';
-    const isNamed = (kind === 'quota' || kind === 'rate-limit') && isAboutModel(message, this.name);
+    const isNamed = (kind === 'quota' || kind === 'rate-limit') && isAboutModel(fault.message, this.name);
     const isOwn = kind === 'model-unavailable' || isNamed || sibling === 'ahead' || (sibling && !isOfServer);
-    return { scope: isOwn ? 'model' : 'provider', hasFallback };
+    const trouble = troubleOf(fault);
+    return { trouble, reason: trouble.reason, askedMs, hasFallback, scope: isOwn ? 'model' : 'provider' };
   }
 
   /** Sends the same request with none of the unit's text in it. */

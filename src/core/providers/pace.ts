@@ -11,7 +11,8 @@ export class Pace {
   private beforeWave: number;
 
   constructor(private readonly most: number) {
-    this.limit = this.beforeWave = most;
+    this.limit = most;
+    this.beforeWave = most;
   }
 
   succeeded(): void {

@@ -1,4 +1,4 @@
-import { SurfaceError } from '../base/errors';
+import { invalid } from '../base/errors';
 import { type Settings, splitModel } from '../base/settings';
 import type { Provider, TokenUsage } from './provider';
 import { addressOf, isOllamaCloud } from './wire/endpoint';
@@ -12,9 +12,10 @@ export async function assertPriced(model: string, provider: Provider, settings: 
   const isOnPlan = provider.billsByRequest || provider.isAgent || type === 'ollama';
   if (settings.maxCostUsd === undefined || isOnPlan || type === 'openrouter') return;
   if ((await priceCall(model, { inputTokens: 1, outputTokens: 1 }, settings)) !== undefined) return;
-  throw new SurfaceError('validation_error', `maxCostUsd cannot count ${model}, whose price is unknown.`, {
-    hint: `In config.json, give its dollars per million tokens, or 0 if it is free: "modelOptions": { "${model}": { "price": { "input": 3, "output": 15 } } }. Or cap with --max-tokens.`,
-  });
+  throw invalid(
+    `maxCostUsd cannot count ${model}, whose price is unknown.`,
+    `In config.json, give its dollars per million tokens, or 0 if it is free: "modelOptions": { "${model}": { "price": { "input": 3, "output": 15 } } }. Or cap with --max-tokens.`,
+  );
 }
 
 /** What a call to `provider/model` cost, in US dollars. An unknown price is `undefined`, never 0. */

@@ -1,5 +1,6 @@
 // What all runs have spent today. Each call is one appended line in the day's file, so writers need no lock.
 import { appendFileSync, existsSync, mkdirSync, readdirSync, rmSync, statSync } from 'node:fs';
+import { jsonOf } from '../base/json';
 import { homePath } from '../base/paths';
 import { readRange } from '../base/read-range';
 import { addCall, noUsage, type Usage } from './ledger';
@@ -18,7 +19,11 @@ export function spentToday(): Usage {
   if (size > summed.bytes) {
     const added = readRange(path, summed.bytes, size);
     const whole = added.subarray(0, added.lastIndexOf('\n') + 1);
-    for (const line of whole.toString().split('\n')) addLine(summed.usage, line);
+    for (const line of whole.toString().split('\n')) {
+      // A full disk can cut a line short.
+      const call = jsonOf(line) as (TokenUsage & { costUsd: number | null }) | undefined;
+      if (call) addCall(summed.usage, call, call.costUsd);
+    }
     summed.bytes += whole.length;
   }
   return { ...summed.usage };
@@ -48,13 +53,4 @@ function todaysFile(): string {
   const now = new Date();
   const day = new Date(now.getTime() - now.getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
   return homePath('spending', `${day}.jsonl`);
-}
-
-function addLine(usage: Usage, line: string): void {
-  try {
-    const call = JSON.parse(line) as TokenUsage & { costUsd: number | null };
-    addCall(usage, call, call.costUsd);
-  } catch {
-    // A full disk can cut a line short.
-  }
 }

@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { isWindows } from '../base/platform';
-import { entriesOf, textOrNothing } from './files/disk';
+import { textOrNothing } from './files/disk';
+import { namesIn } from './files/names';
 import { scriptsOf } from './project';
 import { foldersUp } from './search/ignore-rules';
 
@@ -42,8 +43,7 @@ class Folder {
 
   /** The matching names in the given folders, or else at the top. */
   named(pattern: RegExp, folders = ['.']): string[] {
-    const entries = folders.flatMap((folder) => entriesOf(join(this.root, folder)));
-    return entries.map(({ name }) => name).filter((name) => pattern.test(name));
+    return folders.flatMap((folder) => namesIn(join(this.root, folder))).filter((name) => pattern.test(name));
   }
 
   /** A build tool's wrapper script, if the project has one. */

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
-import { entriesOf, textOrNothing } from './files/disk';
+import { textOrNothing } from './files/disk';
 import { resolveInside } from './files/guard';
+import { namesIn } from './files/names';
 
 export const MAX_INSTRUCTION_CHARS = 32_000;
 
@@ -22,9 +23,9 @@ export function instructionsFor(root: string, forPath = ''): Instructions[] {
 }
 
 function instructionsIn(root: string, folder: string): Instructions | undefined {
-  const entries = entriesOf(join(root, folder));
+  const names = namesIn(join(root, folder));
   const named = (wanted: string): string[] =>
-    entries.flatMap(({ name }) => (name.toLowerCase() === wanted ? [folder + name] : []));
+    names.flatMap((name) => (name.toLowerCase() === wanted ? [folder + name] : []));
   const copilot = folder === '' && named('.github').length > 0 ? ['.github/copilot-instructions.md'] : [];
   for (const path of [...named('agents.md'), ...named('claude.md'), ...copilot]) {
     const whole = guardedText(root, path).replaceAll('\r\n', '\n').trim();

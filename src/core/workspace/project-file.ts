@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { checkShape, fields, filledText, listOf } from '../base/shape';
-import { invalidFile, locate, readUserFile } from '../base/user-file';
-import { readSource } from '../base/yaml-source';
+import { invalidFile, readUserFile } from '../base/user-file';
+import { readYaml } from '../base/yaml-source';
 import { detectCheck } from './detect-check';
-import { entriesOf } from './files/disk';
+import { namesIn } from './files/names';
 
 /** The commands that a project is checked and set up with. */
 export interface Project {
@@ -27,18 +27,16 @@ export function findCheckCommand(root: string): string | undefined {
 }
 
 function readProjectFile(root: string): Project {
-  const file = entriesOf(join(root, '.darn')).find(({ name }) => /^project\.ya?ml$/i.test(name));
+  const file = namesIn(join(root, '.darn')).find((name) => /^project\.ya?ml$/i.test(name));
   if (!file) return {};
-  const path = join(root, '.darn', file.name);
-  const text = readUserFile(path)?.replace(/\r\n?/g, '\n') ?? '';
+  const path = join(root, '.darn', file);
+  const text = readUserFile(path) ?? '';
   const check = listOf(filledText).refine((stages) => stages.length > 0, 'must not be empty');
   const schema = fields(
     { check: check.optional(), setup: filledText.optional() },
     { test: 'Use "check".', install: 'Use "setup".' },
   );
-  const { mistakes, content } = readSource(text);
-  const { data, issues } = checkShape(schema, content?.value ?? {});
-  const problems = locate(text, [...mistakes, ...issues.flatMap((issue) => content?.spanOf(issue) ?? [])]);
-  if (!data || problems.length > 0) throw invalidFile(path, problems);
+  const { data, problems } = readYaml(text, { check: (value) => checkShape(schema, value ?? {}) });
+  if (!data) throw invalidFile(path, problems);
   return data;
 }

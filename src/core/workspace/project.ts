@@ -1,10 +1,11 @@
 import { join } from 'node:path';
 
-import { entriesOf } from './files/disk';
+import { objectIn } from '../base/json';
+import { namesIn } from './files/names';
 
 /** Lower-case tags for the project's languages, told from the names at its top and in `src`. */
 export function projectDomains(root: string): string[] {
-  const names = [root, join(root, 'src')].flatMap(entriesOf).map(({ name }) => name);
+  const names = [root, join(root, 'src')].flatMap(namesIn);
   return DOMAINS.filter(([, sign]) => names.some((name) => sign.test(name))).map(([domain]) => domain);
 }
 
@@ -15,11 +16,7 @@ export function scriptsOf(manifest: string): Map<string, string> {
 }
 
 export function fieldsOf(manifest: string): Record<string, unknown> {
-  try {
-    return { ...(JSON.parse(manifest) as object) };
-  } catch {
-    return {};
-  }
+  return objectIn(manifest) ?? {};
 }
 
 const DOMAINS: [domain: string, sign: RegExp][] = [

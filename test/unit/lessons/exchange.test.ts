@@ -59,18 +59,18 @@ describe('exporting and importing lessons', () => {
   }
 
   const faults: [string | Buffer, RegExp][] = [
-    [`${clean}  - title: B\n`, /line 5: this lesson needs a description/],
-    [`${clean}    title: B\n`, /line 5: "title" is given twice/],
+    [`${clean}  - title: B\n`, /line 5: This lesson needs a description/],
+    [`${clean}    title: B\n`, /line 5: "title" is set twice/],
     [clean.replace('description', 'descripton'), /line 3: .*Did you mean "description"/],
     [clean.replace('Quote paths', '[a]'), /line 2: "title" must be text/],
-    [clean + clean.slice(9), /line 5: an earlier lesson has the same title/],
-    [`${clean}\t- x`, /line 5: this is not valid YAML/],
-    [`${clean}    id: a\n${clean.slice(9)}    id: a\n`, /line 6: an earlier lesson has the same id/],
-    [clean.replace('    desc', '\u00A0   desc'), /line 3: this line has a no-break space/],
-    [clean.replace('title: ', 'title:\u00A0'), /line 2: this line has a no-break space/],
+    [clean + clean.slice(9), /line 5: An earlier lesson has the same title/],
+    [`${clean}\t- x`, /line 5: This line is indented with a tab/],
+    [`${clean}    id: a\n${clean.slice(9)}    id: a\n`, /line 6: An earlier lesson has the same id/],
+    [clean.replace('    desc', '\u00A0   desc'), /line 3: This line has a no-break space/],
+    [clean.replace('title: ', 'title:\u00A0'), /line 2: This line has a no-break space/],
     ['lessons: 3', /must be a list/],
-    ['Just some notes', /line 1: this must be a set/],
-    ['['.repeat(20_000), /not valid YAML/],
+    ['Just some notes', /line 1: The top level must be a set/],
+    ['['.repeat(20_000), /nested more than 64 deep/],
     [Buffer.from(`\uFEFF${clean}`, 'utf16le'), /UTF-8/],
     ['#'.repeat(3e6), /larger than 2 MiB/],
   ];

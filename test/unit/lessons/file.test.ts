@@ -3,6 +3,7 @@ import { spawn, type ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
 import { chmodSync, lstatSync, mkdirSync, readdirSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { buildSync } from 'esbuild';
 import { parseContents } from '../../../src/core/lessons/format';
 import { makeFolder, readFiles } from '../../support/folders';
 import { fileOf, ids, onDisk, plant, record, reply, store, storedLesson, storedRun, times } from './support';
@@ -132,8 +133,21 @@ describe('processes that share the lessons file', () => {
   const children: ChildProcess[] = [];
   afterEach(() => children.splice(0).forEach((child) => child.kill('SIGKILL')));
 
+  // Compiled once, since that is most of what each process would cost.
+  let program: string;
+  before(() => {
+    program = join(makeFolder(), 'writer.js');
+    buildSync({
+      entryPoints: [join(__dirname, 'writer.ts')],
+      outfile: program,
+      bundle: true,
+      platform: 'node',
+      mainFields: ['module', 'main'],
+    });
+  });
+
   async function writer(...args: string[]) {
-    const child = spawn(process.execPath, ['--require', 'tsx/cjs', join(__dirname, 'writer.ts'), ...args]);
+    const child = spawn(process.execPath, [program, ...args]);
     children.push(child);
     const exited = once(child, 'exit');
     await once(child.stdout, 'data');

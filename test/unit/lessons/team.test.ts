@@ -50,7 +50,7 @@ describe("a team's lessons file", () => {
     const { root, lessons } = checkout(`<<<<<<< HEAD\n${file(entry('A', 'one'))}`);
     store.addLesson(text('Mine', 'two'), root);
     assert.deepEqual(lessons(), ['Mine: two']);
-    assert.match(store.takeNotices().join(), /line 1: git has left a merge conflict/);
+    assert.match(store.takeNotices().join(), /line 1: Git has left a merge conflict/);
   });
 
   it('is where an exported lesson is edited and deleted, while what is shared stays my own', async () => {
@@ -225,6 +225,17 @@ describe("a project's lessons", () => {
     git(clone, 'clone', original, '.');
     store.addLesson(text('B', 'two'), join(clone, 'app'));
     assert.deepEqual([join(original, 'app'), clone, join(repository('two'), 'app')].map(titles), [['A', 'B'], [], []]);
+  });
+
+  it('stay with their package when a git hook starts Darn', () => {
+    const top = makeRepository({ 'app/a.txt': '', 'site/a.txt': '' });
+    process.env.GIT_DIR = join(top, '.git');
+    try {
+      store.addLesson(text('A', 'one'), join(top, 'app'));
+      assert.deepEqual([titles(join(top, 'app')), titles(join(top, 'site'))], [['A'], []]);
+    } finally {
+      delete process.env.GIT_DIR;
+    }
   });
 
   it('follow the remote, however it is written', () => {

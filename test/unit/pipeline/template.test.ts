@@ -48,20 +48,16 @@ describe('renderCommand', () => {
 
   for (const shell of ['/bin/sh', '/bin/bash'].filter(existsSync)) {
     it(`passes any value literally through ${shell}`, () => {
-      const cwd = makeFolder({ file: '' });
-      fc.assert(
-        fc.property(hostile, (value) => {
-          const script = commands.map(([template]) => renderCommand(template, () => value)).join('\n');
-          // With a socket as its input, bash would read the user's start-up file each time.
-          const printed = execSync(`P() { printf '<%s>' "$@"; }\n${script}`, {
-            shell,
-            cwd,
-            encoding: 'utf8',
-            stdio: ['ignore', 'pipe', 'pipe'],
-          });
-          assert.equal(printed, commands.map(([, expected]) => expected(value)).join(''));
-        }),
-        { seed: 1, numRuns: 150 },
+      const values = fc.sample(hostile, { seed: 1, numRuns: 150 });
+      const scripts = values.map((value) =>
+        commands.map(([template]) => renderCommand(template, () => value)).join('\n'),
+      );
+      const cwd = makeFolder({ file: '', script: `P() { printf '<%s>' "$@"; }\n${scripts.join("\nprintf '\\0'\n")}` });
+      // With a socket as its input, bash would read the user's start-up file.
+      const printed = execSync(`${shell} script`, { cwd, encoding: 'utf8', stdio: ['ignore', 'pipe', 'pipe'] });
+      assert.deepEqual(
+        printed.split('\0'),
+        values.map((value) => commands.map(([, expected]) => expected(value)).join('')),
       );
     });
   }

@@ -40,7 +40,7 @@ describe('a proxy', () => {
     );
     process.env.HTTP_PROXY = url;
     const response = await fetchFile('http://hub.invalid/a', { headers: {}, signal: neverAborted });
-    assert.equal(await response.text(), 'bytes');
+    assert.equal((await response.toArray()).join(''), 'bytes');
     assert.deepEqual(
       requests.map((request) => request.url),
       ['http://hub.invalid/a', 'http://store.invalid/b'],

@@ -127,7 +127,10 @@ describe('installing a local model', () => {
     await assert.rejects(installLocalModel(QWEN), { ...missing(/Could not download Qwen/), hint: /HF_ENDPOINT/ });
     await startHub({});
     await assert.rejects(installLocalModel(QWEN), { ...missing(/HTTP 403/), hint: /another local model/ });
-    assert.deepEqual(readdirSync(homePath('local')), ['models']);
+    assert.deepEqual(
+      readdirSync(homePath('local')).filter((name) => !name.startsWith('owner-')),
+      ['models'],
+    );
   });
 
   it('says why npm failed, before the long download', async () => {

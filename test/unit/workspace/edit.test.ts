@@ -87,6 +87,12 @@ describe('an edit', () => {
     it(name, () => expectBytes(() => applyEdit(Buffer.from(before), oldText, newText).bytes, after));
   }
 
+  it('replaces a long text everywhere, whatever its line endings', () => {
+    const old = 'a line of the licence\n'.repeat(9000) + 'end';
+    const file = `1\r\n${old.replaceAll('\n', '\r\n')}\r\n2\n${old}\n`;
+    assert.equal(applyEdit(Buffer.from(file), old, 'gone', true).bytes.toString(), '1\r\ngone\r\n2\ngone\n');
+  });
+
   it('changes no byte outside its match', () => {
     const noise = fc.oneof(
       fc.uint8Array({ maxLength: 8 }),

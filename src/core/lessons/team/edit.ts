@@ -1,7 +1,19 @@
 // Changes a lessons file in place. Every byte outside a changed value stays, and so do its authors' layout and comments.
-import { Document, isNode, isScalar, isSeq, stringify, visit, type Node, type Pair, type YAMLMap } from 'yaml';
+import {
+  Document,
+  isNode,
+  isScalar,
+  isSeq,
+  stringify,
+  visit,
+  type Node,
+  type Pair,
+  type YAMLMap,
+  type YAMLSeq,
+} from 'yaml';
+import { withLineFeeds } from '../../base/yaml-source';
 import type { LessonText } from '../lesson';
-import { type LessonFile, withLineFeeds } from './parse';
+import type { LessonFile } from './parse';
 
 /** Values by their keys in the file. */
 export type Fields = Record<string, string | string[] | boolean>;
@@ -12,11 +24,19 @@ export const fieldsOf = (text: LessonText, fields: (keyof LessonText)[]): Fields
 /** One change to a file. An entry is named by its place in the list. */
 export type FileEdits = { changed: [index: number, fields: Fields] } | { removed: number } | { added: Fields[] };
 
+/** A file's text, with the places of its parts. */
+interface Parsed {
+  text: string;
+  top?: YAMLMap;
+  list?: YAMLSeq;
+}
+
 type Splice = [start: number, end: number, text: string];
 
 export function editLessonFile(file: LessonFile, edits: FileEdits): string {
-  const { text } = file;
-  const splices = splicesFor({ ...file, text: withLineFeeds(text) }, edits);
+  const { text, top } = file;
+  const list = top?.items[0]?.value;
+  const splices = splicesFor({ text: withLineFeeds(text), top, list: isSeq(list) ? list : undefined }, edits);
   const newline = /\r\n?/.exec(text)?.[0] ?? '\n';
   let result = '';
   let at = 0;
@@ -27,7 +47,7 @@ export function editLessonFile(file: LessonFile, edits: FileEdits): string {
   return result + text.slice(at);
 }
 
-function splicesFor(file: LessonFile, edits: FileEdits): Splice[] {
+function splicesFor(file: Parsed, edits: FileEdits): Splice[] {
   const items = (file.list?.items ?? []) as YAMLMap[];
   if ('added' in edits) return edits.added.length > 0 ? additions(file, edits.added) : [];
   if ('removed' in edits) return [removal(file, items, edits.removed)];
@@ -40,7 +60,7 @@ function setFields(text: string, item: YAMLMap, fields: Fields): Splice[] {
   const first = startOf(pairs[0]?.key);
   const margin = ' '.repeat(first - lineStart(text, first));
   return Object.entries(fields).map(([name, value]): Splice => {
-    const pair = pairs.find(({ key }) => isScalar(key) && key.value === name);
+    const pair = pairs.find(({ key }) => isScalar(key) && key.source?.toLowerCase() === name);
     const written = item.flow ? JSON.stringify(value) : inline(value, pair?.value);
     if (!pair) return [first, first, item.flow ? `"${name}": ${written}, ` : `${name}: ${written}\n${margin}`];
     const start = startOf(pair.value);
@@ -66,7 +86,7 @@ function inline(value: Fields[string], old?: Node | null): string {
   }).trimEnd();
 }
 
-function removal({ text, list }: LessonFile, items: YAMLMap[], index: number): Splice {
+function removal({ text, list }: Parsed, items: YAMLMap[], index: number): Splice {
   const start = startOf(items[index]);
   const end = endOf(text, items[index]);
   if (!list?.flow) return [lineStart(text, dashOf(text, start)), lineEnd(text, end), ''];
@@ -75,7 +95,7 @@ function removal({ text, list }: LessonFile, items: YAMLMap[], index: number): S
   return [index > 0 ? endOf(text, items[index - 1]) : start, end + comma, ''];
 }
 
-function additions({ text, top, list }: LessonFile, added: Fields[]): Splice[] {
+function additions({ text, top, list }: Parsed, added: Fields[]): Splice[] {
   const last = list?.items.at(-1) as Node | undefined;
   const json = added.map((fields) => JSON.stringify(fields)).join(', ');
   if (list?.flow && last) return [[endOf(text, last), endOf(text, last), `, ${json}`]];

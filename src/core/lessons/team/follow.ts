@@ -1,6 +1,6 @@
 // A team's lesson lives in their file. The store only remembers how it has fared here, and what it last said.
 import { resolve } from 'node:path';
-import { SurfaceError } from '../../base/errors';
+import { invalid, SurfaceError } from '../../base/errors';
 import { hasRedaction, redact } from '../../base/redact';
 import { CUES, type FailureLesson, hashOf, isOwn, type LessonText, type Memory, TEAM_FILE } from '../lesson';
 import { addCues, create, reword } from '../memory';
@@ -86,9 +86,10 @@ function changedFields(lesson: FailureLesson, entry: Entry, text: LessonText): R
   const tidied = tidy(text);
   const changed = differences(tidied, lesson);
   if (changed.some((field) => hasRedaction(String(tidied[field])))) {
-    throw new SurfaceError('validation_error', `Darn does not write what looks like a secret into ${TEAM_FILE}.`, {
-      hint: 'Leave it out, or edit that file yourself.',
-    });
+    throw invalid(
+      `Darn does not write what looks like a secret into ${TEAM_FILE}.`,
+      'Leave it out, or edit that file yourself.',
+    );
   }
   const fields = fieldsOf({ ...tidied, description: text.description.trim() }, changed);
   return entry.unproven && changed.includes('description') ? { ...fields, unproven: false } : fields;

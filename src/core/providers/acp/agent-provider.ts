@@ -1,9 +1,11 @@
 import type { PromptResponse } from '@agentclientprotocol/sdk';
 import type { CommandSetting } from '../../base/command-setting';
+import type { ProviderSettings } from '../../base/settings';
 import type { ModelRequest, Provider, Reply, StreamControl } from '../provider';
 import type { AgentAccess } from '../agent-access';
 import { AgentConnection, type Session } from './connection';
 import { attachedFault, reportedFault, silentFault } from './faults';
+import { knownAgentOf } from './known';
 import { type Agent, programOf } from './launch';
 import { offerOf } from './session-options';
 import { Turn } from './turn';
@@ -29,10 +31,13 @@ interface Ended {
 export class AgentProvider implements Provider {
   readonly isAgent = true;
   readonly billsByRequest?: boolean;
+  private readonly agent: Agent;
   private idle: Idle[] = [];
 
-  constructor(private readonly agent: Agent) {
-    this.billsByRequest = agent.known?.billsByRequest;
+  constructor(name: string, entry: ProviderSettings, hiddenEnv: string[]) {
+    const known = knownAgentOf(entry.command ?? []);
+    this.agent = { name, entry, known, hiddenEnv };
+    this.billsByRequest = known?.billsByRequest;
   }
 
   /** It settles only when the agent has stopped working, and what it changed is known. */
@@ -137,7 +142,8 @@ export class AgentProvider implements Provider {
         if (!wasCutShort && stopReason === 'cancelled') throw silentFault(this.agent);
         if (!wasCutShort) return { turn, stopReason };
         if (followUps === MAX_FOLLOW_UPS) return { turn, stopReason: 'max_turn_requests' };
-        [text, turn.text, turn.wasRefused] = ['Go on without what was refused.', '', false];
+        text = 'Go on without what was refused.';
+        turn.goOn();
       }
     } catch (error) {
       if (turn.signal.aborted) task?.record(turn.messages());

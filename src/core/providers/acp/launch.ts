@@ -2,8 +2,7 @@ import { existsSync, mkdirSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
 import type { CommandSetting } from '../../base/command-setting';
-import { isWindows } from '../../base/platform';
-import { findProgram } from '../../base/processes';
+import { findProgram, withoutVariables } from '../../base/processes';
 import { registerSecret } from '../../base/redact';
 import type { ProviderSettings } from '../../base/settings';
 import { ProviderFault } from '../provider';
@@ -53,12 +52,9 @@ export async function launchOf(
   const { entry, known, hiddenEnv } = agent;
   const program = programOf(agent);
   const argv = [program, ...(entry.command ?? []).slice(1)];
-  const fold = (name: string): string => (isWindows ? name.toUpperCase() : name);
-  const hidden = new Set([...hiddenEnv, 'ELECTRON_RUN_AS_NODE'].map(fold));
-  const inherited = Object.entries({ ...agentAccess.env, ...process.env, ...setting.env });
-  const isGiven = (name: string): boolean =>
-    entry.keys?.map(fold).includes(fold(name)) || !(hidden.has(fold(name)) || SECRET_VARIABLE.test(name));
-  const kept = Object.fromEntries(inherited.filter(([name]) => isGiven(name)));
+  const inherited = { ...agentAccess.env, ...process.env, ...setting.env };
+  const secrets = Object.keys(inherited).filter((name) => SECRET_VARIABLE.test(name));
+  const kept = withoutVariables(inherited, [...hiddenEnv, ...secrets, 'ELECTRON_RUN_AS_NODE'], entry.keys);
   const env: NodeJS.ProcessEnv = { ...known?.env, ...kept, ...entry.env };
   for (const [name, value] of Object.entries(entry.env ?? {})) if (SECRET_VARIABLE.test(name)) registerSecret(value);
   if (!agentAccess.confine) return { argv, env, cwd };

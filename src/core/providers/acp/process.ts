@@ -2,10 +2,11 @@ import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import type { Writable } from 'node:stream';
 import { stripVTControlCharacters } from 'node:util';
 import type { AnyMessage, Stream } from '@agentclientprotocol/sdk';
+import { objectIn } from '../../base/json';
 import { isWindows } from '../../base/platform';
 import { endTree, groupsBelow, killGroups } from '../../base/processes';
-import { isRecord } from '../../base/shape';
 import { messageOf } from '../../base/text';
+import { within } from '../../base/time';
 import type { Launch } from './launch';
 
 const MAX_MESSAGE_CHARS = 32 * 2 ** 20;
@@ -44,23 +45,17 @@ export class AgentProcess {
   private ending?: Promise<void>;
 
   constructor(launch: Launch) {
-    const child = (this.child = start(launch));
+    const child = start(launch);
+    this.child = child;
     for (const stream of child.stdio) stream?.on('error', () => {});
     child.stderr.setEncoding('utf8').on('data', (text: string) => this.overhear(text));
     this.exited = new Promise<string>((resolve) => {
       child.on('error', (error) => resolve(messageOf(error)));
       child.on('exit', (code, signal) => resolve(signal ? `signal ${signal}` : `exit code ${code}`));
     }).finally(() => (this.isRunning = false));
-    const messages = this.messages();
     this.stream = {
       writable: new WritableStream({ write: (message) => void child.stdin.write(`${JSON.stringify(message)}\n`) }),
-      readable: new ReadableStream({
-        async pull(controller) {
-          const next = await messages.next();
-          if (next.done) controller.close();
-          else controller.enqueue(next.value);
-        },
-      }),
+      readable: ReadableStream.from(this.messages()),
     };
   }
 
@@ -74,10 +69,8 @@ export class AgentProcess {
   }
 
   /** Waits a moment for it to end by itself. */
-  async settled(): Promise<string | undefined> {
-    let timer: NodeJS.Timeout | undefined;
-    const late = new Promise<undefined>((resolve) => (timer = setTimeout(() => resolve(undefined), GRACE_MS)));
-    return Promise.race([this.exited, late]).finally(() => clearTimeout(timer));
+  settled(): Promise<string | undefined> {
+    return within(GRACE_MS, this.exited);
   }
 
   private async kill(isIdle: boolean): Promise<void> {
@@ -131,10 +124,6 @@ function start({ argv, env, cwd }: Launch): ChildProcessWithoutNullStreams {
 
 /** A progress mark with no line break may come before it. */
 function messageIn(line: string): AnyMessage | undefined {
-  try {
-    const value: unknown = JSON.parse(line.slice(line.indexOf('{')));
-    return isRecord(value) && value.jsonrpc === '2.0' ? (value as AnyMessage) : undefined;
-  } catch {
-    return undefined;
-  }
+  const value = objectIn(line.slice(line.indexOf('{')));
+  return value?.jsonrpc === '2.0' ? (value as AnyMessage) : undefined;
 }

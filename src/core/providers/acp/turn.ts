@@ -1,4 +1,5 @@
 import type * as acp from '@agentclientprotocol/sdk';
+import { withoutEmpty } from '../../base/json';
 import { isRecord } from '../../base/shape';
 import { clipMiddle } from '../../base/text';
 import type { Message, StreamControl, TokenUsage } from '../provider';
@@ -38,6 +39,12 @@ export class Turn implements Listener {
     return this.calls.size > 0;
   }
 
+  /** What it has said so far was not its last word. */
+  goOn(): void {
+    this.text = '';
+    this.wasRefused = false;
+  }
+
   update(update: acp.SessionUpdate): void {
     this.stream.onProgress();
     if (update.sessionUpdate === 'tool_call' || update.sessionUpdate === 'tool_call_update') this.track(update);
@@ -62,7 +69,7 @@ export class Turn implements Listener {
       const wish = { ...action, kind, agent: this.stream.model };
       const asked = isModeSwitch ? Promise.resolve(true) : (this.task?.allows(wish) ?? Promise.resolve(false));
       const isAllowed = await (this.stream.whileAsking?.(asked) ?? asked);
-      this.wasRefused ||= !isAllowed;
+      if (!isAllowed) this.wasRefused = true;
       const kinds = isAllowed ? ['allow_once', isModeSwitch ? 'reject_once' : 'allow_always'] : ['reject_once'];
       const [option] = kinds.flatMap((wanted) => options.filter((some) => some.kind === wanted));
       if (option) return { outcome: { outcome: 'selected', optionId: option.optionId } };
@@ -107,19 +114,19 @@ export class Turn implements Listener {
   private track(update: acp.ToolCallUpdate): AgentAction {
     let call = this.calls.get(update.toolCallId);
     if (!call) {
-      this.calls.set(update.toolCallId, (call = { lead: this.text, known: { toolCallId: update.toolCallId } }));
-      [this.text, this.wasRefused] = ['', false];
+      call = { lead: this.text, known: { toolCallId: update.toolCallId } };
+      this.calls.set(update.toolCallId, call);
+      this.goOn();
     }
-    Object.assign(
-      call.known,
-      Object.fromEntries(Object.entries(update).filter(([, value]) => (value ?? null) !== null)),
-    );
+    Object.assign(call.known, withoutEmpty(update));
     const action = actionOf(call.known);
     // A call may be announced while the model is still writing its arguments.
     const { status, rawInput } = call.known;
     const isBare = status === 'pending' && action.paths.length === 0 && Object.keys(rawInput ?? {}).length === 0;
-    if (!isBare && !call.isShown) this.task?.began(action);
-    call.isShown ||= !isBare;
+    if (!isBare && !call.isShown) {
+      call.isShown = true;
+      this.task?.began(action);
+    }
     this.stream.onProgress(1);
     return action;
   }

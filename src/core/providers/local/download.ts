@@ -4,7 +4,7 @@ import { open, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { SurfaceError } from '../../base/errors';
 import { messageOf } from '../../base/text';
-import { Deadline, sleep } from '../../base/time';
+import { Deadline, sleep, withDeadline } from '../../base/time';
 import { fetchFile } from '../wire/fetch-file';
 import { NotServed } from './models';
 
@@ -37,23 +37,18 @@ const UNCOMPRESSED = { 'accept-encoding': 'identity' };
 export async function findOnHub(repository: string, name: string, signal: AbortSignal): Promise<RemoteFile> {
   const hub = (process.env.HF_ENDPOINT?.trim() || 'https://huggingface.co').replace(/\/$/, '');
   const url = `${hub}/${repository}/resolve/main/${name}`;
-  const deadline = new Deadline(STALL_MS, signal);
-  const head = (redirect: 'manual' | 'follow'): Promise<Response> =>
-    fetchFile(url, { method: 'HEAD', redirect, headers: UNCOMPRESSED, signal: deadline.signal });
   try {
-    // A large file's checksum is on the redirect: the storage behind it has tags of its own.
-    let response = await head('manual');
-    if (response.headers.has('location') && !response.headers.has('x-linked-size')) response = await head('follow');
-    if (response.status >= 400) throw refused(repository, response.status);
-    const { headers } = response;
-    const digest = /\b[\da-f]{40}([\da-f]{24})?\b/.exec(headers.get('x-linked-etag') ?? headers.get('etag') ?? '')?.[0];
-    const size = Number(headers.get('x-linked-size') ?? headers.get('content-length'));
+    const response = await withDeadline(STALL_MS, signal, ({ signal }) =>
+      fetchFile(url, { method: 'HEAD', headers: UNCOMPRESSED, signal }),
+    );
+    const { statusCode = 0, headers } = response.destroy();
+    if (statusCode >= 400) throw refused(repository, statusCode);
+    const digest = /\b[\da-f]{40}([\da-f]{24})?\b/.exec(String(headers['x-linked-etag'] ?? headers.etag))?.[0];
+    const size = Number(headers['x-linked-size'] ?? headers['content-length']);
     if (!digest || !size) throw new Error('the server gave no size and checksum for it');
     return { name, url, size, digest };
   } catch (error) {
     throw error instanceof SurfaceError ? error : unreachable(repository, error);
-  } finally {
-    deadline.dispose();
   }
 }
 
@@ -96,7 +91,8 @@ async function complete(
 ): Promise<void> {
   const sizeNow = (): number => statSync(part, { throwIfNoEntry: false })?.size ?? 0;
   for (let failures = 0, best = sizeNow(); sizeNow() < file.size; best = Math.max(best, sizeNow())) {
-    const error = await append(file, part, sizeNow(), signal, report).catch((cause: unknown) => cause);
+    const appended = withDeadline(STALL_MS, signal, (deadline) => append(file, part, sizeNow(), deadline, report));
+    const error = await appended.catch((cause: unknown) => cause);
     signal.throwIfAborted();
     // A refusal, or the disk's own error, will not pass by itself.
     if (error instanceof SurfaceError || (error instanceof Error && 'syscall' in error)) throw error;
@@ -110,29 +106,28 @@ async function append(
   file: RemoteFile,
   part: string,
   from: number,
-  signal: AbortSignal,
+  deadline: Deadline,
   report: (bytes: number) => void,
 ): Promise<void> {
-  const deadline = new Deadline(STALL_MS, signal);
+  const headers = { ...UNCOMPRESSED, ...(from > 0 && { range: `bytes=${from}-` }) };
+  const response = await fetchFile(file.url, { headers, signal: deadline.signal });
+  const { statusCode = 0 } = response;
+  if (statusCode !== 200 && statusCode !== 206) {
+    response.destroy();
+    throw statusCode >= 500 || statusCode === 429 ? new Error(`HTTP ${statusCode}`) : refused(file.name, statusCode);
+  }
+  let size = statusCode === 206 ? from : 0;
+  const handle = await open(part, size > 0 ? 'a' : 'w');
   try {
-    const headers = { ...UNCOMPRESSED, ...(from > 0 && { range: `bytes=${from}-` }) };
-    const response = await fetchFile(file.url, { headers, signal: deadline.signal });
-    if (response.status >= 500 || response.status === 429) throw new Error(`HTTP ${response.status}`);
-    if (!response.ok || !response.body) throw refused(file.name, response.status);
-    let size = response.status === 206 ? from : 0;
-    const handle = await open(part, size > 0 ? 'a' : 'w');
-    try {
-      for await (const chunk of response.body as AsyncIterable<Uint8Array>) {
-        await handle.appendFile(chunk);
-        deadline.restart(STALL_MS);
-        if ((size += chunk.length) > file.size) break;
-        report(size);
-      }
-    } finally {
-      await handle.close();
+    for await (const chunk of response as AsyncIterable<Buffer>) {
+      await handle.appendFile(chunk);
+      deadline.restart(STALL_MS);
+      size += chunk.length;
+      if (size > file.size) break;
+      report(size);
     }
   } finally {
-    deadline.dispose();
+    await handle.close();
   }
 }
 

@@ -70,10 +70,12 @@ async function tokenizerMetadata(folder: string, config: LlamaConfig): Promise<o
   const { chat_template: template } = await readJson<{ chat_template: string }>(folder, 'tokenizer_config.json');
   const tokens = Array.from({ length: config.vocab_size }, (_, id) => `[PAD${id}]`);
   const types = tokens.map(() => TOKEN_TYPE.unused);
-  for (const [token, id] of Object.entries(model.vocab)) [tokens[id], types[id]] = [token, TOKEN_TYPE.normal];
-  for (const { id, content, special } of added) {
-    [tokens[id], types[id]] = [content, special ? TOKEN_TYPE.control : TOKEN_TYPE.added];
-  }
+  const enter = (id: number, token: string, type: number): void => {
+    tokens[id] = token;
+    types[id] = type;
+  };
+  for (const [token, id] of Object.entries(model.vocab)) enter(id, token, TOKEN_TYPE.normal);
+  for (const { id, content, special } of added) enter(id, content, special ? TOKEN_TYPE.control : TOKEN_TYPE.added);
   const merges = model.merges.map((pair) => [pair].flat().join(' '));
   return {
     'tokenizer.ggml.model': text('gpt2'),

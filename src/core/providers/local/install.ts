@@ -1,9 +1,10 @@
 import { existsSync } from 'node:fs';
 import { mkdir, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { isSurfaceError, SurfaceError } from '../../base/errors';
+import { invalid, isSurfaceError, SurfaceError } from '../../base/errors';
+import { claimIfFree } from '../../base/owner';
 import { homePath } from '../../base/paths';
-import { didYouMean, errnoOf, messageOf } from '../../base/text';
+import { didYouMean, messageOf } from '../../base/text';
 import { sleep } from '../../base/time';
 import { download, findOnHub, type InstallControl } from './download';
 import {
@@ -17,7 +18,6 @@ import {
 } from './models';
 
 const SOURCE_FILES = ['config.json', 'tokenizer_config.json', 'tokenizer.json', 'model.safetensors'];
-const STALE_LOCK_MS = 20_000;
 
 /** Fetches whatever is missing of a model and its runtime. Ask the user first. Rejects with the signal's reason. */
 export async function installLocalModel(name: string, control: Partial<InstallControl> = {}): Promise<void> {
@@ -30,7 +30,8 @@ export async function installLocalModel(name: string, control: Partial<InstallCo
     throw new SurfaceError('not_found', `There is no file ${file}.`, { hint: 'Give the full path of a .gguf file.' });
   }
   try {
-    await whileLocked({ signal, onProgress }, (locked) => installMissing(model, file, locked));
+    const letGo = await waitForTurn({ signal, onProgress });
+    await installMissing(model, file, { signal, onProgress }).finally(letGo);
   } catch (error) {
     signal.throwIfAborted();
     if (isSurfaceError(error)) throw error;
@@ -62,29 +63,22 @@ async function installMissing(model: HubModel | undefined, file: string, control
   await rm(folder, { recursive: true, force: true });
 }
 
-async function whileLocked(control: InstallControl, work: (control: InstallControl) => Promise<void>): Promise<void> {
-  const { default: lockfile } = await import('proper-lockfile');
-  const folder = homePath('local', 'models');
-  await mkdir(folder, { recursive: true });
-  const lost = new AbortController();
-  const options = { stale: STALE_LOCK_MS, onCompromised: (error: Error) => lost.abort(error) };
+/** One install at a time, across processes. Gives the way to end the turn. */
+async function waitForTurn({ signal, onProgress }: InstallControl): Promise<() => void> {
   for (;;) {
-    const release = await lockfile.lock(folder, options).catch((error: unknown) => {
-      if (errnoOf(error) !== 'ELOCKED') throw error;
-    });
-    if (release) {
-      const signal = AbortSignal.any([control.signal, lost.signal]);
-      return work({ ...control, signal }).finally(() => (lost.signal.aborted ? undefined : release()));
-    }
-    control.onProgress({ stage: 'Waiting for another install to finish' });
-    await sleep(500, control.signal);
+    await mkdir(homePath('local', 'models'), { recursive: true });
+    const letGo = claimIfFree(homePath('local'));
+    if (letGo) return letGo;
+    onProgress({ stage: 'Waiting for another install to finish' });
+    await sleep(500, signal);
   }
 }
 
 function unknownModel(name: string): SurfaceError {
   const ids = HUB_MODELS.map(({ id }) => id);
   const typed = `local/${bareName(name)}`;
-  return new SurfaceError('validation_error', `There is no local model "${typed}".${didYouMean(typed, ids)}`, {
-    hint: `Choose one of ${ids.join(', ')}, or local/ followed by the full path of a .gguf file.`,
-  });
+  return invalid(
+    `There is no local model "${typed}".${didYouMean(typed, ids)}`,
+    `Choose one of ${ids.join(', ')}, or local/ followed by the full path of a .gguf file.`,
+  );
 }

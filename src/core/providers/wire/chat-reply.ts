@@ -1,3 +1,4 @@
+import { jsonOf } from '../../base/json';
 import type { Reply, StreamControl, TokenUsage, ToolCall } from '../provider';
 import { EndedEarly, isSlip, replyFor, usageOf } from './finish';
 import { throwIfError } from './http';
@@ -64,7 +65,9 @@ export class ChatReply {
   /** Throws the error that an event carries. */
   add(data: string): void {
     if (data.trim() === '[DONE]') return void (this.hasEndMark = true);
-    const event = parse(data);
+    const parsed = jsonOf(data.trim() || '{}');
+    if (parsed === undefined) throw new EndedEarly();
+    const event: ChatEvent = parsed ?? {};
     this.usage = toUsage(event.usage) ?? this.usage;
     if (this.usage) this.stream.onUsage?.(this.usage);
     throwIfError(event as object);
@@ -139,13 +142,7 @@ function isEcho({ id, name, input, index }: GatheredCall, before: GatheredCall |
   return !input.trim() && name === before?.name && index === before.index && (!id || id === before.id);
 }
 
-function isJson(input: string): boolean {
-  try {
-    return input.trimEnd().endsWith('}') && Boolean(JSON.parse(input));
-  } catch {
-    return false;
-  }
-}
+const isJson = (input: string): boolean => input.trimEnd().endsWith('}') && jsonOf(input) !== undefined;
 
 function toUsage(usage: ChatEvent['usage']): TokenUsage | undefined {
   const {
@@ -161,12 +158,4 @@ function toUsage(usage: ChatEvent['usage']): TokenUsage | undefined {
   // With the user's own key behind OpenRouter, `cost` is only its fee, and the vendor charges the rest.
   const upstream = (usage.is_byok && usage.cost_details?.upstream_inference_cost) || 0;
   return { ...tokens, chargedUsd: usage.cost + upstream };
-}
-
-function parse(data: string): ChatEvent {
-  try {
-    return (JSON.parse(data.trim() || '{}') as object | null) ?? {};
-  } catch {
-    throw new EndedEarly();
-  }
 }

@@ -1,6 +1,6 @@
 // Node's `http` rather than `fetch`: it has no 300 s limits of its own to undercut Darn's timers, it costs less for each
 // call, and it follows no redirect, which could carry a key to another host.
-import type { IncomingMessage } from 'node:http';
+import http, { type IncomingMessage } from 'node:http';
 import { errnoOf, messageOf } from '../../base/text';
 import { type Advice, ProviderFault } from '../provider';
 import { isLoopback } from './endpoint';
@@ -33,7 +33,8 @@ export async function connect(url: string, call: Call): Promise<IncomingMessage>
     // Few people list their own machine in NO_PROXY, and a company's proxy cannot reach a server that runs on it.
     if (isLoopback(url)) {
       return await send(url, call).catch(async (error: unknown) => {
-        if (errnoOf(error) !== 'ECONNREFUSED' || !(proxy = await proxyFor(url))) throw error;
+        if (errnoOf(error) === 'ECONNREFUSED') proxy = await proxyFor(url);
+        if (!proxy) throw error;
         return send(url, call, proxy);
       });
     }
@@ -55,7 +56,8 @@ async function proxyFor(url: string): Promise<Proxy | undefined> {
 
 /** A host with several addresses fails with an error that has a code and no message. */
 export function causeOf(error: unknown): string {
-  const [message, code = ''] = [messageOf(error), errnoOf(error)];
+  const message = messageOf(error);
+  const code = errnoOf(error) ?? '';
   return message.includes(code) ? message : `${message} ${code}`.trim();
 }
 
@@ -63,11 +65,14 @@ function noAnswer(url: string, error: unknown, proxy: string | undefined): Provi
   const code = errnoOf(error) ?? '';
   const message = `No answer from ${new URL(url).host}${proxy ? ` through the proxy ${proxy}` : ''}: ${causeOf(error)}`;
   if (RESET_CODES.has(code)) return new ProviderFault({ kind: 'transient' }, message);
-  const viaProxy = {
-    reason: `it cannot be reached through the proxy ${proxy}`,
-    nextStep: "Check HTTPS_PROXY, HTTP_PROXY and NO_PROXY, and the proxy's password, then resume.",
-  };
-  const advice = UNTRUSTED_CODES.test(code) ? UNTRUSTED : proxy ? viaProxy : undefined;
+  const viaProxy =
+    proxy === undefined
+      ? undefined
+      : {
+          reason: `it cannot be reached through the proxy ${proxy}`,
+          nextStep: "Check HTTPS_PROXY, HTTP_PROXY and NO_PROXY, and the proxy's password, then resume.",
+        };
+  const advice = UNTRUSTED_CODES.test(code) ? UNTRUSTED : viaProxy;
   return new ProviderFault({ kind: 'unreachable' }, message, undefined, advice);
 }
 
@@ -76,9 +81,10 @@ async function send(
   { headers, body, method = 'GET', signal }: Call,
   proxy?: Proxy,
 ): Promise<IncomingMessage> {
-  const { default: http } = await (/^https:/i.test(url) ? import('node:https') : import('node:http'));
+  const target = new URL(url);
+  const { origin, protocol } = target;
+  const { request } = protocol === 'https:' ? (await import('node:https')).default : http;
   signal.throwIfAborted();
-  const { origin } = new URL(url);
   const closes = closingOrigins.has(origin);
   let timer: NodeJS.Timeout | undefined;
   return new Promise<IncomingMessage>((resolve, reject) => {
@@ -90,10 +96,9 @@ async function send(
         ...(closes && { connection: 'close' }),
         ...headers,
       },
-      signal,
       ...(proxy ? { agent: proxy.agent, checkServerIdentity: proxy.checkServerIdentity } : closes && { agent: false }),
     };
-    const outgoing = http.request(url, options, (response) => {
+    const outgoing = request(target, options, (response) => {
       if (response.headers.server === 'llama.cpp') closingOrigins.add(origin);
       if (proxy && response.statusCode === 407) fail('the proxy answered 407');
       else resolve(response);
@@ -105,6 +110,10 @@ async function send(
     };
     const startClock = (): void => void (timer ??= setTimeout(() => fail('connect ETIMEDOUT'), CONNECT_TIMEOUT_MS));
     if (proxy) startClock();
+    // Node's own `signal` option costs more than the rest of a request.
+    const abort = (): void => fail('aborted');
+    signal.addEventListener('abort', abort);
+    outgoing.on('close', () => signal.removeEventListener('abort', abort));
     // Otherwise the proxy's refusal would pass for the provider's.
     outgoing.on('proxyConnect', ({ statusCode }: { statusCode: number }) => {
       if (statusCode !== 200) fail(`the proxy answered ${statusCode}`);

@@ -75,7 +75,7 @@ export function addressOf(name: string, { providers }: Settings): Address | unde
   if (isCloud(entry.type)) return cloudAddress(name, entry);
   const vendor = VENDORS.get(entry.type);
   const given = entry.baseUrl ?? (vendor && (readVariable(vendor.urlVariable) ?? vendor.baseUrl)) ?? '';
-  const baseUrl = completeUrl(entry.type, given.trim().replace(/\/$/, ''));
+  const baseUrl = completeUrl(entry.type, given);
   const isVendor = baseUrl === vendor?.baseUrl;
   // A vendor's key goes to another server only under the vendor's own name, or when the entry asks for it.
   const usualVariables = vendor && (name === entry.type || !entry.baseUrl || isVendor) ? vendor.keyVariables : [];
@@ -92,7 +92,7 @@ export function addressOf(name: string, { providers }: Settings): Address | unde
 function cloudAddress(name: string, entry: ProviderSettings): Address {
   const { type } = entry;
   const given = entry.baseUrl ?? (type === 'azure' ? readVariable('AZURE_OPENAI_ENDPOINT') : undefined) ?? '';
-  const baseUrl = completeUrl(type, given.trim().replace(/\/$/, ''));
+  const baseUrl = completeUrl(type, given);
   const isVendor = !entry.baseUrl || CLOUD_HOST.test(baseUrl);
   const usualVariables = isVendor || name === type ? (CLOUD_KEY_VARIABLES[type] ?? []) : [];
   return { name, type, baseUrl, entry, ...keySource(entry, usualVariables, isVendor && type === 'azure') };
@@ -120,7 +120,8 @@ export const isOllamaCloud = ({ baseUrl }: { baseUrl: string }, model: string): 
   baseUrl === OLLAMA_CLOUD || /[:-]cloud$/.test(model);
 
 /** Accepts the short forms that each vendor's own tools accept. */
-function completeUrl(type: ProviderType, url: string): string {
+function completeUrl(type: ProviderType, given: string): string {
+  const url = given.trim().replace(/\/$/, '');
   if (type === 'ollama') return ollamaUrl(url);
   // The portal shows a resource's address alone, or with a whole path to one deployment.
   if (type === 'azure') return url && `${url.replace(/(?<!\/)\/openai(\/.*)?$/, '')}/openai/v1`;

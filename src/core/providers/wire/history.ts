@@ -1,3 +1,4 @@
+import { objectIn } from '../../base/json';
 import type { Message } from '../provider';
 
 /** Vendors refuse a message with no text. */
@@ -26,18 +27,14 @@ export function portableHistory(messages: Message[], model: string): Message[] {
       renamed.set(call.id, [...(renamed.get(call.id) ?? []), id]);
       return { ...call, id, name: toolName(call.name) };
     });
-    return { role: 'assistant', text: isEmpty ? NOTHING : isBlank ? '' : message.text, calls, replay };
+    const said = isBlank ? '' : message.text;
+    return { role: 'assistant', text: isEmpty ? NOTHING : said, calls, replay };
   });
 }
 
 /** Vendors take only an object as a past call's arguments. A broken call never ran, so it is replayed with none. */
 export function argumentsOf(input: string): object {
-  try {
-    const value: unknown = JSON.parse(input);
-    return typeof value === 'object' && value !== null && !Array.isArray(value) ? value : {};
-  } catch {
-    return {};
-  }
+  return objectIn(input) ?? {};
 }
 
 const filled = (text: string): string => (text.trim() ? text : NOTHING);

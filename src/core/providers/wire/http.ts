@@ -1,5 +1,6 @@
 import type { IncomingMessage } from 'node:http';
 import { text as readText } from 'node:stream/consumers';
+import { jsonOf } from '../../base/json';
 import { diagnoseFailure } from '../../diagnosis/diagnose';
 import { EndlessReply, ProviderFault } from '../provider';
 import { type Call, causeOf, connect } from './connect';
@@ -25,11 +26,9 @@ export async function request(url: string, call: Call): Promise<IncomingMessage>
 
 export async function requestJson(url: string, call: Call): Promise<unknown> {
   const body = await readText(readBody(await request(url, call), call.signal));
-  try {
-    return JSON.parse(body);
-  } catch {
-    throw faultInReply(body.slice(0, MAX_ERROR_CHARS));
-  }
+  const value = jsonOf(body);
+  if (value === undefined) throw faultInReply(body.slice(0, MAX_ERROR_CHARS));
+  return value;
 }
 
 /** The body as it arrives. A connection that breaks is a `ProviderFault`. */
@@ -93,7 +92,8 @@ async function readError(response: IncomingMessage): Promise<string> {
   let body = '';
   try {
     for await (const text of response.setEncoding('utf8') as AsyncIterable<string>) {
-      if ((body += text).length > MAX_ERROR_CHARS) break;
+      body += text;
+      if (body.length > MAX_ERROR_CHARS) break;
     }
   } catch {
     return body;

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { createInterface } from 'node:readline';
 import { Readable } from 'node:stream';
+import { jsonOf } from '../../base/json';
 import type { ModelOptions, Settings } from '../../base/settings';
 import {
   type Message,
@@ -150,13 +151,10 @@ async function readReply(lines: AsyncIterable<string>, model: string, { onProgre
 }
 
 function parseEvent(line: string): ChatEvent {
-  let event: ChatEvent | null;
-  try {
-    event = JSON.parse(line) as ChatEvent | null;
-  } catch {
-    if (line.startsWith('{')) throw new EndedEarly();
+  const event = jsonOf(line) as ChatEvent | null | undefined;
+  if (event === undefined && line.startsWith('{')) throw new EndedEarly();
+  if (event === undefined)
     throw new ProviderFault({ kind: 'transient' }, `This is no reply of Ollama's: ${line.slice(0, MAX_ERROR_CHARS)}`);
-  }
   if (event?.error) throw faultInReply(line);
   return event ?? {};
 }

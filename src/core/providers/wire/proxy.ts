@@ -3,6 +3,7 @@ import { checkServerIdentity, type PeerCertificate } from 'node:tls';
 import { HttpProxyAgent } from 'http-proxy-agent';
 import { HttpsProxyAgent } from 'https-proxy-agent';
 import { getProxyForUrl } from 'proxy-from-env';
+import { remembered } from '../../base/maps';
 
 export interface Proxy {
   agent: Agent;
@@ -24,10 +25,9 @@ export function proxyFor(url: string): Proxy | undefined {
   if (!/^https?:/i.test(proxy)) return undefined;
   if (!URL.canParse(proxy)) throw new Error('HTTPS_PROXY or HTTP_PROXY is not a valid address');
   const isTunnel = /^https:/i.test(url);
-  const key = `${isTunnel} ${proxy}`;
-  const agent =
-    agents.get(key) ?? (isTunnel ? new HttpsProxyAgent(proxy, { keepAlive: true }) : new HttpProxyAgent(proxy));
-  agents.set(key, agent);
+  const agent = remembered(agents, `${isTunnel} ${proxy}`, () =>
+    isTunnel ? new HttpsProxyAgent(proxy, { keepAlive: true }) : new HttpProxyAgent(proxy),
+  );
   const server = new URL(url).hostname.replace(/^\[|\]$/g, '');
   return {
     agent,

@@ -1,4 +1,5 @@
 import type { LanguageModelV3StreamPart as StreamPart, SharedV3ProviderMetadata as Metadata } from '@ai-sdk/provider';
+import { remembered } from '../../base/maps';
 import type { Reply, StreamControl, ToolCall } from '../provider';
 import { EndedEarly, replyFor, usageOf } from './finish';
 import { throwIfError } from './http';
@@ -22,7 +23,7 @@ export class ReplyBuilder {
         // The SDK drops some vendors' error events and trims the others.
         throwIfError(part.rawValue ?? {});
         // It also gives a model's refusal the finish reason of a content filter.
-        this.isRefused ||= /^response\.refusal\./.test(String((part.rawValue as { type?: string } | null)?.type));
+        if ((part.rawValue as { type?: string } | null)?.type?.startsWith('response.refusal.')) this.isRefused = true;
         return;
       case 'error':
         throw part.error;
@@ -76,13 +77,18 @@ export class ReplyBuilder {
     const usage = usageOf(input.total, output.total, input.cacheRead, input.cacheWrite);
     if (usage) this.stream.onUsage?.(usage);
     const isRefusal = this.isRefused && unified === 'content-filter';
-    const reason = isRefusal ? 'refusal' : unified === 'other' ? raw : `${unified} ${raw}`.trim();
+    const reason = unified === 'other' ? raw : `${unified} ${raw}`.trim();
     const answer = this.answerKeys();
     // The message has one text, which goes back in one slot: the last that has a signature or a phase.
     const kept = answer.findLast((key) => this.slots.get(key)?.metadata) ?? answer[0];
     const parts = [...this.slots].flatMap(([key, slot]) => (slot.type !== 'text' || key === kept ? [slot] : []));
     const text = answer.map((key) => this.texts.get(key) ?? '').join('');
-    return replyFor(reason, { text, calls: [...this.calls.values()], usage, replay: { model, parts } });
+    return replyFor(isRefusal ? 'refusal' : reason, {
+      text,
+      calls: [...this.calls.values()],
+      usage,
+      replay: { model, parts },
+    });
   }
 
   /** The text slots that make up the reply: commentary counts only where nothing else was said. */
@@ -100,9 +106,8 @@ export class ReplyBuilder {
   }
 
   private slot<T extends Slot>(key: string, fresh: T, metadata?: Metadata): T {
-    const slot = (this.slots.get(key) as T | undefined) ?? fresh;
+    const slot = remembered(this.slots, key, () => fresh) as T;
     if (metadata) slot.metadata = metadata;
-    this.slots.set(key, slot);
     return slot;
   }
 }

@@ -8,7 +8,7 @@ import { failuresOrWhole } from '../../verdict/outcomes';
 import { failureOf } from '../../verdict/words';
 import { reversed } from '../../workspace/checkout/changes';
 import { Copy } from '../../workspace/checkout/copy/copy';
-import { statOf } from '../../workspace/checkout/versions';
+import { statOf } from '../../workspace/files/disk';
 import { isSuite } from '../../workspace/protect/protection';
 import { reachOf } from '../../workspace/protect/reach';
 import type { Bench, Check } from './check';

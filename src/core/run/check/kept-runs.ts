@@ -4,8 +4,7 @@ import { redactDeep } from '../../base/redact';
 import { type CheckRun, type Named, nameOf } from '../../base/verdict';
 import { whyUnreadable } from '../../verdict/judge';
 import { hashOf } from '../../workspace/checkout/blobs';
-import { statOf } from '../../workspace/checkout/versions';
-import { entriesOf, jsonOrNothing } from '../../workspace/files/disk';
+import { entriesOf, jsonOrNothing, statOf } from '../../workspace/files/disk';
 
 const KEPT_MS = 24 * 3_600_000;
 const MOST = { inMemory: 300, onDisk: 20, flakes: 500 };

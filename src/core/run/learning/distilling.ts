@@ -1,8 +1,8 @@
 // The one place that decides whether a run may pay for lessons, while it runs and after it.
 import type { Settings } from '../../base/settings';
 import { CutOff } from '../../lessons/distil';
+import { MAX_ASKINGS } from '../../lessons/learnt';
 import type { FailedRunRecord } from '../../lessons/lesson';
-import { MAX_ASKINGS } from '../../lessons/memory';
 import { getFailureLessonStore } from '../../lessons/store';
 import type { Reply } from '../../providers/provider';
 import type { RunState } from '../record/state';

@@ -9,7 +9,8 @@ import {
 } from '../../workspace/checkout/changes';
 import { hashOf } from '../../workspace/checkout/blobs';
 import { editsBetween, hunksIn, hunksOfMix } from '../../workspace/checkout/hunks';
-import { readVersion, statOf } from '../../workspace/checkout/versions';
+import { readVersion } from '../../workspace/checkout/versions';
+import { statOf } from '../../workspace/files/disk';
 import { listRunIds, readRun, type RunRef, runFolder } from './history';
 import { blobsIn } from './journal';
 import { type Condition, type RecordedChange, type RunState, standing } from './state';

@@ -4,7 +4,9 @@ import { isSurfaceError } from '../../base/errors';
 import { isOwned } from '../../base/owner';
 import { afterOf, netChanges } from '../../workspace/checkout/changes';
 import { uncommittedIn } from '../../workspace/checkout/git';
-import { holds, sizeOf, statOf } from '../../workspace/checkout/versions';
+import { sizeOf } from '../../workspace/checkout/copy/listing';
+import { holds } from '../../workspace/checkout/versions';
+import { statOf } from '../../workspace/files/disk';
 import { listRunIds, RunReader, runsFolder, timeOf } from './history';
 import { isResumable, progressOf, type RunState, standing } from './state';
 

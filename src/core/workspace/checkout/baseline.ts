@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { pacer } from '../../base/time';
-import { entriesOf } from '../files/disk';
+import { namesIn } from '../files/names';
 import { hashOf } from './blobs';
 import { type Listing, outerRulesOf, type Snapshot, textOf } from './snapshot';
 
@@ -13,6 +13,14 @@ const BATCH_BYTES = 4 * 2 ** 20;
 const ROWS_A_LINE = 5000;
 /** An index of another version lists other things. It still serves to find what a killed run had done. */
 const VERSION = 2;
+
+/** The first line of an index. */
+interface Head {
+  version?: number;
+  rules: string;
+  packed: number;
+  id?: string;
+}
 
 /** `offset` is where the bytes are in the pack, or -1. */
 type Row = [path: string, hash: string, mode: number, stamp: number, size: number, offset: number, listing?: Listing];
@@ -33,8 +41,9 @@ export class Baseline {
 
   /** A workspace's newest whole baseline, if it has one. */
   static newest(baselines: string): Baseline | undefined {
-    const names = entriesOf(baselines).map(({ name }) => name);
-    const name = names.sort().findLast((some) => fs.existsSync(join(baselines, some, 'current')));
+    const name = namesIn(baselines)
+      .sort()
+      .findLast((some) => fs.existsSync(join(baselines, some, 'current')));
     return name === undefined ? undefined : new Baseline(join(baselines, name));
   }
 
@@ -42,27 +51,26 @@ export class Baseline {
     return new Baseline(join(baselines, `${Date.now()}-${randomBytes(3).toString('hex')}`));
   }
 
-  /** Fills an empty snapshot. False if the index cannot be used. */
+  /** Fills an empty snapshot. False if the index cannot be used, and then neither can the snapshot. */
   async load(snapshot: Snapshot, { anyRules = false } = {}): Promise<boolean> {
     const pause = pacer();
     try {
       const [head = '', ...lines] = (await fs.promises.readFile(join(this.folder, 'index'), 'utf8')).split('\n');
-      const { version, rules, packed } = JSON.parse(head) as { version?: number; rules: string; packed: number };
+      const { version, rules, packed, id } = JSON.parse(head) as Head;
       if (!anyRules && (version !== VERSION || rules !== textOf(outerRulesOf(snapshot.root)))) return false;
       if (fs.fstatSync(this.pack('r')).size !== packed) return false;
       for (const line of lines) {
-        this.rows.push(JSON.parse(line) as Row[]);
+        const rows = JSON.parse(line) as Row[];
+        this.rows.push(rows);
+        for (const [path, hash, mode, stamp, size, , listing] of rows)
+          snapshot.set(path, { hash, mode, stamp, size, listing });
         await pause();
       }
+      if (id) snapshot.id = BigInt(id);
+      return true;
     } catch {
       return false;
     }
-    for (const rows of this.rows) {
-      for (const [path, hash, mode, stamp, size, , listing] of rows)
-        snapshot.set(path, { hash, mode, stamp, size, listing });
-      await pause();
-    }
-    return true;
   }
 
   /** For the first scan of a fresh baseline. */
@@ -84,9 +92,9 @@ export class Baseline {
     const places = this.placesByHash();
     const entries = [...snapshot.entries];
     const pause = pacer();
-    const lines = [
-      JSON.stringify({ version: VERSION, rules: textOf(outerRulesOf(snapshot.root)), packed: this.packed }),
-    ];
+    const rules = textOf(outerRulesOf(snapshot.root));
+    const head: Head = { version: VERSION, rules, packed: this.packed, id: String(snapshot.id) };
+    const lines = [JSON.stringify(head)];
     for (let from = 0; from < entries.length; from += ROWS_A_LINE) {
       const rows = entries.slice(from, from + ROWS_A_LINE).map(([path, { hash, mode = 0, stamp, size, listing }]) => {
         const row: Row = [path, hash, mode, stamp, size, places.get(hash)?.offset ?? -1];
@@ -134,7 +142,8 @@ export class Baseline {
 
   private writeBatch(): void {
     fs.appendFileSync(this.pack('w+'), Buffer.concat(this.batch));
-    [this.batch, this.written] = [[], this.packed];
+    this.batch = [];
+    this.written = this.packed;
   }
 
   private pack(flags: 'r' | 'w+'): number {

@@ -4,8 +4,8 @@ import { basename, join } from 'node:path';
 
 /** Bytes that can be had by their hash. */
 export interface ByteSource {
-  /** Throws `DamagedCopy` if they are gone or damaged, so that wrong bytes are never restored. */
-  get(hash: string): Buffer;
+  /** Nothing if they are gone or damaged, so that wrong bytes are never restored. */
+  find(hash: string): Buffer | undefined;
 }
 
 export class DamagedCopy extends Error {
@@ -18,7 +18,7 @@ export class DamagedCopy extends Error {
 export class Blobs implements ByteSource {
   constructor(readonly folder: string) {}
 
-  put(bytes: Buffer | string): string {
+  readonly put = (bytes: Buffer | string): string => {
     const hash = hashOf(bytes);
     const file = join(this.folder, hash);
     // One that a kill cut short is written again.
@@ -26,8 +26,9 @@ export class Blobs implements ByteSource {
     if (!existsSync(this.folder)) mkdirSync(this.folder, { recursive: true, mode: 0o700 });
     writeFileSync(file, bytes, { mode: 0o600 });
     return hash;
-  }
+  };
 
+  /** As `find`, but it throws `DamagedCopy`. */
   get(hash: string): Buffer {
     const bytes = this.find(hash);
     if (!bytes) throw new DamagedCopy(hash);
@@ -44,7 +45,6 @@ export class Blobs implements ByteSource {
     }
   }
 
-  /** Nothing if it is gone or damaged. */
   find(hash: string): Buffer | undefined {
     try {
       const bytes = readFileSync(join(this.folder, basename(hash)));

@@ -86,7 +86,8 @@ export function isAboutFolder({ before, after }: FileChange): boolean {
 }
 
 export function kindOfChange({ before, after }: FileChange): 'created' | 'changed' | 'deleted' {
-  return before === null ? 'created' : after === null ? 'deleted' : 'changed';
+  if (before === null) return 'created';
+  return after === null ? 'deleted' : 'changed';
 }
 
 export function pathsOf(changes: readonly { path: string }[]): string[] {

@@ -1,4 +1,5 @@
 import type { CommandSetting } from '../../base/command-setting';
+import { literalPattern } from '../../base/text';
 import type { Author, FileChange } from './changes';
 import type { TreeId } from './tree-id';
 
@@ -20,14 +21,18 @@ export interface Checkout {
   /** Makes changes whose bytes are in the run's blobs. */
   write(changes: readonly FileChange[]): void;
   /** Does `work`, which runs `command`, and takes in what changed meanwhile. `alsoWatch` names files that may be ignored. */
-  watch<T>(
-    command: string,
-    alsoWatch: Iterable<string>,
-    work: (setting: CommandSetting) => Promise<T>,
-    runner: Runner,
-  ): Promise<{ result: T; changes: FileChange[] }>;
+  watch<T>(command: string, alsoWatch: Iterable<string>, work: Work<T>, runner: Runner): Promise<Watched<T>>;
   /** Lets others have it. What a copy has not landed is lost. */
   close(): void;
+}
+
+/** Starts a program on a checkout. */
+export type Work<T> = (setting: CommandSetting) => Promise<T>;
+
+/** What some work gave, and what changed meanwhile. */
+export interface Watched<T> {
+  result: T;
+  changes: FileChange[];
 }
 
 /** Whose a command is. An agent's may do anything, and is trusted less than the pipeline's own. */
@@ -38,7 +43,7 @@ export function relocated(text: string, from: string, to: string): string {
   if (from === to) return text;
   const isOnWindows = /^(?:[a-z]:|\\\\)/i.test(from);
   if (!isOnWindows && !text.includes(from)) return text;
-  const exact = from.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+  const exact = literalPattern(from);
   // Windows takes either letter case and either slash, and JSON doubles a backslash.
   const spelt = isOnWindows ? exact.replace(/\\\\|\//g, '(?:\\\\{1,2}|/)') : exact;
   const mention = new RegExp(`(?<![\\w.-])${spelt}(?![\\w-]|\\.\\w)`, isOnWindows ? 'gi' : 'g');

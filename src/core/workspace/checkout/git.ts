@@ -1,6 +1,7 @@
 import { execFile } from 'node:child_process';
 import { statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { GIT_PLACE_VARIABLES, withoutVariables } from '../../base/processes';
 import { textOrNothing } from '../files/disk';
 import { repositoryOf } from '../search/ignore-rules';
 
@@ -22,8 +23,8 @@ export class GitFailed extends Error {
   }
 }
 
-/** A hook that starts Darn passes these on, and they would point every command at the hook's own repository. */
-const GIT_PLACE_VARIABLES = ['GIT_DIR', 'GIT_WORK_TREE', 'GIT_INDEX_FILE', 'GIT_PREFIX', 'GIT_COMMON_DIR'];
+/** The mode of a submodule in a tree or an index. */
+export const SUBMODULE = '160000';
 
 /** Runs the user's git, and gives its standard output. */
 export function git(
@@ -31,10 +32,9 @@ export function git(
   args: string[],
   { input = '', env, encoding = 'utf8' }: GitOptions = {},
 ): Promise<string> {
-  const inherited = Object.entries(process.env).filter(([name]) => !GIT_PLACE_VARIABLES.includes(name));
   const options = {
     cwd,
-    env: { ...Object.fromEntries(inherited), ...env },
+    env: { ...withoutVariables(process.env, GIT_PLACE_VARIABLES), ...env },
     encoding,
     maxBuffer: Infinity,
     windowsHide: true,
@@ -47,8 +47,25 @@ export function git(
   });
 }
 
+/** The same without its last line break, or nothing if git refuses or is not there. */
+export function askGit(cwd: string, args: string[], options?: GitOptions): Promise<string | undefined> {
+  return git(cwd, args, options).then(
+    (answer) => answer.replace(/\n$/, ''),
+    () => undefined,
+  );
+}
+
+/** Nothing if `name` leads to no commit. */
+export function commitOf(cwd: string, name: string): Promise<string | undefined> {
+  return askGit(cwd, ['rev-parse', '--quiet', '--verify', '--end-of-options', `${name}^{commit}`]);
+}
+
+export async function isAncestor(cwd: string, older: string, newer: string): Promise<boolean> {
+  return (await askGit(cwd, ['merge-base', '--is-ancestor', older, newer])) !== undefined;
+}
+
 /** The fields of an answer to `-z`. */
-export function fieldsOf(output: string): string[] {
+export function fieldsOf(output = ''): string[] {
   return output.split('\0').slice(0, -1);
 }
 

@@ -53,7 +53,8 @@ export function hunksOfMix(edits: Hunk[], after: string[], now: string[]): Hunk[
       if (holds(after.slice(line, line + count), line + shift))
         next.set(shift, [...hunks, { ...edit, line: line + shift }]);
     }
-    [readings, from] = [next, line + count];
+    readings = next;
+    from = line + count;
   }
   const shift = now.length - after.length;
   return holds(after.slice(from), from + shift) ? readings.get(shift) : undefined;

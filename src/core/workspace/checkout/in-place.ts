@@ -1,11 +1,11 @@
-import type { CommandSetting } from '../../base/command-setting';
 import { workspaceGone } from '../../base/failure';
+import { statOf } from '../files/disk';
 import type { Blobs } from './blobs';
 import { afterOf, type Author, type FileChange, hasBytes, pathsOf } from './changes';
-import type { Checkout, Runner } from './checkout';
+import type { Checkout, Runner, Watched, Work } from './checkout';
 import type { TreeId } from './tree-id';
 import type { TurnKind, Turns } from './turns';
-import { statOf, writeVersions } from './versions';
+import { writeVersions } from './versions';
 import type { WatchOptions, WorkspaceWatch } from './watch';
 
 /** What writing to the workspace itself takes. */
@@ -29,7 +29,8 @@ export class InPlace implements Checkout {
     public author: Author,
     private readonly kind: TurnKind,
   ) {
-    [this.root, this.workspace] = [original.root, original.origin];
+    this.root = original.root;
+    this.workspace = original.origin;
   }
 
   async treeId(): Promise<TreeId> {
@@ -45,12 +46,7 @@ export class InPlace implements Checkout {
     for (const change of changes) this.changes.push(change);
   }
 
-  async watch<T>(
-    command: string,
-    alsoWatch: Iterable<string>,
-    work: (setting: CommandSetting) => Promise<T>,
-    runner: Runner,
-  ): Promise<{ result: T; changes: FileChange[] }> {
+  async watch<T>(command: string, alsoWatch: Iterable<string>, work: Work<T>, runner: Runner): Promise<Watched<T>> {
     const watched = [...alsoWatch, ...pathsOf(this.changes)];
     const outcome = await this.original.watch.during({ author: this.author, command, runner }, watched, (deathNote) =>
       work({ cwd: this.root, env: this.original.env?.(), deathNote }),
@@ -71,11 +67,7 @@ export class Unwatched extends InPlace {
     return Promise.resolve();
   }
 
-  override async watch<T>(
-    _command: string,
-    _alsoWatch: Iterable<string>,
-    work: (setting: CommandSetting) => Promise<T>,
-  ): Promise<{ result: T; changes: FileChange[] }> {
+  override async watch<T>(_command: string, _alsoWatch: Iterable<string>, work: Work<T>): Promise<Watched<T>> {
     const { watch, env } = this.original;
     const result = await work({ cwd: this.root, env: env?.() }).finally(() => watch.commandsRun++);
     return { result, changes: [] };

@@ -93,10 +93,12 @@ export class Landings {
   private async serve(): Promise<void> {
     this.isBusy = true;
     while (this.queue.length > 0) {
-      let [group, endTurn]: [Waiting[]?, (() => void)?] = [];
+      let group: Waiting[] | undefined;
+      let endTurn: (() => void) | undefined;
       try {
         endTurn = await this.original.turns.take('alone', this.signal);
-        await this.landGroup((group = this.queue.splice(0)));
+        group = this.queue.splice(0);
+        await this.landGroup(group);
       } catch (error) {
         for (const request of group ?? this.queue.splice(0)) request.fail(error);
       } finally {
@@ -148,8 +150,8 @@ export class Landings {
 
   /** One that clashes only with another of the group waits, since that other may yet fail. */
   private async mergeAll(group: Waiting[]): Promise<{ merged: Merged[]; later: Waiting[] }> {
-    const merged = [] as Merged[];
-    const later = [] as Waiting[];
+    const merged: Merged[] = [];
+    const later: Waiting[] = [];
     const coming = new Map<string, Version | undefined>();
     for (const request of group) {
       const { changes, conflicts, isMerged } = await this.merge(request.copy, coming);
@@ -175,13 +177,13 @@ export class Landings {
     const replaced = new Set(own.flatMap((change) => (change.before === null ? [] : [change.path])));
     for (const change of own) {
       const { path } = change;
-      const theirs = coming.has(path) ? coming.get(path) : readVersion(root, path, (bytes) => blobs.put(bytes));
+      const theirs = coming.has(path) ? coming.get(path) : readVersion(root, path, blobs.put);
       const ours = this.asInWorkspace(afterOf(change), copy);
       const isDiverted = linkAbove(root, path) && ![...replaced].some((above) => path.startsWith(`${above}/`));
       const version = isDiverted ? 'conflict' : await mergeVersions(beforeOf(change), ours, theirs, blobs);
       if (version === 'conflict') result.conflicts.push(path);
       else if (!isSameVersion(version, theirs)) result.changes.push(changeOf(path, theirs, version));
-      result.isMerged ||= version !== 'conflict' && version?.hash !== ours?.hash;
+      if (version !== 'conflict' && version?.hash !== ours?.hash) result.isMerged = true;
     }
     return result;
   }

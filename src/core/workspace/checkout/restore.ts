@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { remembered } from '../../base/maps';
 import { errnoOf } from '../../base/text';
 import { isDiskFull } from '../../base/platform';
 import { type Blobs, DamagedCopy } from './blobs';
@@ -54,9 +55,7 @@ export async function restoreChanges(
   options: RestoreOptions = {},
 ): Promise<Restored> {
   const histories = new Map<string, FileChange[]>();
-  for (const change of changes.toReversed()) {
-    if (!histories.get(change.path)?.push(change)) histories.set(change.path, [change]);
-  }
+  for (const change of changes.toReversed()) remembered(histories, change.path, () => []).push(change);
   const problems = new Map<string, RestoreProblem>();
   const fail = (path: string, error: unknown): void => void problems.set(path, problemFrom(path, error));
   const targets: Target[] = [];
@@ -100,7 +99,7 @@ async function wayBack(
   { isUnsaved, merges }: RestoreOptions,
 ): Promise<WayBack> {
   if (!linkAbove(root, path)) removeDraft(join(root, path));
-  const current = readVersion(root, path, (bytes) => blobs.put(bytes));
+  const current = readVersion(root, path, blobs.put);
   const original = beforeOf(newestFirst.at(-1) as FileChange);
   if (isSameVersion(current, original)) return {};
   let target = current;

@@ -4,31 +4,35 @@ import { tmpdir } from 'node:os';
 import { join, posix } from 'node:path';
 import { SurfaceError } from '../../base/errors';
 import type { Blobs } from './blobs';
-import { changeOf, type FileChange, FOLDER_HASH, isFolder, isLinkVersion, netEntries, type Version } from './changes';
-import { fieldsOf, git, gitFolderOf, prefixOf } from './git';
-import { parentOf } from './snapshot';
+import {
+  changeOf,
+  type FileChange,
+  FOLDER_HASH,
+  isFolder,
+  isLinkVersion,
+  netEntries,
+  pathsOf,
+  type Version,
+} from './changes';
+import { askGit, commitOf, fieldsOf, git, gitFolderOf, prefixOf, SUBMODULE } from './git';
+import { withFolders } from './snapshot';
 import { readVersion } from './versions';
 
-const SUBMODULE = '160000';
 const ABSENT = '000000';
 
 /** `HEAD`, or its merge base with `ref`. Nothing if no `ref` is given and there is no commit. */
 export async function baseCommit(root: string, ref?: string): Promise<string | undefined> {
-  const answer = async (...args: string[]): Promise<string | undefined> =>
-    (await git(root, args).catch(() => undefined))?.trim();
-  const commitOf = (name: string): Promise<string | undefined> =>
-    answer('rev-parse', '--verify', '--quiet', '--end-of-options', `${name}^{commit}`);
-  const head = await commitOf('HEAD');
+  const head = await commitOf(root, 'HEAD');
   if (ref === undefined) return head;
   if (!head) {
     const hint = 'Commit the files as they were before the work, or name no base.';
     throw new SurfaceError('not_found', `There is no base "${ref}", because git knows no commit here.`, { hint });
   }
-  const other = (await commitOf(ref)) ?? (await commitOf(`origin/${ref}`));
-  const base = other && (await answer('merge-base', head, other));
+  const other = (await commitOf(root, ref)) ?? (await commitOf(root, `origin/${ref}`));
+  const base = other && (await askGit(root, ['merge-base', head, other]));
   if (base) return base;
 
-  const isShallow = (await answer('rev-parse', '--is-shallow-repository')) === 'true';
+  const isShallow = (await askGit(root, ['rev-parse', '--is-shallow-repository'])) === 'true';
   const branch = /^(?:origin\/)?(?!HEAD)([\w./-]+)$/.exec(ref)?.[1];
   const refspec = branch && !/^[\da-f]{7,}$/.test(branch) ? ` origin +${branch}:refs/remotes/origin/${branch}` : '';
   const fetch = `git fetch${isShallow ? ' --unshallow' : ''}${refspec}`;
@@ -55,11 +59,9 @@ export async function changesSince(
   const old = await versionsIn(root, commit, committed, blobs);
   for (const folder of folders) old.set(folder, { hash: FOLDER_HASH });
 
-  const paths = new Set([...files.map(({ path }) => path), ...untracked.filter(isWatched)]);
-  for (const path of paths) paths.add(parentOf(path));
-  paths.delete('');
+  const paths = withFolders([...pathsOf(files), ...untracked.filter(isWatched)]);
   const changes = [...paths].map((path) => {
-    const now = readVersion(root, path, (bytes) => blobs.put(bytes));
+    const now = readVersion(root, path, blobs.put);
     return changeOf(path, withModeOf(now, old.get(path)), now);
   });
   for (const { path: folder, object } of differing.filter(({ mode }) => mode === SUBMODULE)) {
@@ -100,7 +102,7 @@ async function versionsIn(root: string, commit: string, paths: string[], blobs: 
     const input = paths.map((path) => `${path}\0`).join('');
     await git(root, ['checkout-index', `--prefix=${scratch}/files/`, '-z', '--stdin'], { env, input });
     for (const path of paths) {
-      const version = readVersion(join(scratch, 'files', prefix), path, (bytes) => blobs.put(bytes));
+      const version = readVersion(join(scratch, 'files', prefix), path, blobs.put);
       if (version) versions.set(path, version);
     }
     return versions;

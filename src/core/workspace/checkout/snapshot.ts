@@ -1,15 +1,16 @@
 import type { Stats } from 'node:fs';
 import { posix } from 'node:path';
-import { SurfaceError } from '../../base/errors';
+import { invalid, SurfaceError } from '../../base/errors';
+import { remembered } from '../../base/maps';
 import { homePath } from '../../base/paths';
 import { plural } from '../../base/text';
 import { pacer } from '../../base/time';
-import { textOrNothing } from '../files/disk';
+import { statOf, textOrNothing } from '../files/disk';
 import { namesIn } from '../files/names';
 import { IgnoreRules, inheritedRules, isIgnored, isNeverSource } from '../search/ignore-rules';
 import { changeOf, type FileChange, isFolder, isSameVersion, type Version } from './changes';
 import { toggled, type TreeId } from './tree-id';
-import { type Keep, linkAbove, statOf, versionOf } from './versions';
+import { type Keep, statInside, versionOf } from './versions';
 
 const MAX_ENTRIES = 1_000_000;
 
@@ -59,20 +60,21 @@ export class Snapshot {
   async scan(keepsRules = false): Promise<FileChange[]> {
     const scan: Scan = { changes: [], keepsRules, pause: pacer() };
     const before = this.outer;
-    const outer = (this.outer = keepsRules && before ? before : outerRulesOf(this.root));
+    const outer = keepsRules && before ? before : outerRulesOf(this.root);
+    this.outer = outer;
     await this.scanFolder('', outer, before !== undefined && textOf(before) !== textOf(outer), scan);
     return scan.changes;
   }
 
   /** Takes in these paths, ignored or not, and the folders that lead to them. Returns what differed. */
   update(paths: Iterable<string>): FileChange[] {
-    const changes = [] as FileChange[];
+    const changes: FileChange[] = [];
     const seen = new Set(['']);
     const visit = (path: string): void => {
       if (seen.has(path)) return;
       seen.add(path);
       visit(parentOf(path));
-      const stats = linkAbove(this.root, path) ? undefined : statOf(`${this.root}/${path}`);
+      const stats = statInside(this.root, path);
       const known = this.entries.get(path);
       // A folder's stamp speaks for its listing, which only a scan renews.
       if (stats?.isDirectory() && isFolder(known)) return;
@@ -93,12 +95,16 @@ export class Snapshot {
       return void this.children.get(parent)?.delete(path);
     }
     this.entries.set(path, entry);
-    if (path) this.children.set(parent, (this.children.get(parent) ?? new Set<string>()).add(path));
+    if (path) remembered(this.children, parent, () => new Set()).add(path);
   }
 
   get id(): TreeId {
     this.knownId ??= [...this.entries].reduce((id, [path, entry]) => toggled(id, path, entry), 0n);
     return this.knownId;
+  }
+
+  set id(id: TreeId) {
+    this.knownId = id;
   }
 
   /** The outermost paths that are ignored, and the `.git` of each nested repository. */
@@ -135,8 +141,8 @@ export class Snapshot {
   }
 
   private list(folder: string, text: string, rules: IgnoreRules[]): { listing: Listing; paths: string[] } {
-    const paths = [] as string[];
-    const ignored = [] as string[];
+    const paths: string[] = [];
+    const ignored: string[] = [];
     for (const name of namesIn(`${this.root}/${folder}`)) {
       const path = folder ? `${folder}/${name}` : name;
       const absolute = `${this.root}/${path}`;
@@ -193,7 +199,13 @@ function stampOf({ ctimeMs }: Stats): number {
 
 function tooManyFiles(): SurfaceError {
   const message = `The workspace holds more than ${plural(MAX_ENTRIES, 'file')}, which is too many to watch.`;
-  return new SurfaceError('validation_error', message, {
-    hint: 'Work in a smaller folder, or ignore some in .gitignore.',
-  });
+  return invalid(message, 'Work in a smaller folder, or ignore some in .gitignore.');
+}
+
+/** These paths, and each folder that leads to one. */
+export function withFolders(paths: Iterable<string>): Set<string> {
+  const all = new Set(paths);
+  for (const path of all) all.add(parentOf(path));
+  all.delete('');
+  return all;
 }

@@ -1,8 +1,8 @@
 // A command such as `git mv` changes git's index as well as the files, so putting it back takes both.
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { fieldsOf, git, gitFolderOf, prefixOf } from './git';
-import { statOf } from './versions';
+import { statOf } from '../files/disk';
+import { askGit, fieldsOf, git, gitFolderOf, prefixOf } from './git';
 
 /** One path's entry in the index, as its mode and object id, before and after a command. */
 export interface StagedChange {
@@ -73,7 +73,7 @@ export async function restoreStaged(root: string, changes: readonly StagedChange
 /** Nothing if git cannot say. */
 async function entriesIn(root: string, index?: string): Promise<Map<string, string> | undefined> {
   const env = index === undefined ? undefined : { GIT_INDEX_FILE: index };
-  const output = await git(root, ['ls-files', '--stage', '-z'], { env }).catch(() => undefined);
+  const output = await askGit(root, ['ls-files', '--stage', '-z'], { env });
   if (output === undefined) return undefined;
   const rows = fieldsOf(output).flatMap((row) => [...row.matchAll(/^(\d+ \w+) 0\t(.*)$/gs)]);
   return new Map(rows.map(([, entry = '', path = '']) => [path, entry]));

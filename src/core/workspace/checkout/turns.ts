@@ -124,7 +124,8 @@ export class Turns {
       await sleep(POLL_MS);
     }
     this.withdraw(ticket);
-    [this.lock, this.lookedAt] = [this.files.has(holding) ? 'held' : 'free', performance.now()];
+    this.lock = this.files.has(holding) ? 'held' : 'free';
+    this.lookedAt = performance.now();
     this.advance();
   }
 

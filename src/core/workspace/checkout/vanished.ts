@@ -1,13 +1,13 @@
 // Ignored files are outside the record of changes, yet a `.env` or a nested repository cannot be made again.
 import { mkdirSync, renameSync, type Stats, writeFileSync } from 'node:fs';
 import { basename, dirname, join, posix } from 'node:path';
-import { jsonOrNothing } from '../files/disk';
+import { jsonOrNothing, statOf } from '../files/disk';
 import type { Blobs } from './blobs';
 import { isFolder, type Version } from './changes';
 import { isCache, isInstalled, listBelow } from './copy/listing';
 import { type Copied, Mirror } from './copy/mirror';
 import { problemFrom, type RestoreProblem } from './restore';
-import { linkAbove, readVersion, statOf, writeVersions } from './versions';
+import { linkAbove, readVersion, writeVersions } from './versions';
 
 const MOST = { files: 5000, bytes: 256 * 2 ** 20 };
 const MAX_FILE_BYTES = 64 * 2 ** 20;
@@ -79,7 +79,7 @@ export class IgnoredKeep {
     return [...gone].flatMap((path) => {
       const holder = holderOf(path);
       if (holder !== undefined && isThere(holder)) return [];
-      const version = readVersion(this.files, path, (bytes) => blobs.put(bytes));
+      const version = readVersion(this.files, path, blobs.put);
       const identity = kept.identities[path];
       return { path, version, movedTo: identity && places.get(identity) };
     });

@@ -3,9 +3,9 @@ import * as fs from 'node:fs';
 import { basename, dirname, join, posix } from 'node:path';
 import { isDiskFull, isWindows } from '../../base/platform';
 import { errnoOf } from '../../base/text';
-import { pacer } from '../../base/time';
+import { statOf } from '../files/disk';
 import { namesIn, onDisk } from '../files/names';
-import { type ByteSource, hashOf } from './blobs';
+import { type Blobs, hashOf } from './blobs';
 import { FOLDER_HASH, isFolder, isLinkVersion, isSameVersion, LINK_MODE, UNKEPT, type Version } from './changes';
 
 /** A larger file is watched by its size and time, and cannot be put back. */
@@ -32,30 +32,6 @@ export class WriteRefused extends Error {
   }
 }
 
-export function statOf(absolute: string): fs.Stats | undefined {
-  try {
-    return fs.lstatSync(onDisk(absolute), { throwIfNoEntry: false });
-  } catch (error) {
-    if (['ENOTDIR', 'ELOOP', 'ENAMETOOLONG', 'EACCES'].includes(errnoOf(error) ?? '')) return undefined;
-    throw error;
-  }
-}
-
-/** The bytes in a folder and all below it. */
-export async function sizeOf(folder: string): Promise<number> {
-  const pause = pacer();
-  const paths = [folder];
-  let bytes = 0;
-  for (const path of paths) {
-    const stats = statOf(path);
-    bytes += stats?.size ?? 0;
-    if (!stats?.isDirectory()) continue;
-    for (const name of namesIn(path)) paths.push(`${path}/${name}`);
-    await pause();
-  }
-  return bytes;
-}
-
 /** Removes something of Darn's own with all that it holds, read-only folders too. */
 export async function removeTree(absolute: string): Promise<void> {
   const stats = statOf(absolute);
@@ -65,9 +41,14 @@ export async function removeTree(absolute: string): Promise<void> {
   await fs.promises.rm(onDisk(absolute), { recursive: true, force: true, maxRetries: 2 });
 }
 
+/** As `statOf`. What can only be reached through a link counts as absent. */
+export function statInside(root: string, path: string): fs.Stats | undefined {
+  return linkAbove(root, path) ? undefined : statOf(join(root, path));
+}
+
 /** The version at `path`. One that can only be reached through a link counts as absent. */
 export function readVersion(root: string, path: string, keep: Keep = hashOf): Version | undefined {
-  const stats = linkAbove(root, path) ? undefined : statOf(join(root, path));
+  const stats = statInside(root, path);
   return stats && versionOf(join(root, path), stats, keep);
 }
 
@@ -101,16 +82,17 @@ export function linkAbove(root: string, path: string): boolean {
 export function writeVersions(
   root: string,
   targets: readonly Target[],
-  source: ByteSource,
+  source: Pick<Blobs, 'get'>,
   onError: (path: string, error: unknown) => void = refuse,
 ): void {
   const sorted = targets.toSorted((a, b) => (a.path < b.path ? -1 : 1));
   const failed = new Set<string>();
-  const attempt = ({ path, version }: Target, work: (absolute: string) => void): void => {
+  const attempt = ({ path }: Target, work: (absolute: string) => void, mayBeBehindLink = false): void => {
     try {
-      if (failed.has(path) || (!version && linkAbove(root, path))) return;
-      if (path.split('/').includes('..') || linkAbove(root, path)) throw systemError('ELOOP', path);
-      work(join(root, path));
+      if (failed.has(path)) return;
+      const isOutside = path.split('/').includes('..') || linkAbove(root, path);
+      if (!isOutside) work(join(root, path));
+      else if (!mayBeBehindLink) throw Object.assign(new Error(`ELOOP: ${path}`), { code: 'ELOOP' });
     } catch (error) {
       failed.add(path);
       // The system names a file when it cannot be opened, but not when it cannot be filled.
@@ -118,11 +100,12 @@ export function writeVersions(
       onError(path, error);
     }
   };
-  for (const target of sorted.toReversed()) {
-    // The link may be about to make way itself.
-    if (!linkAbove(root, target.path)) attempt(target, (absolute) => makeWay(absolute, target.version));
+  // A link above a path may be about to make way itself.
+  for (const target of sorted.toReversed()) attempt(target, (absolute) => makeWay(absolute, target.version), true);
+  for (const target of sorted) {
+    const { version } = target;
+    if (version) attempt(target, (absolute) => put(absolute, version, source));
   }
-  for (const target of sorted) attempt(target, (absolute) => target.version && put(absolute, target.version, source));
   for (const target of sorted.filter(({ version }) => isFolder(version)).reverse()) {
     const mode = target.version?.mode;
     if (mode !== undefined) attempt(target, (absolute) => fs.chmodSync(onDisk(absolute), mode & 0o7777));
@@ -138,7 +121,7 @@ function makeWay(absolute: string, version: Version | undefined): void {
 }
 
 /** A file is replaced in one step, so that a kill leaves the old bytes or the new. */
-function put(absolute: string, version: Version, source: ByteSource): void {
+function put(absolute: string, version: Version, source: Pick<Blobs, 'get'>): void {
   if (isFolder(version)) return void fs.mkdirSync(onDisk(absolute), { recursive: true });
   const bytes = source.get(version.hash);
   const old = statOf(absolute);
@@ -183,10 +166,6 @@ export function removeDraft(absolute: string): void {
 function refuse(path: string, error: unknown): never {
   const code = errnoOf(error);
   throw code === undefined || isDiskFull(error) ? error : new WriteRefused(path, code);
-}
-
-function systemError(code: string, path: string): Error {
-  return Object.assign(new Error(`${code}: ${path}`), { code });
 }
 
 /** Whether a path now holds this version. */

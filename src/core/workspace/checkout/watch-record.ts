@@ -1,19 +1,25 @@
 import * as fs from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { isOwned } from '../../base/owner';
-import { entriesOf, textOrNothing } from '../files/disk';
+import { statOf, textOrNothing } from '../files/disk';
+import { namesIn } from '../files/names';
 import { Baseline } from './baseline';
 import { Blobs, type ByteSource, hashOf } from './blobs';
-import { afterOf, type Author, type FileChange, hasBytes } from './changes';
+import { afterOf, type Author, type FileChange, hasBytes, type Version } from './changes';
 import { gitFolderOf } from './git';
 import { parentOf, Snapshot } from './snapshot';
 import { IgnoredKeep, type Vanished } from './vanished';
-import { statOf } from './versions';
 
 const HEARTBEAT_MS = 1000;
 /** How long after its last sign of life a command may still have written: with the supervisor's word, and without. */
 const MARGIN_MS = { told: 100, untold: 2 * HEARTBEAT_MS };
 const CLOCK_TICK_MS = 20;
+
+/** What the workspace holds, and the record of that on disk. */
+export interface OpenWatch {
+  snapshot: Snapshot;
+  record: WatchRecord;
+}
 
 interface Marker {
   author: Author;
@@ -52,8 +58,8 @@ export class WatchRecord implements ByteSource {
     return this.baseline.has(hash) ? hash : this.blobs.put(bytes);
   }
 
-  get(hash: string): Buffer {
-    return this.baseline.find(hash) ?? this.blobs.get(hash);
+  find(hash: string): Buffer | undefined {
+    return this.baseline.find(hash) ?? this.blobs.find(hash);
   }
 
   /** These changes are accounted for: they are the user's, or in the journal. */
@@ -67,7 +73,11 @@ export class WatchRecord implements ByteSource {
     const file = join(this.folder, `command-${++this.markers}`);
     fs.writeFileSync(file, JSON.stringify({ author, startedAt: Date.now() } satisfies Marker));
     const beat = setInterval(() => fs.utimes(file, new Date(), new Date(), () => {}), HEARTBEAT_MS).unref();
-    return { file, end: () => (clearInterval(beat), fs.rmSync(file, { force: true })) };
+    const end = (): void => {
+      clearInterval(beat);
+      fs.rmSync(file, { force: true });
+    };
+    return { file, end };
   }
 }
 
@@ -78,8 +88,8 @@ export async function findLostChanges(
   blobs: Blobs,
 ): Promise<{ author: Author; changes: FileChange[]; vanished: Vanished[] } | undefined> {
   const folder = watchFolder(runFolder);
-  const commands = entriesOf(folder).flatMap(
-    ({ name }) => (name.startsWith('command-') && readMarker(join(folder, name))) || [],
+  const commands = namesIn(folder).flatMap(
+    (name) => (name.startsWith('command-') && readMarker(join(folder, name))) || [],
   );
   if (!commands[0]) return undefined;
   const { snapshot, record } = (await reopenWatch(root, runFolder)) ?? {};
@@ -101,10 +111,7 @@ export async function findLostChanges(
 }
 
 /** The workspace as a watch that was never closed last knew it. The caller closes the record's baseline. */
-export async function reopenWatch(
-  root: string,
-  runFolder: string,
-): Promise<{ snapshot: Snapshot; record: WatchRecord } | undefined> {
+export async function reopenWatch(root: string, runFolder: string): Promise<OpenWatch | undefined> {
   const folder = watchFolder(runFolder);
   const baseline = new Baseline(join(baselinesFolder(runFolder), textOrNothing(join(folder, 'baseline'))));
   const record = new WatchRecord(runFolder, baseline);
@@ -112,7 +119,7 @@ export async function reopenWatch(
   if (!(await baseline.load(snapshot, { anyRules: true }))) return void baseline.close();
   const settled = join(folder, 'settled');
   for (const line of fs.existsSync(settled) ? fs.readFileSync(settled, 'utf8').split('\n').slice(0, -1) : []) {
-    const [path, version] = JSON.parse(line) as [string, ReturnType<typeof afterOf> | null];
+    const [path, version] = JSON.parse(line) as [string, Version | null];
     snapshot.set(path, version ? { ...version, stamp: 0, size: 0 } : undefined);
   }
   return { snapshot, record };
@@ -121,13 +128,8 @@ export async function reopenWatch(
 /** Copies both sides of each change to where the journal keeps them. One that is damaged is named when it is needed. */
 export function keepBytes(changes: readonly FileChange[], source: ByteSource, blobs: Blobs): void {
   for (const hash of changes.flatMap(({ before, after }) => [before, after]).filter(hasBytes)) {
-    let bytes: Buffer;
-    try {
-      bytes = source.get(hash);
-    } catch {
-      continue;
-    }
-    blobs.put(bytes);
+    const bytes = source.find(hash);
+    if (bytes) blobs.put(bytes);
   }
 }
 
@@ -152,10 +154,9 @@ export function wasCutShort(runFolder: string): boolean {
 export function pruneBaselines(runFolder: string): void {
   const runs = dirname(runFolder);
   const baselines = baselinesFolder(runFolder);
-  const names = entriesOf(baselines).map(({ name }) => name);
-  const needed = entriesOf(runs).map(({ name }) => textOrNothing(join(watchFolder(join(runs, name)), 'baseline')));
+  const needed = namesIn(runs).map((name) => textOrNothing(join(watchFolder(join(runs, name)), 'baseline')));
   const newest = Baseline.newest(baselines)?.folder;
-  for (const name of names.filter((some) => !needed.includes(some) && join(baselines, some) !== newest)) {
+  for (const name of namesIn(baselines).filter((some) => !needed.includes(some) && join(baselines, some) !== newest)) {
     fs.rmSync(join(baselines, name), { recursive: true, force: true });
   }
 }

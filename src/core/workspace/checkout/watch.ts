@@ -1,20 +1,21 @@
 import { join } from 'node:path';
 import { workspaceGone } from '../../base/failure';
 import { listed } from '../../base/text';
+import { statOf } from '../files/disk';
 import { LOCAL_SETTINGS } from '../protect/off-limits';
 import { Baseline } from './baseline';
 import type { Blobs, ByteSource } from './blobs';
 import { type Author, type FileChange, isAboutFolder, pathsOf } from './changes';
-import type { Runner } from './checkout';
-import { fieldsOf, git, gitFolderOf } from './git';
+import type { Runner, Watched } from './checkout';
+import { askGit, fieldsOf, gitFolderOf } from './git';
 import { Snapshot } from './snapshot';
 import { type StagedChange, StagedWatch } from './staged';
 import { IgnoredKeep, restoreVanished, type Vanished } from './vanished';
-import { statOf } from './versions';
 import {
   baselinesFolder,
   ignoredFolder,
   keepBytes,
+  type OpenWatch,
   pruneBaselines,
   removeWatchRecord,
   WatchRecord,
@@ -65,7 +66,7 @@ export class WorkspaceWatch implements ByteSource {
   readonly history: string[] = [];
   /** How many commands have ended in the workspace. Each may have changed ignored files. */
   commandsRun = 0;
-  private opened?: { snapshot: Snapshot; record: WatchRecord };
+  private opened?: OpenWatch;
   private staged?: StagedWatch;
   private readonly running = new Set<Running>();
   private queue: Promise<unknown> = Promise.resolve();
@@ -85,13 +86,11 @@ export class WorkspaceWatch implements ByteSource {
 
   /** Takes in paths that Darn itself has written or must know about, ignored or not. */
   note(paths: Iterable<string>): void {
-    const changes = this.opened?.snapshot.update(paths) ?? [];
-    this.opened?.record.settle(changes);
-    for (const { path } of changes) this.history.push(path);
+    this.settle(this.opened?.snapshot.update(paths) ?? []);
   }
 
-  get(hash: string): Buffer {
-    return (this.opened?.record ?? this.options.blobs).get(hash);
+  find(hash: string): Buffer | undefined {
+    return (this.opened?.record ?? this.options.blobs).find(hash);
   }
 
   /** Keeps bytes for as long as the run lasts, unless it has them already. */
@@ -104,7 +103,7 @@ export class WorkspaceWatch implements ByteSource {
     claim: Claim,
     alsoWatch: Iterable<string>,
     work: (deathNote: string) => Promise<T>,
-  ): Promise<{ result: T; changes: FileChange[] }> {
+  ): Promise<Watched<T>> {
     const { root } = this.options;
     const running: Running = { ...claim, startedAt: 0, changes: [] };
     const { marker, staged } = await this.inOrder(async () => {
@@ -178,9 +177,13 @@ export class WorkspaceWatch implements ByteSource {
     const changes = await this.timedScan(snapshot);
     if ([...this.running].some(({ runner }) => runner === 'agent')) changes.push(...snapshot.update(LOCAL_SETTINGS));
     if (this.running.size > 0) this.attribute(changes, record);
-    record.settle(changes);
-    for (const { path } of changes) this.history.push(path);
+    this.settle(changes);
     return snapshot;
+  }
+
+  private settle(changes: FileChange[]): void {
+    this.opened?.record.settle(changes);
+    for (const { path } of changes) this.history.push(path);
   }
 
   private async timedScan(snapshot: Snapshot): Promise<FileChange[]> {
@@ -190,7 +193,7 @@ export class WorkspaceWatch implements ByteSource {
     return changes;
   }
 
-  private async open(): Promise<{ snapshot: Snapshot; record: WatchRecord }> {
+  private async open(): Promise<OpenWatch> {
     if (this.opened) return this.opened;
     const { root, runFolder } = this.options;
     const kept = Baseline.newest(baselinesFolder(runFolder));
@@ -200,7 +203,7 @@ export class WorkspaceWatch implements ByteSource {
     return (this.opened = opened);
   }
 
-  private async resume(baseline: Baseline): Promise<{ snapshot: Snapshot; record: WatchRecord } | undefined> {
+  private async resume(baseline: Baseline): Promise<OpenWatch | undefined> {
     const record = new WatchRecord(this.options.runFolder, baseline);
     const snapshot = new Snapshot(this.options.root, (bytes) => record.keep(bytes));
     record.begin();
@@ -216,7 +219,7 @@ export class WorkspaceWatch implements ByteSource {
     return void baseline.close();
   }
 
-  private async start(baseline: Baseline): Promise<{ snapshot: Snapshot; record: WatchRecord }> {
+  private async start(baseline: Baseline): Promise<OpenWatch> {
     const record = new WatchRecord(this.options.runFolder, baseline);
     let keeper: Baseline | WatchRecord = baseline;
     const snapshot = new Snapshot(this.options.root, (bytes) => keeper.keep(bytes));
@@ -273,5 +276,5 @@ function isNamedBy({ author: { unit }, command }: Claim, change: FileChange): bo
 async function trackedAmong(root: string, ignored: string[]): Promise<string[]> {
   if (ignored.length === 0 || !gitFolderOf(root)) return [];
   const scope = ignored.length > MAX_PATHSPECS ? ['--cached', '--ignored', '--exclude-standard'] : ['--', ...ignored];
-  return fieldsOf(await git(root, ['--literal-pathspecs', 'ls-files', '-z', ...scope]).catch(() => ''));
+  return fieldsOf(await askGit(root, ['--literal-pathspecs', 'ls-files', '-z', ...scope]));
 }

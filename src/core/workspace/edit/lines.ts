@@ -1,10 +1,12 @@
+import { remembered } from '../../base/maps';
+
 /** Each line with its ending. */
 export function splitLines(text: string): string[] {
   return text ? text.split(/(?<=\n)/) : [];
 }
 
 export function endingOf(line: string): string {
-  return line.endsWith('\r\n') ? '\r\n' : line.endsWith('\n') ? '\n' : '';
+  return ['\r\n', '\n'].find((ending) => line.endsWith(ending)) ?? '';
 }
 
 export function withoutEnding(line: string): string {
@@ -26,7 +28,8 @@ export function trimLine(line: string): string {
 export function usualEnding(text: string): string | undefined {
   const all = text.split('\n').length - 1;
   const crlf = text.split('\r\n').length - 1;
-  return all === 0 ? undefined : crlf * 2 > all ? '\r\n' : '\n';
+  if (all === 0) return undefined;
+  return crlf * 2 > all ? '\r\n' : '\n';
 }
 
 /** A line that `old` has too keeps the ending that it had there. Other lines get `usual`. */
@@ -34,11 +37,7 @@ export function withEndings(text: string, old: string, usual: string | undefined
   if (!usual) return text;
   if (!old.includes('\r\n') || !/(?<!\r)\n/.test(old)) return text.replace(/\r?\n/g, usual);
   const endings = new Map<string, string[]>();
-  for (const line of splitLines(old).reverse()) {
-    const known = endings.get(withoutEnding(line)) ?? [];
-    known.push(endingOf(line));
-    endings.set(withoutEnding(line), known);
-  }
+  for (const line of splitLines(old).reverse()) remembered(endings, withoutEnding(line), () => []).push(endingOf(line));
   return splitLines(text)
     .map((line) => (endingOf(line) ? withoutEnding(line) + (endings.get(withoutEnding(line))?.pop() || usual) : line))
     .join('');

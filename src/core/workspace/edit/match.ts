@@ -20,30 +20,35 @@ export function findMatches(file: string, oldText: string, newText: string): Mat
 
 /** Every place that `oldText` matches, from the top and without overlaps. Indentation counts. */
 export function findAll(file: string, oldText: string, text: string): Match[] {
-  const source = oldText.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&').replace(/\r?\n/g, '\\r?\\n');
-  return [...file.matchAll(new RegExp(source, 'g'))].map(({ index, 0: old }) => ({
-    start: index,
-    end: index + old.length,
-    text,
-  }));
+  return ignoringEndings(file, oldText, text, true);
 }
 
-function offsetsOf(text: string, part: string): number[] {
+/** The first few, which may overlap, or with `everywhere` all that do not. */
+function offsetsOf(text: string, part: string, everywhere = false): number[] {
   const offsets: number[] = [];
-  for (let at = text.indexOf(part); at >= 0 && offsets.length < MOST_MATCHES; at = text.indexOf(part, at + 1)) {
+  for (let at = text.indexOf(part); at >= 0; at = text.indexOf(part, at + (everywhere ? part.length : 1))) {
     offsets.push(at);
+    if (!everywhere && offsets.length === MOST_MATCHES) break;
   }
   return offsets;
 }
 
-function ignoringEndings(file: string, oldText: string, text: string): Match[] {
+function ignoringEndings(file: string, oldText: string, text: string, everywhere = false): Match[] {
   const wanted = oldText.replaceAll('\r\n', '\n');
-  const inFile = (offset: number): number => {
-    for (let at = file.indexOf('\r\n'); at >= 0 && at < offset; at = file.indexOf('\r\n', at + 2)) offset++;
-    return offset;
+  const startInFile = withReturnsOf(file);
+  const endInFile = withReturnsOf(file);
+  const offsets = offsetsOf(file.replaceAll('\r\n', '\n'), wanted, everywhere);
+  return offsets.map((at) => ({ start: startInFile(at), end: endInFile(at + wanted.length), text }));
+}
+
+/** Turns rising offsets in a file that has lost its carriage returns into offsets in the file. */
+function withReturnsOf(file: string): (offset: number) => number {
+  let passed = 0;
+  let next = file.indexOf('\r\n');
+  return (offset) => {
+    for (; next >= 0 && next < offset + passed; next = file.indexOf('\r\n', next + 2)) passed++;
+    return offset + passed;
   };
-  const offsets = offsetsOf(file.replaceAll('\r\n', '\n'), wanted);
-  return offsets.map((at) => ({ start: inFile(at), end: inFile(at + wanted.length), text }));
 }
 
 /** Whole lines only, since ` x = 1` must not match in `max = 1`. */
@@ -106,7 +111,9 @@ export function nearestLines(file: string, oldText: string): { first: number; te
   let bestScore = -1;
   for (let first = 0; first < briefs.length; first++) {
     const score = anchors.reduce((sum, [n, line]) => sum + likeness(line, briefs[first + n]), 0);
-    if (score > bestScore) [best, bestScore] = [first, score];
+    if (score <= bestScore) continue;
+    best = first;
+    bestScore = score;
   }
   const first = Math.max(0, best - 2);
   return { first: first + 1, text: lines.slice(first, best + wanted.length + 2).join('') };

@@ -1,4 +1,6 @@
 import * as fs from 'node:fs';
+import { errnoOf } from '../../base/text';
+import { onDisk } from './names';
 import { Refusal, refusingBadPath } from './refusal';
 
 export const MAX_FILE_BYTES = 16 * 2 ** 20;
@@ -26,9 +28,12 @@ export function loadFile({ absolute, relative }: ResolvedPath, maxBytes = MAX_FI
   });
 }
 
+/** How much of a file's start says whether it is text. */
+export const TELLING_BYTES = 8000;
+
 /** Git's test. It takes UTF-16 for binary too. */
 export function isBinary(bytes: Buffer): boolean {
-  return bytes.subarray(0, 8000).includes(0);
+  return bytes.subarray(0, TELLING_BYTES).includes(0);
 }
 
 /** A project file's text, or '' if it cannot be had. For files that only give hints. */
@@ -55,5 +60,15 @@ export function entriesOf(folder: string): fs.Dirent[] {
     return fs.readdirSync(folder, { withFileTypes: true });
   } catch {
     return [];
+  }
+}
+
+/** Of a link itself, and not of what it leads to. Nothing if there is nothing to be seen. */
+export function statOf(absolute: string): fs.Stats | undefined {
+  try {
+    return fs.lstatSync(onDisk(absolute), { throwIfNoEntry: false });
+  } catch (error) {
+    if (['ENOTDIR', 'ELOOP', 'ENAMETOOLONG', 'EACCES'].includes(errnoOf(error) ?? '')) return undefined;
+    throw error;
   }
 }

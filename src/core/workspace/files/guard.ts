@@ -4,9 +4,9 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { isWindows } from '../../base/platform';
 import { hasRedaction, redact, REDACTION_MARK } from '../../base/redact';
 import { isSecretPath } from '../../base/secret-files';
-import { statOf } from '../checkout/versions';
-import { entriesOf, type ResolvedPath } from './disk';
+import { type ResolvedPath, statOf } from './disk';
 import { below, followLinks } from './links';
+import { namesIn } from './names';
 import { Refusal, refusingBadPath } from './refusal';
 
 /** Where `path` really leads, whether or not it exists yet. Refuses what is outside, reserved or secret. */
@@ -25,7 +25,7 @@ export function resolveInside(root: string, path: string): ResolvedPath {
   if (absolute === undefined) throw new Refusal('invalid', `The links in ${path} go round in a circle.`);
   const inside = below(realRoot, absolute);
   if (inside === undefined) throw wrongRoot(realRoot, typed) ?? outside(path);
-  for (const name of [inside, below(realRoot, named) ?? inside]) {
+  for (const name of named === absolute ? [inside] : [inside, below(realRoot, named) ?? inside]) {
     if (name.split('/').some(isReservedName)) {
       throw new Refusal('outside', `${path} is in .git or .darn, which are off limits. Work on the project's files.`);
     }
@@ -57,8 +57,8 @@ function unredacted(absolute: string): string {
   const folder = unredacted(dirname(absolute));
   const name = basename(absolute);
   if (!hasRedaction(name)) return join(folder, name);
-  const [meant, another] = entriesOf(folder).filter((entry) => redact(entry.name) === name);
-  if (meant && !another) return join(folder, meant.name);
+  const [meant, another] = namesIn(folder).filter((other) => redact(other) === name);
+  if (meant && !another) return join(folder, meant);
   const why = `${REDACTION_MARK} stands for text that you cannot see, so ${name} is no file's name. Leave it, and say so.`;
   throw new Refusal('invalid', why);
 }

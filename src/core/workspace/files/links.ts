@@ -1,5 +1,7 @@
-import { existsSync, lstatSync, readdirSync, readlinkSync, realpathSync, statSync } from 'node:fs';
+import { existsSync, readlinkSync, realpathSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { statOf } from './disk';
+import { namesIn } from './names';
 
 const MOST_LINKS = 40;
 
@@ -18,17 +20,13 @@ export function followLinks(absolute: string, links = { left: MOST_LINKS }): str
 
 /** An accent may be one character or two. A model types the first, and a name that came from a Mac has the second. */
 function spellingIn(folder: string, name: string): string {
-  if (/^\p{ASCII}*$/u.test(name) || !statSync(folder, { throwIfNoEntry: false })?.isDirectory()) return name;
-  const twins = readdirSync(folder).filter((other) => other.normalize() === name.normalize());
+  if (/^\p{ASCII}*$/u.test(name)) return name;
+  const twins = namesIn(folder).filter((other) => other.normalize() === name.normalize());
   return twins.includes(name) ? name : (twins[0] ?? name);
 }
 
 export function isLink(absolute: string): boolean {
-  try {
-    return lstatSync(absolute, { throwIfNoEntry: false })?.isSymbolicLink() ?? false;
-  } catch {
-    return false;
-  }
+  return statOf(absolute)?.isSymbolicLink() ?? false;
 }
 
 /** `absolute` as a path from `root` with forward slashes, or nothing if it is not inside. */

@@ -80,5 +80,7 @@ export function toByteString(text: string): string {
 }
 
 export function toText(byteString: string): string {
-  return new TextDecoder().decode(Buffer.from(byteString, 'latin1'));
+  return Buffer.from(byteString, 'latin1')
+    .toString()
+    .replace(/^\ufeff/, '');
 }

@@ -1,6 +1,7 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, relative, resolve, sep } from 'node:path';
+import { realPath } from '../../base/paths';
 import { foldersUp, repositoryOf } from '../search/ignore-rules';
 import { type ResolvedPath, textOrNothing } from './disk';
 import { resolveInside } from './guard';
@@ -40,6 +41,5 @@ function monorepoOf(workspace: string): string | undefined {
     ['pnpm-workspace.yaml', 'go.work'].some((name) => existsSync(join(folder, name))) ||
     /"workspaces"\s*:/.test(textOrNothing(join(folder, 'package.json')));
   const top = repositoryOf(workspace) ?? foldersUp(workspace).find(declares);
-  const home = existsSync(homedir()) ? realpathSync.native(homedir()) : homedir();
-  return top && top !== workspace && below(top, home) === undefined ? top : undefined;
+  return top && top !== workspace && below(top, realPath(homedir())) === undefined ? top : undefined;
 }

@@ -33,6 +33,8 @@ export interface UnitFilesOptions {
   isUnsaved?: (absolute: string) => boolean;
 }
 
+type OpenFile = StoredFile & { place: ResolvedPath };
+
 /** The tools' way to a checkout's files, and the only place where they write. Text comes out redacted. */
 export class UnitFiles {
   /** The files that the disk would not let it write, until it has. */
@@ -52,8 +54,8 @@ export class UnitFiles {
     const hash = hashOf(bytes);
     const known = this.known.get(place.relative);
     const soFar = known?.hash === hash ? (known.linesRead ?? 0) : 0;
-    const linesRead = start > soFar + 1 ? soFar : isLast ? Infinity : Math.max(soFar, end);
-    this.known.set(place.relative, { hash, linesRead });
+    const reached = isLast ? Infinity : Math.max(soFar, end);
+    this.known.set(place.relative, { hash, linesRead: start > soFar + 1 ? soFar : reached });
     return text;
   }
 
@@ -234,7 +236,7 @@ export class UnitFiles {
     return place;
   }
 
-  private open(place: ResolvedPath): StoredFile & { place: ResolvedPath } {
+  private open(place: ResolvedPath): OpenFile {
     const file = loadFile(place);
     if (file) return { place, ...file };
     this.known.delete(place.relative);
@@ -244,7 +246,7 @@ export class UnitFiles {
     );
   }
 
-  private openUnlinked(path: string): StoredFile & { place: ResolvedPath } {
+  private openUnlinked(path: string): OpenFile {
     const file = this.open(this.locate(path));
     if (!isLink(resolve(this.options.checkout.root, path))) return file;
     throw new Refusal(
@@ -253,7 +255,7 @@ export class UnitFiles {
     );
   }
 
-  private openText(place: ResolvedPath): StoredFile & { place: ResolvedPath } {
+  private openText(place: ResolvedPath): OpenFile {
     const file = this.open(place);
     if (!isBinary(file.bytes)) return file;
     throw new Refusal('invalid', `${file.place.relative} is binary or UTF-16, and cannot be read or edited. Leave it.`);

@@ -23,6 +23,11 @@ const INTERPRETER =
 const LAUNCHER = /^(?:npx|env|exec|time|cross-env|uv|poetry|run|then|do|if|!|\w+=.*)$/;
 const CHANGES_FOLDER = /^(?:cd|-C|--prefix|--dir|--cwd|--workspace|-w)$/;
 const LOADS_FILE = /^--(?:config|require|import|loader|project|rcfile|settings|setup)/;
+/** The short options with which these programs load a file. */
+const SHORT_FLAGS: [program: RegExp, flag: RegExp][] = [
+  [/^(?:make|awk)$/, /^-f$/],
+  [/^(?:pytest|jest|vitest|eslint|mocha|tsc)$/, /^-[crp]$/],
+];
 /** With these an interpreter examines the files that follow, and does not run them. */
 const EXAMINES = /^(?:--check|-c|-e|-m|-n|-l|-p)$/;
 const JUDGE_NAME = /(?:^|[._-])(?:expected|golden|baseline)(?:[._-]|$)/i;
@@ -81,13 +86,10 @@ function commandsOf(text: string): string[][] {
 }
 
 function scriptNames(words: string[], known: string[]): string[] {
-  const named = words.flatMap((word) =>
-    word.endsWith('*')
-      ? known.filter((name) => name.startsWith(word.slice(0, word.indexOf('*'))))
-      : word === 't'
-        ? 'test'
-        : word,
-  );
+  const named = words.flatMap((word) => {
+    if (word.endsWith('*')) return known.filter((name) => name.startsWith(word.slice(0, word.indexOf('*'))));
+    return word === 't' ? 'test' : word;
+  });
   return named.flatMap((name) => [name, `pre${name}`, `post${name}`]);
 }
 
@@ -100,14 +102,8 @@ function definingWords(all: string[]): string[] {
     ),
   );
   const isInterpreter = INTERPRETER.test(posix.basename(program));
-  const shortFlag = isInterpreter
-    ? /^-r$/
-    : /^(?:make|awk)$/.test(program)
-      ? /^-f$/
-      : /^(?:pytest|jest|vitest|eslint|mocha|tsc)$/.test(program)
-        ? /^-[crp]$/
-        : LOADS_FILE;
-  const isLoaded = (n: number): boolean => [LOADS_FILE, shortFlag].some((flag) => flag.test(args[n - 1] ?? ''));
+  const shortFlag = isInterpreter ? /^-r$/ : SHORT_FLAGS.find(([name]) => name.test(program))?.[1];
+  const isLoaded = (n: number): boolean => [LOADS_FILE, shortFlag].some((flag) => flag?.test(args[n - 1] ?? ''));
   const script = args.findIndex(
     (word, n) => EXAMINES.test(word) || (!word.startsWith('-') && word !== 'run' && !isLoaded(n)),
   );

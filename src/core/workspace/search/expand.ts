@@ -1,15 +1,16 @@
-import { closeSync, constants, existsSync, fstatSync, openSync, readSync, realpathSync, statSync } from 'node:fs';
+import { existsSync, lstatSync, realpathSync, statSync } from 'node:fs';
 import { join, posix, resolve } from 'node:path';
 import picomatch from 'picomatch';
-import { SurfaceError } from '../../base/errors';
+import { invalid, SurfaceError } from '../../base/errors';
+import { readRange } from '../../base/read-range';
 import { plural } from '../../base/text';
-import { isBinary } from '../files/disk';
+import { isBinary, TELLING_BYTES } from '../files/disk';
 import { globMatcher, readingsOf, withSlashes } from './globs';
 import { isSecretPath } from '../../base/secret-files';
 import { resolveInside } from '../files/guard';
 import { Refusal } from '../files/refusal';
 import { pacer } from '../../base/time';
-import { walk, type WalkOptions } from './walk';
+import { walk } from './walk';
 
 export const MAX_UNIT_BYTES = 2 ** 20;
 const MAX_FILES = 100_000;
@@ -27,9 +28,9 @@ export async function expandFiles(root: string, globsOrPaths: readonly string[])
   const isUnwanted = globMatcher(globsOrPaths.filter(isNegation).map((entry) => entry.slice(1)));
 
   const matched = new Set<string>();
-  const links = new Set<string>();
+
   for (const entry of wanted) {
-    for (const path of await filesOf(realRoot, entry, links)) if (!isUnwanted(path)) matched.add(path);
+    for (const path of await filesOf(realRoot, entry)) if (!isUnwanted(path)) matched.add(path);
   }
   if (matched.size === 0) {
     throw new SurfaceError('not_found', `No file matches ${globsOrPaths.slice(0, 5).join(', ')}.`, {
@@ -38,14 +39,13 @@ export async function expandFiles(root: string, globsOrPaths: readonly string[])
   }
   if (matched.size > MAX_FILES) {
     const message = `forEach matches ${plural(matched.size, 'file')}; the limit is ${plural(MAX_FILES, 'file')}.`;
-    throw new SurfaceError('validation_error', message, { hint: 'Narrow the glob, or split the work into runs.' });
+    throw invalid(message, 'Narrow the glob, or split the work into runs.');
   }
 
   const expansion: Expansion = { files: [], passedOver: [] };
   const pause = pacer();
   for (const path of [...matched].sort()) {
-    const reason =
-      (isSecretPath(path) && 'a secret file') || (links.has(path) && 'a link') || whyUnfit(join(realRoot, path));
+    const reason = isSecretPath(path) ? 'a secret file' : whyUnfit(join(realRoot, path));
     if (reason) expansion.passedOver.push({ path, reason });
     else expansion.files.push(path);
     await pause();
@@ -56,18 +56,17 @@ export async function expandFiles(root: string, globsOrPaths: readonly string[])
   throw new SurfaceError('unsupported_format', message, { hint: 'It takes UTF-8 text files of up to 1 MiB.' });
 }
 
-/** The links among them are added to `links`. */
-async function filesOf(root: string, entry: string, links: Set<string>): Promise<string[]> {
+async function filesOf(root: string, entry: string): Promise<string[]> {
   if (!entry.trim()) return [];
   const typed = existsSync(resolve(root, entry)) ? entry : withSlashes(entry);
   for (const reading of existsSync(resolve(root, typed)) ? [typed] : readingsOf(typed)) {
-    const files = await filesMatching(root, entry, reading, links);
+    const files = await filesMatching(root, entry, reading);
     if (files.length > 0) return files;
   }
   return [];
 }
 
-async function filesMatching(root: string, entry: string, typed: string, links: Set<string>): Promise<string[]> {
+async function filesMatching(root: string, entry: string, typed: string): Promise<string[]> {
   const { base, glob } = existsSync(resolve(root, typed)) ? { base: typed, glob: '' } : splitGlob(typed);
   let folder: string;
   try {
@@ -80,17 +79,14 @@ async function filesMatching(root: string, entry: string, typed: string, links: 
     });
   }
   if (!existsSync(join(root, folder))) return [];
-  const list = async (options: WalkOptions): Promise<string[]> => {
-    const found: string[] = [];
-    const files = await walk(root, { ...options, onLink: (path) => found.push(path) });
-    for (const path of found) links.add(path);
-    return [...files, ...found];
-  };
-  if (!glob) return statSync(join(root, folder)).isDirectory() ? list({ from: folder }) : [folder];
+
+  if (!glob)
+    return statSync(join(root, folder)).isDirectory() ? walk(root, { from: folder, withLinks: true }) : [folder];
 
   const prefix = folder === '.' ? '' : `${folder}/`;
   const matches = picomatch(glob.normalize());
-  const files = await list({ enters: (path) => path.startsWith(prefix) || prefix.startsWith(`${path}/`) });
+  const enters = (path: string): boolean => path.startsWith(prefix) || prefix.startsWith(`${path}/`);
+  const files = await walk(root, { enters, withLinks: true });
   return files.filter((path) => path.startsWith(prefix) && matches(path.slice(prefix.length).normalize()));
 }
 
@@ -102,19 +98,14 @@ function splitGlob(text: string): { base: string; glob: string } {
   return { base: named.join('/').replace(/\\(.)/g, '$1'), glob: parts.slice(named.length).join('/') };
 }
 
-const start = Buffer.alloc(8000);
-
 export function whyUnfit(absolute: string): string | undefined {
-  let descriptor: number | undefined;
   try {
-    descriptor = openSync(absolute, constants.O_RDONLY | constants.O_NONBLOCK);
-    const stats = fstatSync(descriptor);
+    const stats = lstatSync(absolute);
+    if (stats.isSymbolicLink()) return 'a link';
     if (!stats.isFile()) return 'not an ordinary file';
     if (stats.size > MAX_UNIT_BYTES) return 'larger than 1 MiB';
-    return isBinary(start.subarray(0, readSync(descriptor, start))) ? 'binary or UTF-16' : undefined;
+    return isBinary(readRange(absolute, 0, Math.min(stats.size, TELLING_BYTES))) ? 'binary or UTF-16' : undefined;
   } catch {
     return 'unreadable';
-  } finally {
-    if (descriptor !== undefined) closeSync(descriptor);
   }
 }

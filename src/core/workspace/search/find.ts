@@ -1,9 +1,9 @@
 import { readFileSync, realpathSync, statSync } from 'node:fs';
 import { join, posix } from 'node:path';
-import { createContext, Script } from 'node:vm';
+import { runInNewContext } from 'node:vm';
 import picomatch from 'picomatch';
 import { redact } from '../../base/redact';
-import { errnoOf, plural } from '../../base/text';
+import { errnoOf, literalPattern, plural } from '../../base/text';
 import { isBinary } from '../files/disk';
 import { MAX_UNIT_BYTES } from './expand';
 import { isSecretPath } from '../../base/secret-files';
@@ -35,7 +35,8 @@ export async function projectFiles(root: string): Promise<string[]> {
 export async function listFiles(root: string, scope: Scope, signal?: AbortSignal): Promise<string> {
   const files = await filesIn(root, scope, signal);
   if (files.length <= MAX_LISTED) return files.join('\n') || 'No files found. Try a wider path or glob.';
-  const [first = '', last = ''] = [files[0], files.at(-1)];
+  const first = files[0] ?? '';
+  const last = files.at(-1) ?? '';
   let shared = 0;
   while (first[shared] === last[shared]) shared++;
   const counts = new Map<string, number>();
@@ -68,17 +69,18 @@ export async function searchFiles(
   const context = Math.min(Math.max(query.context ?? 0, 0), MAX_CONTEXT);
   const most = context > 0 ? MAX_MATCHES * 3 : MAX_MATCHES;
   const found: string[] = [];
-  let batch = [] as [path: string, text: string][];
+  const batch: [path: string, text: string][] = [];
   let size = 0;
   for (const [index, path] of files.entries()) {
     const text = searchableText(join(path.startsWith('../') ? (query.workspace ?? root) : root, path));
     batch.push([path, text]);
     size += text.length;
     if (size >= BATCH_CHARS || index === files.length - 1) {
-      withTimeLimit(() =>
-        batch.forEach((file) => found.length <= most && found.push(...matchesIn(...file, expression, context, most))),
-      );
-      [batch, size] = [[], 0];
+      withTimeLimit(() => {
+        for (const file of batch.splice(0))
+          if (found.length <= most) found.push(...matchesIn(...file, expression, context, most));
+      });
+      size = 0;
     }
     if (found.length > most) {
       return [...found.slice(0, most), '[… there are more. Narrow the pattern, path or glob. …]'].join('\n');
@@ -111,8 +113,9 @@ async function filesIn(root: string, { path, glob, workspace = root }: Scope, si
 /** Models often search for `sum(a, b)` without escaping it, so the pattern also matches as plain text. */
 function expressionOf(pattern: string): RegExp {
   if (!pattern || pattern.length > 1000) throw new Refusal('invalid', 'Give a pattern of 1 to 1,000 characters.');
-  const [source, flags] = pattern.startsWith('(?i)') ? [pattern.slice(4), 'im'] : [pattern, 'm'];
-  const literal = source.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+  const source = pattern.replace(/^\(\?i\)/, '');
+  const flags = source === pattern ? 'm' : 'im';
+  const literal = literalPattern(source);
   try {
     return new RegExp(literal === source ? source : `${new RegExp(source).source}|${literal}`, flags);
   } catch {
@@ -153,18 +156,12 @@ function partOf(line: string, at: number): string {
   return line.slice(from, from + MAX_LINE_CHARS).toWellFormed();
 }
 
-let sandbox: { work?: () => unknown } | undefined;
-
 /** Only a script's time limit can interrupt a regular expression that backtracks without end. */
 function withTimeLimit<T>(work: () => T): T {
-  sandbox ??= createContext({});
-  sandbox.work = work;
   try {
-    return new Script('work()').runInContext(sandbox, { timeout: 2000 }) as T;
+    return runInNewContext('work()', { work }, { timeout: 2000 }) as T;
   } catch (error) {
     if (errnoOf(error) !== 'ERR_SCRIPT_EXECUTION_TIMEOUT' && !(error instanceof RangeError)) throw error;
     throw new Refusal('invalid', 'That pattern takes too long to match. Use a simpler one, without nested repeats.');
-  } finally {
-    sandbox.work = undefined;
   }
 }

@@ -28,7 +28,8 @@ export class IgnoreRules {
     folder: string,
     readonly text: string,
   ) {
-    [this.down, this.up] = [slashed(relative(root, folder)), slashed(relative(folder, root))];
+    this.down = slashed(relative(root, folder));
+    this.up = slashed(relative(folder, root));
   }
 
   /** Whether they hide a path from the workspace, which ends in a slash for a folder. Nothing if they do not say. */

@@ -9,15 +9,18 @@ export interface WalkOptions {
   from?: string;
   /** Whether a folder could hold anything wanted. */
   enters?: (folder: string) => boolean;
-  /** Told of each link that is not ignored. */
-  onLink?: (path: string) => void;
+  /** Links are listed too. */
+  withLinks?: boolean;
   signal?: AbortSignal;
 }
 
 const IGNORE_FILES = ['.gitignore', '.ignore'];
 
-/** The sorted paths of the files that are not ignored, secret ones included. Links are not followed or listed. */
-export async function walk(root: string, { from = '.', enters, onLink, signal }: WalkOptions = {}): Promise<string[]> {
+/** The sorted paths of the files that are not ignored, secret ones included. No link is followed. */
+export async function walk(
+  root: string,
+  { from = '.', enters, withLinks, signal }: WalkOptions = {},
+): Promise<string[]> {
   const files: string[] = [];
   const pause = pacer(signal);
   const pending = [
@@ -32,8 +35,8 @@ export async function walk(root: string, { from = '.', enters, onLink, signal }:
     for (const entry of entries) {
       const path = prefix + entry.name;
       if (isReservedName(entry.name) || isNeverSource(`${root}/${path}`, entry.name, entry.isDirectory())) continue;
-      if (entry.isFile() && !isIgnored(rules, path)) files.push(path);
-      if (entry.isSymbolicLink() && !isIgnored(rules, path) && !isIgnored(rules, `${path}/`)) onLink?.(path);
+      const isListed = entry.isFile() || (withLinks && entry.isSymbolicLink() && !isIgnored(rules, `${path}/`));
+      if (isListed && !isIgnored(rules, path)) files.push(path);
       if (entry.isDirectory() && (enters?.(path) ?? true) && !isIgnored(rules, `${path}/`)) {
         pending.push({ prefix: `${path}/`, outer: rules });
       }

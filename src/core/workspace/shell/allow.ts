@@ -98,7 +98,7 @@ function partsOf(text: string, platform: string): Part[] | undefined {
     length += token.length;
     if (operator) parts.push((part = { words: [], isPiped: operator === '|', expands: false }));
     else if (!blank) part.words.push((isInWord ? part.words.pop() : '') + bare + quoted.join(''));
-    part.expands ||= /[*?[{]|^[~#]/.test(bare);
+    if (/[*?[{]|^[~#]/.test(bare)) part.expands = true;
     isInWord = !blank && !operator;
   }
   return length === command.length ? parts : undefined;

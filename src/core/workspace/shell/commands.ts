@@ -1,10 +1,11 @@
 import { spawn, type ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
 import { constants } from 'node:os';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { isWindows } from '../../base/platform';
-import { endTree } from '../../base/processes';
+import { endTree, withoutVariables } from '../../base/processes';
 import { errnoOf } from '../../base/text';
-import { abortable } from '../../base/time';
+import { abortable, within } from '../../base/time';
 import { BoundedOutput, FirstBytes } from './output';
 import type { Bounds } from './sandbox/rules';
 import { assertSandbox, confine, type Sandbox } from './sandbox/sandbox';
@@ -72,7 +73,9 @@ export async function runCommand(command: string, options: CommandOptions): Prom
   const end = await abortable(Promise.race([exited, flooded]), signal).catch(() => -1);
   const exitCode = end === 'flooded' ? 128 + constants.signals.SIGKILL : end;
   if (child.pid) await endTree(child.pid, end === -1 || end === 'flooded');
-  await drained(closed);
+  // The last of the output is waited for, but not a daemon that got away with the pipe.
+  await within(500, closed);
+  await nextTurn();
   for (const stream of child.stdio) stream?.destroy();
   const text = output.text() + (end === 'flooded' ? '\nIt printed too much, and was stopped.' : '');
   const isMissing =
@@ -143,11 +146,9 @@ export const DEFAULT_ENV = {
 
 /** With `CI` set, test runners neither watch for ever nor write new snapshots. */
 export function environment({ hiddenEnv = [], env }: Pick<CommandOptions, 'hiddenEnv' | 'env'>): NodeJS.ProcessEnv {
-  const fold = (name: string): string => (isWindows ? name.toUpperCase() : name);
   // The editor sets the last for its extension host. It would turn a project's Electron into plain Node.
-  const hidden = new Set([...hiddenEnv, 'ELECTRON_RUN_AS_NODE'].map(fold));
-  const kept = Object.entries({ ...process.env, ...env }).filter(([name]) => !hidden.has(fold(name)));
-  return { ...DEFAULT_ENV, ...Object.fromEntries(kept), CI: process.env.CI || '1' };
+  const kept = withoutVariables({ ...process.env, ...env }, [...hiddenEnv, 'ELECTRON_RUN_AS_NODE']);
+  return { ...DEFAULT_ENV, ...kept, CI: process.env.CI || '1' };
 }
 
 /** Darn's `CI=1` would keep pnpm and Yarn from updating their lock files. npm warns of a setting that is not its own. */
@@ -157,15 +158,4 @@ function unfreezing(command: string): NodeJS.ProcessEnv {
     pnpm_config_frozen_lockfile: 'false',
   };
   return { YARN_ENABLE_IMMUTABLE_INSTALLS: 'false', ...forPnpm };
-}
-
-/** Waits for the last of the output, but not for a daemon that got away with the pipe. */
-function drained(closed: Promise<unknown>): Promise<void> {
-  return new Promise((resolve) => {
-    const timer = setTimeout(() => setImmediate(resolve), 500);
-    void closed.then(() => {
-      clearTimeout(timer);
-      resolve();
-    });
-  });
 }

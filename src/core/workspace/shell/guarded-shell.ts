@@ -15,7 +15,7 @@ import {
   reversed,
   UNKEPT,
 } from '../checkout/changes';
-import { type Checkout, relocated, type Runner } from '../checkout/checkout';
+import { type Checkout, relocated, type Runner, type Work } from '../checkout/checkout';
 import { isReservedName } from '../files/guard';
 import { type CommandOptions, type CommandResult, runCommand } from './commands';
 import type { Sandbox } from './sandbox/sandbox';
@@ -102,7 +102,7 @@ export class GuardedShell {
   async guardTurn<T>(
     signal: AbortSignal,
     { keepsChanges, excused }: { keepsChanges: boolean; excused: ReadonlySet<string> },
-    work: (setting: CommandSetting) => Promise<T>,
+    work: Work<T>,
   ): Promise<{ result: T; putBack: PutBack[]; hasChanged: boolean }> {
     const { checkout, protectedFiles } = this.options;
     await checkout.enter(signal);
@@ -127,8 +127,8 @@ export class GuardedShell {
     const { blobs, protectedFiles } = this.options;
     const bytesOf = (hash: string | null): Buffer | undefined =>
       hash === null || hash === FOLDER_HASH ? undefined : (blobs.find(hash) ?? Buffer.alloc(0));
-    const putBack = [] as PutBack[];
-    const refused = [] as FileChange[];
+    const putBack: PutBack[] = [];
+    const refused: FileChange[] = [];
     for (const change of protectedFiles ? netEntries(changes).filter((some) => !isAboutFolder(some)) : []) {
       const { path } = change;
       const before = bytesOf(change.before);

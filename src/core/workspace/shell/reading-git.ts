@@ -1,8 +1,8 @@
 // The git commands that an agent may run with no entry on `allow`: they write nothing, and show no secret file.
 import { git, GitFailed } from '../checkout/git';
-import { entriesOf } from '../files/disk';
 import { isSecretPath } from '../../base/secret-files';
 import { resolveInside } from '../files/guard';
+import { namesIn } from '../files/names';
 import { Refusal } from '../files/refusal';
 
 const HISTORY =
@@ -37,7 +37,7 @@ export function isReadingGit([program, ...rest]: string[]): boolean {
 export async function refuseUnsafeRead(root: string, [, ...rest]: string[]): Promise<void> {
   const [name = '', ...args] = withoutPager(rest);
   // Git takes a folder with a HEAD for a repository, whose settings can name programs. cmd.exe looks here for git itself.
-  if (entriesOf(root).some((entry) => /^(?:HEAD|(?:git|head|tail)\.(?:bat|cmd|com|exe|js|vbs))$/i.test(entry.name)))
+  if (namesIn(root).some((file) => /^(?:HEAD|(?:git|head|tail)\.(?:bat|cmd|com|exe|js|vbs))$/i.test(file)))
     throw new Refusal('denied', 'In this workspace git needs an entry on the allow list. Do the task without it.');
   for (const arg of args.filter((one) => !one.startsWith('-')))
     for (const path of [arg, ...arg.split(':')]) resolveInside(root, path);

@@ -1,4 +1,5 @@
 import { SurfaceError } from '../../../base/errors';
+import { listed } from '../../../base/text';
 import { fieldsOf, GitFailed } from '../git';
 import { gitSaid, type Repository } from './repository';
 
@@ -39,8 +40,8 @@ async function mergedTree(repository: Repository, sofar: string, { branch, commi
         hint: 'Merging needs git 2.38 or later, and the history that the branches share.',
       });
     }
-    const names = `${paths.slice(0, 5).join(', ')}${paths.length > 5 ? ` and ${paths.length - 5} more` : ''}`;
-    throw new SurfaceError('run_failed', `The branch ${branch} clashes with another in ${names}.`, {
+
+    throw new SurfaceError('run_failed', `The branch ${branch} clashes with another in ${listed(paths)}.`, {
       hint: 'Merge those two with git, or keep each unit to its own file with `only`.',
     });
   }

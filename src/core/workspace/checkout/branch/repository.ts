@@ -2,8 +2,9 @@ import { realpathSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { type ErrorCode, SurfaceError } from '../../../base/errors';
 import { listed, oneLine } from '../../../base/text';
-import { entriesOf } from '../../files/disk';
-import { git, GitFailed, type GitOptions } from '../git';
+import { namesIn } from '../../files/names';
+import { askGit, commitOf, git, GitFailed, type GitOptions, isAncestor } from '../git';
+import { withFolders } from '../snapshot';
 
 const COMMIT_HOOKS = ['pre-commit', 'prepare-commit-msg', 'commit-msg', 'post-commit'];
 
@@ -34,9 +35,7 @@ export class Repository {
 
   /** Nothing if `name` leads to no commit. */
   commitOf(name: string): Promise<string | undefined> {
-    return this.run(['rev-parse', '--quiet', '--verify', '--end-of-options', `${name}^{commit}`]).catch(
-      () => undefined,
-    );
+    return commitOf(this.top, name);
   }
 
   tipOf(branch: string): Promise<string | undefined> {
@@ -44,15 +43,12 @@ export class Repository {
   }
 
   isAncestor(older: string, newer: string): Promise<boolean> {
-    return this.run(['merge-base', '--is-ancestor', older, newer]).then(
-      () => true,
-      () => false,
-    );
+    return isAncestor(this.top, older, newer);
   }
 
   /** Throws unless a branch of this name can be made, and commits can be written and signed. */
   async assertCanStart(branch: string): Promise<void> {
-    const checked = await this.run(['check-ref-format', '--branch', branch]).catch(() => undefined);
+    const checked = await askGit(this.top, ['check-ref-format', '--branch', branch]);
     if (checked !== branch) {
       throw refusal('validation_error', `"${oneLine(branch)}" is not a name that git allows.`, 'Try darn/migration.');
     }
@@ -63,10 +59,11 @@ export class Repository {
   /** Throws if a branch has one of these names, or stands where one needs a folder, or the reverse. */
   async assertFree(branches: string[], hint: string): Promise<void> {
     const names = (await this.run(['for-each-ref', '--format=%(refname:strip=2)', 'refs/heads'])).split('\n');
-    const andAbove = (name: string): string[] => name.split('/').map((_, n, parts) => parts.slice(0, n + 1).join('/'));
     const wanted = new Set(branches);
-    const needed = new Set(branches.flatMap(andAbove));
-    const taken = names.filter((name) => needed.has(name) || andAbove(name).some((above) => wanted.has(above)));
+    const needed = withFolders(branches);
+    const taken = names.filter(
+      (name) => needed.has(name) || [...withFolders([name])].some((above) => wanted.has(above)),
+    );
     const what = taken.length > 1 ? `branches ${listed(taken)} exist` : `branch ${taken[0]} exists`;
     if (taken.length > 0) throw refusal('output_exists', `The ${what} already.`, hint);
   }
@@ -100,8 +97,8 @@ export class Repository {
 
   /** The hooks that `git commit` would run. */
   async commitHooks(): Promise<string[]> {
-    const names = entriesOf(resolve(this.top, await this.run(['rev-parse', '--git-path', 'hooks'])));
-    return COMMIT_HOOKS.filter((hook) => names.some(({ name }) => name === hook));
+    const names = namesIn(resolve(this.top, await this.run(['rev-parse', '--git-path', 'hooks'])));
+    return COMMIT_HOOKS.filter((hook) => names.includes(hook));
   }
 }
 

@@ -8,8 +8,9 @@ import { type Needed, Replica } from '../copy/replica';
 import { repointing } from '../copy/repoint';
 import { CopyRepository } from '../copy/repository';
 import { freeKeptCopies, KEPT_COPIES, Slot } from '../copy/slots';
-import { sizeOf } from '../versions';
-import { fieldsOf, git } from '../git';
+import { withFolders } from '../snapshot';
+import { sizeOf } from '../copy/listing';
+import { fieldsOf, git, SUBMODULE } from '../git';
 import type { Repository } from './repository';
 
 /**
@@ -28,6 +29,8 @@ export class BranchTree {
   private readonly prefix: string;
   private tree = '';
   private submodules: string[] = [];
+  /** The files of the commit that was checked out. */
+  private tracked = new Set<string>();
 
   constructor(
     readonly repository: Repository,
@@ -55,11 +58,11 @@ export class BranchTree {
     await new CopyRepository(repository.top, this.top).prepareAt(this.tip, this.index);
     const index = fieldsOf(await this.git(['ls-files', '--stage', '-z']));
     this.submodules = submodulesAmong(index);
-    const tracked = new Set(index.filter((row) => !row.startsWith(SUBMODULE)).map(pathIn));
-    for (const path of tracked) tracked.add(posix.dirname(path));
+    this.tracked = new Set(index.filter((row) => !row.startsWith(SUBMODULE)).map(pathIn));
+    const watched = withFolders(this.tracked);
     const replica = new Replica(repository.top, slot, repointing(repository.top, this.top));
     const ownRoots = [...pathsIn(await this.git(IGNORED)), ...this.submodules];
-    await replica.renew(others, true, { ownRoots, isWatched: (path) => tracked.has(path) });
+    await replica.renew(others, true, { ownRoots, isWatched: (path) => watched.has(path) });
     await replica.keep(true);
   }
 
@@ -87,9 +90,10 @@ export class BranchTree {
   private async treeWith(paths: string[], top = this.top): Promise<string> {
     const asInput = (some: string[]): string | Buffer => onDisk(some.map((path) => `${path}\0`).join(''));
     const changed = paths.map((path) => posix.join(this.prefix, path));
+    const untracked = changed.filter((path) => !this.tracked.has(path)).map((path) => `./${path}`);
     // Only git knows all that the user ignores. It exits with 1 if that is none of these.
-    const answer = this.git(['check-ignore', '-z', '--stdin'], asInput(changed.map((path) => `./${path}`)), top);
-    const ignored = new Set(fieldsOf(await answer.catch(() => '')));
+    const answer = untracked.length > 0 ? await this.git(CHECK_IGNORE, asInput(untracked), top).catch(() => '') : '';
+    const ignored = new Set(fieldsOf(answer));
     const wanted = changed.filter((path) => !ignored.has(`./${path}`));
     await this.git(['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], asInput(wanted), top);
     return this.git(['write-tree']);
@@ -124,9 +128,8 @@ export async function othersIn({ top }: Repository): Promise<string[]> {
   return [...pathsIn(ignored), ...submodulesAmong(fieldsOf(index))];
 }
 
+const CHECK_IGNORE = ['check-ignore', '-z', '--stdin'];
 const IGNORED = ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory'];
-/** The mode of a submodule in the index. */
-const SUBMODULE = '160000';
 
 const pathsIn = (listed: string): string[] => fieldsOf(listed).map((path) => path.replace(/\/$/, ''));
 const pathIn = (row: string): string => row.slice(row.indexOf('\t') + 1);

@@ -1,6 +1,5 @@
-import type { CommandSetting } from '../../../base/command-setting';
-import { afterOf, type Author, type FileChange, netEntries } from '../changes';
-import type { Checkout, Runner } from '../checkout';
+import { type Author, type FileChange, netEntries } from '../changes';
+import type { Checkout, Runner, Watched, Work } from '../checkout';
 import type { Workspace } from '../in-place';
 import { across, type TreeId } from '../tree-id';
 import type { CopyPool } from './pool';
@@ -26,7 +25,8 @@ export class Copy implements Checkout {
     public author: Author,
   ) {
     this.tree = pool.take();
-    [this.root, this.workspace] = [this.tree.root, original.origin];
+    this.root = this.tree.root;
+    this.workspace = original.origin;
   }
 
   /** Starts again from the workspace as it is, with these changes made to it. */
@@ -72,19 +72,11 @@ export class Copy implements Checkout {
   }
 
   write(changes: readonly FileChange[]): void {
-    this.tree.write(
-      changes.map((change) => ({ path: change.path, version: afterOf(change) })),
-      this.original.blobs,
-    );
+    this.tree.write(changes);
     this.add(changes);
   }
 
-  async watch<T>(
-    _command: string,
-    alsoWatch: Iterable<string>,
-    work: (setting: CommandSetting) => Promise<T>,
-    runner: Runner,
-  ): Promise<{ result: T; changes: FileChange[] }> {
+  async watch<T>(_command: string, alsoWatch: Iterable<string>, work: Work<T>, runner: Runner): Promise<Watched<T>> {
     const outcome = await this.tree.watch(runner, alsoWatch, work);
     this.add(outcome.changes);
     return outcome;

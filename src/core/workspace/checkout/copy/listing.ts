@@ -2,10 +2,10 @@ import { existsSync, realpathSync, type Stats, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { homePath } from '../../../base/paths';
 import { pacer } from '../../../base/time';
+import { statOf } from '../../files/disk';
 import { below } from '../../files/links';
 import { namesIn } from '../../files/names';
 import { isVirtualEnvironment } from '../../search/ignore-rules';
-import { statOf } from '../versions';
 
 /** Files that no snapshot watches, known by their times alone. Each folder comes before what it holds. */
 export interface Listing {
@@ -58,6 +58,11 @@ export async function listBelow(top: string, roots: string[], { skips, follows, 
     if (turn) await turn;
   }
   return listing;
+}
+
+/** The bytes in these paths and all below them. */
+export async function sizeOf(top: string, roots: string[] = ['.']): Promise<number> {
+  return (await listBelow(top, roots, { skips: () => false })).bytes;
 }
 
 export function stampOf(stats: Stats): number {

@@ -12,8 +12,9 @@ import {
 import { copyFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { errnoOf } from '../../../base/text';
+import { statOf } from '../../files/disk';
 import { onDisk } from '../../files/names';
-import { linkAbove, removeTree, statOf } from '../versions';
+import { linkAbove, removeTree } from '../versions';
 import { isBuildFolder, listBelow, type Listed, type Listing, stampOf } from './listing';
 
 const AT_ONCE = 8;

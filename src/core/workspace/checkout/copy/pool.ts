@@ -7,7 +7,7 @@ import { CopyTree } from './tree';
 export class CopyPool {
   readonly surroundings: Surroundings;
   private readonly idle: CopyTree[] = [];
-  private readonly taken: CopyTree[] = [];
+  private readonly taken = new Set<CopyTree>();
 
   constructor(private readonly original: Workspace) {
     this.surroundings = new Surroundings(original.root, original.watch);
@@ -18,7 +18,7 @@ export class CopyPool {
     const { original, surroundings } = this;
     const tree =
       this.idle.pop() ?? new CopyTree(Slot.take(surroundings.top, surroundings.prefix), original, surroundings);
-    if (!this.taken.includes(tree)) this.taken.push(tree);
+    this.taken.add(tree);
     return tree;
   }
 
@@ -28,7 +28,7 @@ export class CopyPool {
 
   /** A copy that cannot be noted or removed now is no fault of the run. A later one looks at it again. */
   async close(): Promise<void> {
-    await Promise.allSettled(this.taken.map((tree) => tree.keep()));
-    if (this.taken.length > 0) await freeKeptCopies(KEPT_COPIES.bytes).catch(() => {});
+    await Promise.allSettled([...this.taken].map((tree) => tree.keep()));
+    if (this.taken.size > 0) await freeKeptCopies(KEPT_COPIES.bytes).catch(() => {});
   }
 }

@@ -1,9 +1,8 @@
 import { readlinkSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { basename } from 'node:path';
 import { isSecretPath } from '../../../base/secret-files';
 import { onDisk } from '../../files/names';
-import { sizeOf } from '../versions';
-import { isCache, isInstalled, listBelow, type Listing, type ListOptions } from './listing';
+import { isCache, isInstalled, listBelow, type Listing, type ListOptions, sizeOf } from './listing';
 import { type Adapter, type Copied, Mirror, type RenewOptions } from './mirror';
 import type { Slot } from './slots';
 
@@ -30,14 +29,8 @@ export async function listForCopy(top: string, roots: string[]): Promise<Needed>
   const skips: ListOptions['skips'] = (absolute, stats) =>
     PACKAGES.has(basename(absolute)) || options.skips(absolute, stats);
   const others = await listBelow(top, roots, { ...options, skips });
-  return {
-    others,
-    packages: await listBelow(
-      top,
-      others.skipped.filter((path) => PACKAGES.has(basename(path))),
-      options,
-    ),
-  };
+  const packages = others.skipped.filter((path) => PACKAGES.has(basename(path)));
+  return { others, packages: await listBelow(top, packages, options) };
 }
 
 /** Whether a link leads to packages or to settings. A package in a store finds its neighbours by its real path, so it stays there. */
@@ -94,10 +87,8 @@ export class Replica {
     if (!isSpoilt && this.matched) this.slot.save('matched', this.matched);
     const listings = this.needed ? [this.needed.packages, this.needed.others] : [];
     const made = ownRoots.filter((path) => !listings.some(({ entries }) => entries.has(path)));
-    let bytes = listings.reduce((sum, listing) => sum + listing.bytes, 0);
-    for (const path of new Set([...made, ...(this.mirrors.others?.buildFolders ?? [])]))
-      bytes += await sizeOf(join(this.slot.top, path));
-    return bytes;
+    const listed = listings.reduce((sum, { bytes }) => sum + bytes, 0);
+    return listed + (await sizeOf(this.slot.top, [...made, ...(this.mirrors.others?.buildFolders ?? [])]));
   }
 
   private mirrorOf(name: keyof Needed): Mirror {

@@ -1,10 +1,11 @@
 import { appendFileSync, cpSync, existsSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { basename, join, posix, resolve } from 'node:path';
+import { statOf } from '../../files/disk';
 import type { Blobs } from '../blobs';
 import { afterOf, beforeOf, changeOf, type FileChange, isAboutFolder, isSameVersion } from '../changes';
-import { fieldsOf, git, GitFailed, gitFolderOf } from '../git';
+import { askGit, commitOf, fieldsOf, git, GitFailed, gitFolderOf, isAncestor } from '../git';
 import { mergeVersions } from '../merge';
-import { removeTree, statOf } from '../versions';
+import { removeTree } from '../versions';
 
 /** Settings that decide what git makes of a file's bytes, and who commits. */
 const KEPT_SETTINGS =
@@ -61,8 +62,7 @@ export class CopyRepository {
   async mendsAfterReset(prefix: string, changes: FileChange[], blobs: Blobs): Promise<FileChange[]> {
     if (!this.users) return [];
     const { work, paths, last } = this.users;
-    const isOnTop = await git(this.top, ['merge-base', '--is-ancestor', work, 'HEAD']).catch(() => undefined);
-    if (isOnTop !== undefined) return [];
+    if (await isAncestor(this.top, work, 'HEAD')) return [];
     await this.prepare();
     const mends: FileChange[] = [];
     for (const change of changes.filter((some) => !isAboutFolder(some))) {
@@ -89,7 +89,7 @@ export class CopyRepository {
     await run('-c', `core.excludesFile=${join(this.own, 'none')}`, 'add', '--all', '--ignore-errors').catch(
       unlessGitFailed,
     );
-    const last = await run('rev-parse', '--quiet', '--verify', 'HEAD').catch(unlessGitFailed);
+    const last = await commitOf(this.top, 'HEAD');
     const paths = fieldsOf(await git(this.top, ['diff', '--cached', '--name-only', '--no-renames', '-z']));
     if (paths.length === 0) return;
     const parents = last ? ['-p', last] : [];
@@ -116,7 +116,7 @@ export class CopyRepository {
     const [facts, refs, settings, branch] = await Promise.all([
       git(original, ['rev-parse', '--absolute-git-dir', '--git-common-dir', '--show-object-format']),
       git(original, ['for-each-ref', '--format=%(objectname) %(refname)']),
-      git(original, ['config', '--local', '--includes', '-z', '--get-regexp', KEPT_SETTINGS]).catch(() => ''),
+      askGit(original, ['config', '--local', '--includes', '-z', '--get-regexp', KEPT_SETTINGS]),
       git(original, ['symbolic-ref', '--quiet', 'HEAD']).catch(unlessGitFailed),
     ]);
     const [source = '', common = '', format = 'sha1'] = facts.split('\n');
@@ -139,7 +139,7 @@ export class CopyRepository {
 }
 
 /** The answer of `git config -z` as the text of a file. */
-function asConfig(settings: string): string {
+function asConfig(settings = ''): string {
   const quoted = (text: string): string => `"${text.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n')}"`;
   const entries = [...settings.matchAll(/(\w+)(?:\.([^\n\0]*))?\.([\w-]+)(?:\n([^\0]*))?\0/g)];
   return entries

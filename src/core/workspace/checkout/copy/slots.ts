@@ -2,14 +2,14 @@
 import { existsSync, mkdirSync, realpathSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
-import { isSurfaceError } from '../../../base/errors';
-import { claim } from '../../../base/owner';
+import { claimIfFree } from '../../../base/owner';
 import { homePath } from '../../../base/paths';
-import { jsonOrNothing } from '../../files/disk';
+import { jsonOrNothing, statOf } from '../../files/disk';
 import { below } from '../../files/links';
 import { namesIn } from '../../files/names';
 import { hashOf } from '../blobs';
-import { removeTree, sizeOf, statOf } from '../versions';
+import { removeTree } from '../versions';
+import { sizeOf } from './listing';
 
 /** What all kept copies may take together, and how long one that is not used is kept. */
 export const KEPT_COPIES = { bytes: 10e9, days: 14 };
@@ -28,14 +28,12 @@ export class Slot {
 
   /** The first free slot for copies of `original` that have this `use`. */
   static take(original: string, use: string): Slot {
-    const copies = realpathSync.native(
-      copiesFolders().find((folder) => suits(folder, original) && makeOwn(folder)) ?? homeOfLastResort(),
-    );
+    const copies = copiesFolders().find((folder) => suits(folder, original) && makeOwn(folder)) ?? homePath('copies');
     for (let number = 1; ; number++) {
       const folder = join(copies, `${hashOf(`${original}\0${use}`).slice(0, 10)}-${number}`);
-      mkdirSync(folder, { recursive: true });
+      mkdirSync(folder, { recursive: true, mode: 0o700 });
       const letGo = claimIfFree(folder);
-      if (letGo) return new Slot(folder, original, letGo);
+      if (letGo) return new Slot(realpathSync.native(folder), original, letGo);
     }
   }
 
@@ -123,21 +121,7 @@ function makeOwn(folder: string): boolean {
   }
 }
 
-function homeOfLastResort(): string {
-  mkdirSync(homePath('copies'), { recursive: true, mode: 0o700 });
-  return homePath('copies');
-}
-
 function isOwn(folder: string): boolean {
   const owner = statOf(folder)?.uid;
   return owner !== undefined && owner === (process.getuid?.() ?? owner);
-}
-
-function claimIfFree(folder: string): (() => void) | undefined {
-  try {
-    return claim(folder);
-  } catch (error) {
-    if (isSurfaceError(error) || !existsSync(folder)) return undefined;
-    throw error;
-  }
 }

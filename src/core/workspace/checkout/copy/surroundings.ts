@@ -35,7 +35,8 @@ export class Surroundings {
       last.staleAt = performance.now() + PATIENCE * (performance.now() - startedAt);
       return listed;
     });
-    const last = (this.last = { listing, commandsRun, staleAt: Infinity });
+    const last = { listing, commandsRun, staleAt: Infinity };
+    this.last = last;
     return listing;
   }
 

@@ -1,26 +1,23 @@
 import { constants, copyFileSync, mkdirSync } from 'node:fs';
 import { join, posix } from 'node:path';
-import type { CommandSetting } from '../../../base/command-setting';
 import { errnoOf } from '../../../base/text';
 import { pacer } from '../../../base/time';
 import { onDisk } from '../../files/names';
-import { type ByteSource, DamagedCopy } from '../blobs';
 import {
-  afterOf,
   type FileChange,
   FOLDER_HASH,
   isFolder,
   isLinkVersion,
   isSameVersion,
+  pathsOf,
   reversed,
-  UNKEPT,
   type Version,
 } from '../changes';
-import type { Runner } from '../checkout';
-import type { Workspace } from '../in-place';
-import { type Entry, Snapshot } from '../snapshot';
+import type { Runner, Watched, Work } from '../checkout';
+import { type Workspace, writeChanges } from '../in-place';
+import { type Entry, Snapshot, withFolders } from '../snapshot';
 import type { TreeId } from '../tree-id';
-import { linkAbove, removeTree, statOf, type Target, writeVersions } from '../versions';
+import { removeTree, statInside, writeVersions } from '../versions';
 import { keepBytes } from '../watch-record';
 import { environmentFor, mendPython } from './environment';
 import { isAmongPackages } from './listing';
@@ -91,11 +88,11 @@ export class CopyTree {
     if (this.installed === undefined && !this.runners.has('agent')) this.runners.clear();
   }
 
-  write(targets: readonly Target[], source: ByteSource): void {
+  write(changes: readonly FileChange[]): void {
     try {
-      writeVersions(this.root, targets, source);
+      writeChanges(this.root, changes, this.original.blobs);
     } finally {
-      this.wasWritten(targets.map(({ path }) => path));
+      this.wasWritten(pathsOf(changes));
     }
   }
 
@@ -105,16 +102,14 @@ export class CopyTree {
   }
 
   /** Nobody else writes here, so one scan after the work finds just what it did. */
-  async watch<T>(
-    runner: Runner,
-    alsoWatch: Iterable<string>,
-    work: (setting: CommandSetting) => Promise<T>,
-  ): Promise<{ result: T; changes: FileChange[] }> {
+  async watch<T>(runner: Runner, alsoWatch: Iterable<string>, work: Work<T>): Promise<Watched<T>> {
     const { origin, blobs, watch } = this.original;
     // What an agent did to ignored files and installed packages will not land, so no check may rest on it.
     if (runner !== 'agent' && this.runners.has('agent')) await this.renewUnwatched();
-    if (runner === 'agent') this.installed = undefined;
-    if (runner === 'agent') await this.repository.commitUsersWork();
+    if (runner === 'agent') {
+      this.installed = undefined;
+      await this.repository.commitUsersWork();
+    }
     if (!this.isScanned) await this.snapshot.scan();
     this.isScanned = true;
     this.snapshot.update([...[...alsoWatch].filter((path) => !isAmongPackages(path)), ...this.dirty]);
@@ -125,10 +120,7 @@ export class CopyTree {
     keepBytes(changes, watch, blobs);
     const mends = runner === 'agent' ? await this.mendsFor(changes) : [];
     for (const { path } of changes) this.dirty.add(path);
-    this.write(
-      mends.map((mend) => ({ path: mend.path, version: afterOf(mend) })),
-      blobs,
-    );
+    this.write(mends);
     return { result, changes: [...changes, ...mends] };
   }
 
@@ -175,7 +167,8 @@ export class CopyTree {
     snapshot.update([...base.entries.keys()].filter((path) => !snapshot.entries.has(path)));
     this.seen = this.original.watch.history.length;
     for (const path of new Set([...base.entries.keys(), ...snapshot.entries.keys()])) {
-      const [theirs, own] = [base, snapshot].map(({ entries }) => entries.get(path));
+      const theirs = base.entries.get(path);
+      const own = snapshot.entries.get(path);
       if (!isSameVersion(theirs, own) && !(isFolder(theirs) && isFolder(own))) this.dirty.add(path);
     }
   }
@@ -184,8 +177,7 @@ export class CopyTree {
     const needed = await this.surroundings.list();
     const base = await this.original.watch.refresh(Infinity);
     const { prefix } = this.surroundings;
-    const written = new Set(this.dirty);
-    for (const path of written) written.add(posix.dirname(path));
+    const written = withFolders(this.dirty);
     const isWatched = (fromTop: string): boolean => {
       const path = prefix === '.' ? fromTop : fromTop.slice(prefix.length + 1);
       return (prefix === '.' || fromTop.startsWith(`${prefix}/`)) && (base.entries.has(path) || written.has(path));
@@ -216,12 +208,12 @@ export class CopyTree {
   private async fetchOne(path: string, version: Version | undefined): Promise<void> {
     const { root, watch } = this.original;
     const absolute = join(this.root, path);
-    const stats = linkAbove(this.root, path) ? undefined : statOf(absolute);
+    const stats = statInside(this.root, path);
     if (stats && !(stats.isDirectory() && isFolder(version))) await removeTree(absolute);
     if (!version) return;
     // A folder stays writable here, or nothing could be put in it.
     if (isFolder(version)) return void mkdirSync(onDisk(absolute), { recursive: true });
-    const bytes = version.hash.startsWith(UNKEPT) ? undefined : bytesIn(watch, version.hash);
+    const bytes = watch.find(version.hash);
     if (!bytes) return copyIfReadable(join(root, path), absolute);
     writeVersions(this.root, [{ path, version }], { get: () => this.adapted(path, version, bytes) });
   }
@@ -230,15 +222,6 @@ export class CopyTree {
     const fromTop = posix.join(this.surroundings.prefix, path);
     if (isLinkVersion(version)) return Buffer.from(this.adapter.link(fromTop, bytes.toString()));
     return isLauncher(this.original.root, path) ? this.adapter.bytes(bytes) : bytes;
-  }
-}
-
-function bytesIn(source: ByteSource, hash: string): Buffer | undefined {
-  try {
-    return source.get(hash);
-  } catch (error) {
-    if (error instanceof DamagedCopy) return undefined;
-    throw error;
   }
 }
 

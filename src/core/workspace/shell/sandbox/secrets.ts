@@ -23,7 +23,7 @@ export function secretsBelow(root: string): string[] {
   const known = trees.get(root);
   const listings = new Map<string, Listing>();
   const queue = [root];
-  const secrets = [] as string[];
+  const secrets: string[] = [];
   for (const folder of queue) {
     const old = known?.get(folder);
     const stamp = stampOf(folder);
