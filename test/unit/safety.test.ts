@@ -87,9 +87,12 @@ describe('what the safety page says', () => {
   it('of an ignored file that git tracks, or that the check runs', async () => {
     const workspace = commitAll(makeFolder({ tracked: 'old' }));
     writeFiles(workspace, { '.gitignore': 'tracked\njudge.sh\n', 'judge.sh': 'exit 1' });
-    const step = { run: 'echo new | tee tracked judge.sh', check: 'sh judge.sh', maxRepairs: 0 };
-    const { tracked, 'judge.sh': judge } = (await play({ workspace, steps: [step] })).files();
-    assert.deepEqual([tracked, judge], ['old', 'exit 1']);
+    const script = 'echo true | tee tracked judge.sh';
+    const step = { ...writer, allow: [script], check: 'sh judge.sh', maxRepairs: 0 };
+    for (const isolation of ['auto', 'none'] as const) {
+      const run = await play({ workspace, isolation, steps: [step], primary: [command(script)] });
+      assert.deepEqual([run.code, run.files().tracked, run.files()['judge.sh']], ['run_failed', 'old', 'exit 1']);
+    }
   });
 
   it('of checks that no copy can serve', () => {
