@@ -41,7 +41,7 @@ function darn({ url, model, contextTokens, check, home }: Job, edits: 'tools' | 
   };
 }
 
-function aider(job: Job): Launch {
+function aider(job: Job, ownTests: '--auto-test' | '--no-auto-test'): Launch {
   const { url, model, contextTokens, check, program, home, feedback } = job;
   const id = `openai/${model}`;
   const prices = { input_cost_per_token: 0, output_cost_per_token: 0 };
@@ -49,7 +49,7 @@ function aider(job: Job): Launch {
   return {
     command: [
       ...['aider', '--model', id, '--model-metadata-file', join(home, 'models.json')],
-      ...['--test-cmd', check, '--auto-test', '--load', join(home, 'first.txt'), '--message', taskOf(job), program],
+      ...['--test-cmd', check, ownTests, '--load', join(home, 'first.txt'), '--message', taskOf(job), program],
       // A commit's message would cost a call.
       ...`${unattended} --no-show-model-warnings --no-gitignore --no-auto-commits --no-pretty`.split(' '),
     ],
@@ -81,9 +81,11 @@ function pi(job: Job): Launch {
 export const AGENTS = {
   darn: (job: Job) => darn(job, 'tools'),
   'darn-whole-file': (job: Job) => darn(job, 'whole-file'),
-  aider,
-  /** Goes on from where `aider` stopped, with the calls that it left. */
-  'aider-verified': aider,
+  aider: (job: Job) => aider(job, '--auto-test'),
+  /** As it comes, it does not run the tests after an edit. */
+  'aider-plain': (job: Job) => aider(job, '--no-auto-test'),
+  /** Goes on from where `aider-plain` stopped, with the calls that it left. */
+  'aider-verified': (job: Job) => aider(job, '--no-auto-test'),
   pi,
 };
 

@@ -60,8 +60,8 @@ async function main() {
   const carryOut = (task: Task, arm: Arm) => {
     const record = join(root, arm, task.id);
     if (arm !== 'aider-verified') return attempt(task, arm, terms, record);
-    const alone = results.find((result) => result.id === task.id && result.arm === 'aider');
-    if (!alone) throw new Error('The arm aider-verified goes on from aider, so name that first.');
+    const alone = results.find((result) => result.id === task.id && result.arm === 'aider-plain');
+    if (!alone) throw new Error('The arm aider-verified goes on from aider-plain, so name that first.');
     return attemptVerified(task, alone, terms, record);
   };
   for (const task of tasks)
