@@ -47,6 +47,9 @@ describe('what the safety page says', () => {
     assert.deepEqual((await play({ steps: [writer], primary })).files(), {});
     const named = await play({ steps: [{ ...writer, only: ['.mcp.json'] }], primary });
     assert.deepEqual(named.files(), { '.mcp.json': '{}' });
+    const steps = [{ ...writer, forEach: '.mcp.json' }];
+    const own = await play({ files: { '.mcp.json': '[]' }, steps, primary: [edit('.mcp.json', '[]', '{}')] });
+    assert.deepEqual(own.files(), { '.mcp.json': '{}' });
   });
 
   it('of files that a tool cannot edit, and of hard links', async () => {
