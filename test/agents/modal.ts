@@ -1,4 +1,4 @@
-// A real agent's request, approved in a real editor. See docs/outside-agents.md for the command.
+// A real agent's request, approved in a real editor. See docs/architecture.md for the command.
 import assert from 'node:assert/strict';
 import { openScene } from '../clicks/scene';
 import { useEditor } from '../support/editor';

@@ -41,11 +41,12 @@ describe('the npm package, installed outside the checkout', function () {
   it('holds what it needs, and no sources or dependencies', () => {
     const files = Object.keys(readFiles(join(app, 'node_modules', 'darn')));
     const allowed =
-      /^(dist\/(?!extension)|media\/(actions|check|copy|pipelines|starter)\b|docs\/[^/]+\.md$|(package\.json|LICENSE|README\.md|CHANGELOG\.md)$)/;
+      /^(dist\/(?!extension)|media\/(actions|check|copy|pipelines|starter)\b|docs\/.+\.md$|(package\.json|LICENSE|README\.md|CHANGELOG\.md)$)/;
     assert.deepEqual(
       files.filter((file) => !allowed.test(file)),
       [],
     );
+    assert.ok(files.includes('docs/jobs/verify.md'));
     assert.ok(files.includes('dist/local-worker.js'));
     assert.ok(files.includes('media/copy/sitecustomize.py'));
     assert.deepEqual(
