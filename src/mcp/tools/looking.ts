@@ -1,6 +1,5 @@
 import * as z from 'zod';
 import { getFailureLessonStore, isActive, loadSettings, marksOf, readGates, splitModel } from '../../core';
-import { status } from '../schemas';
 import { type Connection, READS, register } from '../tool';
 
 const MOST_LESSONS = 20;

@@ -5,8 +5,7 @@ import { type Account, accountOf } from '../answers';
 import { type Call, startAndAttend } from '../attend';
 import { assertConfined, confinedPipelines } from '../confine';
 import type { Begin } from '../live-run';
-import type { Runs } from '../runs';
-import { accountShape, runId, status } from '../schemas';
+import { accountShape, runId } from '../schemas';
 import { type Connection, READS, register, RUNS } from '../tool';
 
 const WAITS = 'If it ends within 30 s you get its result; otherwise its status is "running", and get_run follows it.';
