@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import { withoutEmpty } from './json';
+import { isRecord, withoutEmpty } from './json';
 import { DEFAULT_SETTINGS, ISOLATIONS, PROVIDER_TYPES, REASONING_EFFORTS, type Settings } from './settings';
-import { checkShape, fields, filledText, isRecord, type Issue, jsonSchemaOf, listOf, optional } from './shape';
+import { checkShape, fields, filledText, type Issue, jsonSchemaOf, listOf, optional } from './shape';
 
 /** Checks some settings. Those that are absent stay absent. */
 export function checkSettings(value: unknown): { data?: Partial<Settings>; issues: Issue[] } {

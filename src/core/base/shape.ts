@@ -16,8 +16,6 @@ export interface Issue {
   near?: string;
 }
 
-export { isRecord };
-
 /** A name as it appears in a message. */
 export function quote(name: string): string {
   return `"${oneLine(name, 60)}"`;

@@ -1,7 +1,6 @@
 // The store's file as text. Fields that this version does not know are carried along untouched.
 import * as z from 'zod';
-import { objectIn } from '../base/json';
-import { isRecord } from '../base/shape';
+import { isRecord, objectIn } from '../base/json';
 import { newId, type FailedRunRecord, type FailureLesson, type Memory } from './lesson';
 
 const VERSION = 1;

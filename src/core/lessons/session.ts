@@ -233,5 +233,3 @@ function outputOf(failure: Failure): string {
   const { source, detail } = failure;
   return detail && (source === 'check' || source === 'command') ? detail : describeFailure(failure);
 }
-
-export type { Mistake, UnitBrief, UnitOutcome };

@@ -1,4 +1,5 @@
-import { isRecord, quote, type Issue, type Path } from '../base/shape';
+import { isRecord } from '../base/json';
+import { type Issue, type Path, quote } from '../base/shape';
 import { didYouMean, oneLine } from '../base/text';
 
 const MAX_ERRORS = 20;

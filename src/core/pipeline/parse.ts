@@ -1,4 +1,5 @@
-import { checkShape, invalidValue, isRecord, type Issue } from '../base/shape';
+import { isRecord } from '../base/json';
+import { checkShape, invalidValue, type Issue } from '../base/shape';
 import { locate, MAX_FILE_BYTES, MAX_NESTING, MAX_PROBLEMS, type Problem } from '../base/user-file';
 import { readYaml } from '../base/yaml-source';
 import type { Pipeline, Step } from './pipeline';

@@ -1,7 +1,8 @@
 // What a pipeline's parts must mean together. The rules read the value as written, so that a mistake in its shape
 // does not hide the others.
 import { isSurfaceError } from '../base/errors';
-import { isRecord, quote, type Issue } from '../base/shape';
+import { isRecord } from '../base/json';
+import { type Issue, quote } from '../base/shape';
 import { didYouMean } from '../base/text';
 import { MAX_PROBLEMS } from '../base/user-file';
 import { schemaIssues } from './answer-schema';

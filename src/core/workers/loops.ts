@@ -1,6 +1,5 @@
 import { createHash } from 'node:crypto';
-import { isRecord } from '../base/shape';
-import { jsonOf } from '../base/json';
+import { isRecord, jsonOf } from '../base/json';
 import type { ToolCall } from '../providers/provider';
 
 const REPEATS = 3;

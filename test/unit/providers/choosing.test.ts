@@ -16,16 +16,19 @@ describe('darn models choose', () => {
 
   it('saves no model that its provider does not have, unless told not to test', async () => {
     const requests = await answering(404);
-    await assert.rejects(choose(terminal, ['p/old']), { code: 'provider_unavailable', hint: /--no-test/ });
+    await assert.rejects(choose(['p/old'], { test: true }, terminal), {
+      code: 'provider_unavailable',
+      hint: /--no-test/,
+    });
     assert.deepEqual(loadSettings().models, []);
     assert.match(JSON.stringify(status().lines), /p\/old.*stopped.*not available/);
-    await choose(terminal, ['p/old'], false);
+    await choose(['p/old'], { test: false }, terminal);
     assert.deepEqual([loadSettings().models, requests.length], [['p/old'], 1]);
   });
 
   it('saves one whose key is still to come', async () => {
     await answering(401);
-    await choose(terminal, ['p/new']);
+    await choose(['p/new'], { test: true }, terminal);
     assert.deepEqual(loadSettings().models, ['p/new']);
   });
 });

@@ -1,7 +1,7 @@
 // The protocol has no word for a provider's failure, so each agent tells of one in its own way.
 import type { AuthMethod, PromptResponse } from '@agentclientprotocol/sdk';
 import type { Diagnosis, FaultKind } from '../../base/failure';
-import { isRecord } from '../../base/shape';
+import { isRecord } from '../../base/json';
 import { oneLine } from '../../base/text';
 import { diagnoseFailure } from '../../diagnosis/diagnose';
 import { ProviderFault } from '../provider';

@@ -1,6 +1,5 @@
 import type * as acp from '@agentclientprotocol/sdk';
-import { withoutEmpty } from '../../base/json';
-import { isRecord } from '../../base/shape';
+import { isRecord, withoutEmpty } from '../../base/json';
 import { clipMiddle } from '../../base/text';
 import type { Message, StreamControl, TokenUsage } from '../provider';
 import type { AgentAction, AgentTask } from '../agent-access';

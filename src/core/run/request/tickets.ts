@@ -1,8 +1,7 @@
 import type { Pipeline } from '../../pipeline/pipeline';
 import { join, parse } from 'node:path';
 import { invalid, SurfaceError } from '../../base/errors';
-import { jsonOf } from '../../base/json';
-import { isRecord } from '../../base/shape';
+import { isRecord, jsonOf } from '../../base/json';
 import { oneLine, plural } from '../../base/text';
 import { readUserFile } from '../../base/user-file';
 import { inputValues, renderText } from '../../pipeline/template';

@@ -1,6 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { jsonOf } from '../../base/json';
-import { isRecord } from '../../base/shape';
+import { isRecord, jsonOf } from '../../base/json';
 import { withoutThoughts } from '../../base/thoughts';
 import type { ModelRequest, Reply, ToolCall } from '../../providers/provider';
 import { asCall, callsInText } from './text-calls';

@@ -1,6 +1,5 @@
 // Tool calls that a server did not recognise, and passed on as the text of the answer.
-import { jsonOf } from '../../base/json';
-import { isRecord } from '../../base/shape';
+import { isRecord, jsonOf } from '../../base/json';
 import { isInCodeBlock } from '../../base/thoughts';
 import type { ToolCall } from '../../providers/provider';
 

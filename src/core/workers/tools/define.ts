@@ -1,6 +1,5 @@
 import * as z from 'zod';
-import { jsonOf } from '../../base/json';
-import { isRecord } from '../../base/shape';
+import { isRecord, jsonOf } from '../../base/json';
 import type { ToolSpec } from '../../providers/provider';
 import { Refusal } from '../../workspace/files/refusal';
 import type { Assignment } from '../assignment';

@@ -1,5 +1,4 @@
-import { jsonOf } from '../../base/json';
-import { isRecord } from '../../base/shape';
+import { isRecord, jsonOf } from '../../base/json';
 import { didYouMean, oneLine } from '../../base/text';
 import type { ToolCall } from '../../providers/provider';
 import { Refusal } from '../../workspace/files/refusal';

@@ -1,5 +1,4 @@
-import { jsonOf } from '../../../base/json';
-import { isRecord } from '../../../base/shape';
+import { isRecord, jsonOf } from '../../../base/json';
 import type { Message, ToolCall } from '../../../providers/provider';
 
 /** A conversation as plain text. `systems` has the system prompt of each message that began one. */
