@@ -124,17 +124,19 @@ const plainFs = {
 
 /**
  * esbuild loads with a module all that it re-exports. So each file of the terminal and MCP gets a front door of its own,
- * with only the names that it imports. The editor loads the core in one piece, and its files share a door.
+ * with only the names that it imports. The editor loads the core in one piece, and its files share a door,
+ * but for the one that every window loads at start-up.
  */
 const frontDoor = {
   name: 'front-door',
   setup(build) {
     const editor = resolve('src', 'extension');
+    const sharesDoor = (file) => file.startsWith(editor) && basename(file) !== 'has-runs.ts';
     const door = resolve('src', 'core', 'index.ts');
     build.onResolve({ filter: /^[./]+\/core$/ }, ({ importer }) =>
       !importer.startsWith(resolve('src'))
         ? undefined
-        : { path: door, suffix: `?${relative('.', importer.startsWith(editor) ? editor : importer)}` },
+        : { path: door, suffix: `?${relative('.', sharesDoor(importer) ? editor : importer)}` },
     );
     build.onLoad({ filter: /core[\\/]index\.ts$/ }, ({ suffix }) => {
       const user = suffix.slice(1);

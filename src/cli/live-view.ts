@@ -1,7 +1,7 @@
 import { formatDuration, labelOf, oneLine, type RunEvent, type RunState, type UnitId } from '../core';
 import { bar, Board } from './board';
-import { Forecast } from './forecast';
 import { logLines } from './log-lines';
+import { describeProgress } from './progress';
 import { type Line, paint } from './style';
 import type { Terminal } from './terminal';
 
@@ -11,7 +11,6 @@ const SHOWN_UNITS = 5;
 /** The log, and below it a bar and what is under way. */
 export class LiveView {
   private readonly board = new Board();
-  private readonly forecast = new Forecast();
   private readonly running = new Map<string, UnitId>();
   private readonly timer = setInterval(() => this.redraw(), REDRAW_MS);
   private readonly unsaid: Line[] = [];
@@ -22,7 +21,6 @@ export class LiveView {
 
   show(event: RunEvent, state: RunState): void {
     this.state = state;
-    this.forecast.note(event);
     if (event.type === 'unit-started') this.running.set(labelOf(event), event);
     if (event.type === 'unit-ended') this.running.delete(labelOf(event));
     if (event.type !== 'approval-asked' || !this.terminal.canAsk) this.unsaid.push(...logLines(event, state));
@@ -47,7 +45,7 @@ export class LiveView {
   private redraw(): void {
     if (this.isAside || !this.state) return;
     if (this.unsaid.length > 0) this.catchUp();
-    const { share, text } = this.forecast.describe(this.state);
+    const { share, text } = describeProgress(this.state);
     const width = (process.stderr.columns || 80) - 4;
     const doings = this.doings(this.state).map((doing) => paint('dim', `  ${oneLine(doing, width)}`));
     this.board.draw([[bar(share), ` ${text}`], ...doings]);

@@ -1,6 +1,6 @@
 import type { RunEvent, RunState } from '../core';
-import { Forecast } from './forecast';
 import { logLines } from './log-lines';
+import { describeProgress } from './progress';
 import type { Terminal } from './terminal';
 
 /** Shows a run as it goes. */
@@ -21,13 +21,11 @@ export async function openView(terminal: Terminal): Promise<View> {
 }
 
 function plainLog(terminal: Terminal): View['show'] {
-  const forecast = new Forecast();
   let toldAt = Date.now();
   return (event, state) => {
-    forecast.note(event);
     terminal.say(...logLines(event, state));
     if (event.type !== 'unit-ended' || !event.unit || event.at - toldAt < PROGRESS_EVERY_MS) return;
     toldAt = event.at;
-    terminal.say(forecast.describe(state).text);
+    terminal.say(describeProgress(state).text);
   };
 }

@@ -15,6 +15,8 @@ export const newBranch = onFirstUse(async () => (await import('./run/request/ope
 export const mergeBranch = onFirstUse(async () => (await import('./workspace/checkout/branch/finish')).mergeBranch);
 export const discardBranch = onFirstUse(async () => (await import('./workspace/checkout/branch/finish')).discardBranch);
 export const undoRun = onFirstUse(async () => (await import('./run/record/undo')).undoRun);
+export const previewUndo = onFirstUse(async () => (await import('./run/record/undo')).previewUndo);
+export const branchFates = onFirstUse(async () => (await import('./run/record/branch-fates')).branchFates);
 export const reapplyRun = onFirstUse(async () => (await import('./run/record/reapply')).reapplyRun);
 export const distilLessons = onFirstUse(async () => (await import('./run/request/distil-lessons')).distilLessons);
 export const testModel = onFirstUse(async () => (await import('./run/request/test-model')).testModel);
@@ -60,7 +62,9 @@ export { findCheckCommand, projectOf } from './workspace/project-file';
 
 // Reading a run
 export { describeGroup, exampleOf, failureGroups } from './run/record/causes';
-export { describeForecast, forecastOf, workedMs } from './run/record/forecast';
+export { describeForecast, forecastOf, restOf } from './run/record/forecast';
+export type { FailureGroup } from './run/record/totals';
+export { runsFolder } from './run/record/runs-folder';
 export { funnelOf } from './run/record/tallies';
 export { batchAccountOf, describeModel } from './report/sweeps';
 export {
@@ -75,7 +79,7 @@ export { readTranscript, transcriptsOf } from './run/record/conversations';
 export { describeApproval } from './run/record/describe-approval';
 export { labelOf, type RunError, type RunEvent, type UnitId } from './run/record/events';
 export { leadOf } from './run/record/lead';
-export { asOnDisk, conditionOf, historiesOf, isInterleaved } from './run/record/on-disk';
+export { asOnDisk, conditionOf } from './run/record/on-disk';
 export { editsBetween, type Hunk, hunksIn, linesOf } from './workspace/checkout/hunks';
 export { inputsOf, nameWithInputs, placeOf, shortId } from './run/record/naming';
 export { replacedIn } from './run/record/replaced';
@@ -86,7 +90,6 @@ export {
   readRun,
   runFolder,
   RunReader,
-  runsFolder,
   workspaceAround,
 } from './run/record/history';
 export { blobsIn } from './run/record/journal';

@@ -2,7 +2,6 @@ import { realpathSync } from 'node:fs';
 import { basename, relative, sep } from 'node:path';
 import * as vscode from 'vscode';
 import { SetUpError, SurfaceError } from '../core';
-import { asPlainText } from './words/screen-text';
 import { shortNames } from './words/short-names';
 
 export function assertTrusted(): void {
@@ -70,24 +69,6 @@ export function pathInFolder(uri: vscode.Uri): string {
 
 export function isUnsaved(path: string): boolean {
   return vscode.workspace.textDocuments.some(({ isDirty, uri }) => isDirty && realPathOf(uri) === path);
-}
-
-/** A run reads the disk, and writes no file that has unsaved changes. Resolves to whether to go on. */
-export async function offerToSave(workspace: string): Promise<boolean> {
-  const unsaved = vscode.workspace.textDocuments.filter(
-    ({ isDirty, uri }) => isDirty && realPathOf(uri)?.startsWith(workspace + sep),
-  );
-  if (unsaved.length === 0) return true;
-  const names = unsaved.slice(0, 10).map(({ uri }) => asPlainText(pathInFolder(uri)));
-  const detail = `Darn reads files as they are saved, and changes none that has unsaved changes.\n\n${names.join('\n')}`;
-  const choice = await vscode.window.showWarningMessage(
-    'Save your changes first?',
-    { modal: true, detail },
-    'Save and Run',
-    'Run Without Saving',
-  );
-  if (choice === 'Save and Run') await Promise.all(unsaved.map(async (document) => document.save()));
-  return choice !== undefined;
 }
 
 export function realPathOf({ scheme, fsPath }: vscode.Uri): string | undefined {

@@ -1,27 +1,23 @@
 import type * as vscode from 'vscode';
 import type { Approvals } from './dialogs/approvals';
 import type { Documents } from './documents/documents';
-import type { History } from './running/history';
-import type { LeftOpen } from './running/left-open';
 import type { Lifetime } from './lifetime';
-import type { Redraw } from './views/redraw';
 import type { Kept } from './review/kept';
 import type { UnderReview } from './review/under-review';
+import type { History } from './running/history';
 import type { Runner } from './running/runner';
+import type { Redraw } from './views/redraw';
 
 /** What one window keeps. `darn.ts` makes and wires them, and none of them knows of this list. */
 export interface Services {
   extensionUri: vscode.Uri;
   secrets: vscode.SecretStorage;
   workspaceState: vscode.Memento;
-  /** Disposed of when the window closes. */
-  subscriptions: vscode.Disposable[];
   log: vscode.LogOutputChannel;
   redraw: Redraw;
   lifetime: Lifetime;
   documents: Documents;
   history: History;
-  leftOpen: LeftOpen;
   approvals: Approvals;
   runner: Runner;
   kept: Kept;

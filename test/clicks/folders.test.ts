@@ -30,9 +30,12 @@ describe('with two folders of one name', () => {
     await pickFolder(window, 'two');
     await window.pick('Greet');
     await window.answer('Whom to greet', 'Ada');
-    await window.row('Runs', /^Greet: Ada.*two.*succeeded · [0-9a-f]{4} · out\.txt$/).waitFor();
     await window.notification('Greet (Ada) in two/app succeeded').waitFor();
     assert.match(read('two/app/out.txt'), /Ada/);
+    await window.inlineAction(window.row('Pipelines', 'Greet'), 'Run Pipeline');
+    await window.answer('Whom to greet', 'Bo');
+    await window.row('Runs', /^Greet: Bo.*two/).waitFor();
+    await window.row('Runs', /^Greet: Ada.*two.*succeeded · [0-9a-f]{4} · out\.txt$/).waitFor();
   });
 
   it('lists their requests newest first, and lets a double click approve only the first', async () => {

@@ -17,7 +17,7 @@ describe('lessons, and text that is not to be trusted', () => {
       { title: 'Round last', description: 'Round once.', applicableDomains: ['node'] },
       root,
     );
-    await window.inlineAction(window.row('Lessons', /Round last.*too little data/), 'Edit Lesson');
+    await window.inlineAction(window.row('Lessons', /^Round last$/), 'Edit Lesson');
     await window.page.locator('.view-line', { hasText: /Round\sonce/ }).click();
     await window.page.keyboard.press('ControlOrMeta+A');
     await window.page.keyboard.insertText('Round money last\n\ndomains: node, js\n\nAdd first.\nThen round.\n');
@@ -107,6 +107,7 @@ describe('lessons, and text that is not to be trusted', () => {
     await window.page.locator('.view-line', { hasText: /failed\sruns\sbehind/ }).waitFor();
     await run();
     await window.row('Runs', /Greet with the word hello.*lesson given/).waitFor();
+    await window.row('Lessons', /Greet with the word hello.*too little data/).waitFor();
   });
 
   const team = (description: string) => ({
@@ -193,7 +194,7 @@ describe('lessons, and text that is not to be trusted', () => {
     await window.pick('onerror');
     await assertPlain(window.notification('onerror'));
     await assertPlain(window.row('Pipelines', 'onerror'));
-    await assertPlain(window.row('Runs', 'onerror'), hostile.slice(0, 20));
+    await assertPlain(window.row('Runs', 'onerror'), hostile.slice(0, 19));
     await assertPlain(window.row('Runs', '(y).txt'), '$(alert) [x](y).txt');
   });
 });

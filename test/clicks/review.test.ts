@@ -45,7 +45,7 @@ describe('review and undo', () => {
 
     writeFiles(root, { 'b.txt': 'old\n' });
     await fileRow('b.txt', 'put back').waitFor();
-    await window.row('Runs', /^Job.*2\/3 · 1 put back/).waitFor();
+    await window.row('Runs', /^Job1 of 3 put back/).waitFor();
     await window.command('Darn: Keep All Files');
     await window.row('Runs', 'Nothing needs you').waitFor();
   });
@@ -101,7 +101,7 @@ describe('review and undo', () => {
     writeFiles(root, { 'b.txt': 'mine\n' });
     await window.command('Darn: Undo Run');
     const modal = await window.modal('put back 1 file?');
-    assert.match(modal.detail, /a\.txt \(Darn has no sound copy of it\), b\.txt \(it has been changed since\)/);
+    assert.match(modal.detail, /a\.txt \(Darn's saved copy .* damaged\), b\.txt \(it has been changed since\)/);
     await modal.click('Undo Run');
     await window.notification(/a\.txt \(Darn's saved copy .* damaged\), b\.txt \(it has been changed/).waitFor();
     assert.equal(texts(), 'new mine old');
@@ -218,7 +218,7 @@ describe('review and undo', () => {
     });
     const { window } = scene;
     await scene.run();
-    await scene.ended('1 not checked · succeeded');
+    await scene.ended('succeeded \\(1 proven, 1 not checked\\)');
     assert.ok(await window.isLegible(window.row('Runs', /^Job/), '1 not checked'));
     await window.row('Runs', /^Already failingis old/).waitFor();
     await window.row('Runs', /^Fixedadds/).click();

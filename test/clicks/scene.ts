@@ -41,8 +41,14 @@ export async function openScene(editor: Editor, { providers = {}, steps, files, 
       await window.command('Darn: Run Pipeline');
       await window.pick(name);
     },
-    /** Waits until the run called `name` shows `status`. */
-    ended: (status: string, name = 'Job') => window.row('Runs', new RegExp(`^${name}.*${status}`)).waitFor(),
+    /** Waits until the run called `name` shows `status`. Success is a tick on its row, and a word in its tooltip. */
+    async ended(status: string, name = 'Job') {
+      const isSuccess = status.startsWith('succeeded');
+      const rows = window.view('Runs').locator('.monaco-list-row[aria-level="1"]');
+      const row = rows.filter({ hasText: new RegExp(`^${name}${isSuccess ? '' : `.*${status}`}`) });
+      const saying = window.page.getByLabel(new RegExp(`^[^\\n]*: ${status}`));
+      await (isSuccess ? row.and(saying).filter({ has: window.page.locator('.codicon-pass') }) : row).first().waitFor();
+    },
   };
 }
 
@@ -58,8 +64,6 @@ async function stage(editor: Editor, folder: string | undefined, options: Scene,
     await open.tidy();
     await open.openDarn();
     await until(async () => !(await open.statusItem(/Darn: \d/).count()));
-    // A view also says that it is empty while it loads, so the old runs must be in sight before they go.
-    await open.row('Pipelines', /./).waitFor();
     for (const name of folders ?? ['']) empty(join(root, name));
     editor.configure(config);
     writeFiles(root, files);

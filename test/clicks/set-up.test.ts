@@ -1,8 +1,11 @@
 import assert from 'node:assert/strict';
+import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { root as repository } from '../launch/project.mjs';
 import { useEditor } from '../support/editor';
 import { until } from '../support/editor-until';
+import { makeFolder } from '../support/folders';
 import { inOrder } from '../support/scripted-server';
 import { openScene } from './scene';
 
@@ -29,6 +32,25 @@ describe('the first five minutes', () => {
     await run();
     assert.match((await window.modal()).message, /Repair this failure\?/);
     assert.equal(requests.spare.length, 0);
+  });
+
+  it("has Undo Run and Resume Run in the palette once the terminal has made a run, with Darn's views never opened", async () => {
+    const steps = [
+      { id: 'a', run: 'echo new > a.txt' },
+      { id: 'b', needs: ['a'], run: 'exit 1', maxRepairs: 0 },
+    ];
+    const cwd = makeFolder({ '.darn/pipelines/job.yaml': JSON.stringify({ steps }) });
+    const window = await editor.open(cwd, { config: {} });
+    const env = { ...process.env, DARN_HOME: editor.home, BUFF_MEMORY_DIR: editor.memory };
+    assert.equal(
+      spawnSync(process.execPath, [join(repository, 'dist', 'cli.js'), 'run', 'job'], { cwd, env }).status,
+      9,
+    );
+    await window.command('Darn: Resume Run');
+    await window.notification('"b" failed').waitFor();
+    await window.command('Darn: Undo Run');
+    await (await window.modal('put back 1 file?')).click('Undo Run');
+    await until(() => !existsSync(join(cwd, 'a.txt')));
   });
 });
 

@@ -186,8 +186,11 @@ describe('a migration and a backlog in the editor', () => {
     assert.deepEqual([read('oak.txt'), git(folder, 'log', '-1', '--format=%s')], ['tree\n', 'Plant oak']);
     await window.inlineAction(window.row('Runs', /^Plant yew/), 'Discard Branch');
     await (await window.modal('Discard darn/plant-yew?')).click('Discard');
-    await window.row('Runs', /^Plant yewdiscarded/).waitFor();
+    await window.row('Runs', /^Plant yewdeleted/).waitFor();
     assert.equal(git(folder, 'branch', '--list', 'darn/plant-yew'), '');
+    git(folder, 'merge', '--no-edit', 'darn/plant-fir');
+    await window.row('Runs', /^Plant firmerged/).waitFor();
+    await window.row('Runs', /^Review 1 ticket/).waitFor();
 
     await window.row('Runs', /^Plant ashchecked · 1 file \+1 -0/).click();
     await window.page.locator('.tab.active', { hasText: 'Darn branch: Plant ash' }).waitFor();

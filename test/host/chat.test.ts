@@ -6,8 +6,8 @@ import * as vscode from 'vscode';
 import { getFailureLessonStore } from '../../src/core/lessons/store';
 import { answerChat } from '../../src/extension/chat/chat';
 import { startServices } from '../../src/extension/darn';
-import { verifyTool } from '../../src/extension/verify/tool';
-import { makeFolder, removeFolders, writeFiles } from '../support/folders';
+import { verifyTool } from '../../src/extension/chat/tools';
+import { removeFolders, writeFiles } from '../support/folders';
 import { type Reply, stage, workspace } from './stage';
 
 // The editor gives no way to read a chat's answer, so these call the handler with services of their own.
@@ -18,8 +18,8 @@ describe('@darn in chat', () => {
   let darn: ReturnType<typeof startServices>;
 
   before(() => {
-    const [secrets, globalStorageUri] = [{ get: async () => undefined }, vscode.Uri.file(makeFolder())];
-    darn = startServices({ subscriptions, secrets, globalStorageUri, workspaceState: new Map() } as never);
+    const secrets = { get: async () => undefined };
+    darn = startServices({ subscriptions, secrets, workspaceState: new Map() } as never);
   });
   after(async () => {
     await darn.lifetime.close();

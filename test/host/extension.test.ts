@@ -7,7 +7,9 @@ import { readRun } from '../../src/core/run/record/history';
 import { DEFAULT_SETTINGS } from '../../src/core/base/settings';
 import { Documents } from '../../src/extension/documents/documents';
 import { editorSettings } from '../../src/extension/running/host';
-import { spending, stepRow } from '../../src/extension/views/steps';
+import * as handlers from '../../src/extension/handlers';
+import { stepRow } from '../../src/extension/views/steps';
+import { spending } from '../../src/extension/views/units';
 import { until } from '../support/editor-until';
 import { writeFiles } from '../support/folders';
 import { darn, type Reply, stage, workspace } from './stage';
@@ -31,6 +33,8 @@ describe('the extension', () => {
       [...named].map(([, id]) => id).filter((id) => !known.includes(id)),
       [],
     );
+    for (const { command } of contributes.commands)
+      assert.equal(typeof handlers[command.slice(5)], 'function', command);
   });
 
   it("shows the core's defaults as its own", () => {
@@ -117,7 +121,7 @@ describe('the extension', () => {
     for (const optional of [false, true]) {
       await stage([{ id: 'a', run: 'exit 1', maxRepairs: 0, optional }]);
       const run = readRun(workspace, (await (await darn()).runPipeline({ pipeline: 'job' })).runId);
-      assert.equal(stepRow({} as never, run, run.steps.get('a')!).kind!.includes('retryable'), !optional);
+      assert.equal(stepRow(run, run.steps.get('a')!).kind!.includes('retryable'), !optional);
     }
   });
 

@@ -65,7 +65,8 @@ function provideCompletionItems(
   const wanted = suggestions.filter(({ kind }) => triggerCharacter !== ' ' || kind !== 'key');
   return wanted.map(({ word, kind, about }, index) => {
     const isNewKey = kind === 'key' && !/^["']|^\s*:/.test(rest);
-    const ending = isNewKey ? ': ' : kind === 'value' && !/^\s*\}/.test(rest) ? '}}' : '';
+    const closing = kind === 'value' && !/^\s*\}/.test(rest) ? '}}' : '';
+    const ending = isNewKey ? ': ' : closing;
     return {
       label: word,
       kind: KINDS[kind],

@@ -28,7 +28,8 @@ export function suggest(text: string, offset: number): { start: number; end: num
   while (WORD_CHARACTER.test(text.charAt(end))) end++;
   const place = text.length <= MAX_FILE_BYTES && placeOf(text, start, end);
   const isInBraces = /(?<!\{)\{\{ *$/.test(text.slice(Math.max(0, start - 10), start));
-  return { start, end, suggestions: !place ? [] : isInBraces ? valuesAt(place) : wordsAt(place) };
+  const suggestAt = isInBraces ? valuesAt : wordsAt;
+  return { start, end, suggestions: place ? suggestAt(place) : [] };
 }
 
 function wordsAt(place: Place): Suggestion[] {

@@ -1,4 +1,4 @@
-import * as vscode from 'vscode';
+import type * as vscode from 'vscode';
 import {
   asSurfaceError,
   clipMiddle,
@@ -7,100 +7,99 @@ import {
   fixTestsRequest,
   goalRequest,
   listed,
+  listPipelines,
   outputOf,
   type RunRequest,
   type RunState,
   verdictLines,
 } from '../../core';
-import { listPipelines } from './tools';
-import type { Uses } from '../services';
-import { nameOf } from '../models/editor-models';
-import { buttonsFor, testEditsOf } from '../dialogs/endings';
-import { type Attachment, attachmentsOf } from './attachments';
-import { folderLabel, folderOf, pickWorkspace } from '../folders';
-import type { RunRef } from '../running/history';
-import { answerLessons } from './lessons';
-import { launch, type Launching } from '../running/launch';
-import { canFollowUp } from '../running/resuming';
-import { asMarkdown } from '../words/screen-text';
-import { verifyIn } from '../verify/commands';
-import { whatWentWrong } from '../words/what-went-wrong';
-import { wordsOf } from '../words/wording';
+import { buttonsFor } from '../dialogs/endings';
 import { fixFor } from '../dialogs/problems';
 import { signalOf } from '../dialogs/progress';
+import { folderLabel, folderOf, pickWorkspace } from '../folders';
+import { nameOf } from '../models/editor-models';
+import { can } from '../running/abilities';
+import type { RunRef } from '../running/history';
+import { launch, type Launching } from '../running/launch';
+import type { Uses } from '../services';
+import { verifyIn } from '../verify/commands';
+import { untilChanged } from '../views/redraw';
+import { asMarkdown } from '../words/screen-text';
+import { testEditsOf, whatWentWrong } from '../words/what-went-wrong';
+import { wordsOf } from '../words/wording';
+import { type Attachment, attachmentsOf } from './attachments';
+import { answerLessons } from './lessons';
 
 const HELP =
   'Give me a goal to plan, carry out and check. Or use `/verify` to judge the changes so far, `/fix` for failing tests (with a hint, and `check=` and a command if you like), `/run` for a pipeline, or `/lessons`.';
 
+type Darn = Launching & Uses<'redraw' | 'history'>;
+
 /** `@darn`. A second goal in one chat follows up the first. Text that is not Darn's own is escaped. */
 export async function answerChat(
-  darn: Uses<'secrets' | 'workspaceState' | 'redraw' | 'lifetime' | 'documents' | 'history' | 'runner'>,
+  darn: Darn,
   request: vscode.ChatRequest,
   { history }: vscode.ChatContext,
   stream: vscode.ChatResponseStream,
   token: vscode.CancellationToken,
 ): Promise<vscode.ChatResult> {
-  const command = request.command;
-  const prompt = request.prompt.trim();
-  const quote = (text: string): void => stream.markdown(`\n\n${asMarkdown(clipMiddle(text, 4000))}\n\n`);
-  try {
-    if (command === 'lessons') return (answerLessons(prompt, stream), {});
-    if (!command && !prompt) return (stream.markdown(HELP), {});
+  // The editor closes the stream a second after a request is cancelled, and writing to it then throws.
+  const say = (lines: (string | undefined)[], buttons: (vscode.Command | undefined)[] = []): void => {
+    if (token.isCancellationRequested) return;
+    for (const text of lines) if (text) stream.markdown(`\n\n${asMarkdown(clipMiddle(text, 4000))}\n\n`);
+    for (const button of buttons) if (button) stream.button(button);
+  };
+
+  async function answer(command: string | undefined, prompt: string): Promise<RunState | void> {
+    if (command === 'lessons') return answerLessons(prompt, stream);
+    if (!command && !prompt) return stream.markdown(HELP);
     const attached = attachmentsOf(request);
     const workspace = await pickWorkspace(attached.find(({ folder }) => folder)?.uri);
-    if (!workspace) return {};
-    const earlier = lastRunOf(darn, history, workspace);
+    if (!workspace) return;
     const inside = attached.filter(({ folder }) => folder && folder.index === folderOf(workspace)?.index);
-    const outside = attached.filter((one) => !inside.includes(one));
-    if (folderLabel(workspace)) quote(`In ${folderLabel(workspace)}:`);
-    if (outside.length > 0) quote(`Left out, as not in this folder: ${listed(outside.map(({ name }) => name))}.`);
+    const outside = listed(attached.filter((one) => !inside.includes(one)).map(({ name }) => name));
+    const folder = folderLabel(workspace);
+    say([folder && `In ${folder}:`, outside && `Left out, as not in this folder: ${outside}.`]);
+    if (command === 'run' && !prompt)
+      return say(['Name one of these, with any inputs as name=value:', pipelineLines(workspace)]);
     if (command === 'verify') {
       const judged = await verifyIn(darn, workspace, { base: prompt || undefined }, { signal: signalOf(token) });
-      if (token.isCancellationRequested) return {};
-      const outputs = [...judged.steps.values()].map(outputOf);
-      quote(
-        [whatWentWrong(judged), ...outputs, ...verdictLines(judged), testEditsOf(judged)].filter(Boolean).join('\n'),
-      );
-      return { metadata: { workspace, runId: judged.runId } };
+      say([
+        whatWentWrong(judged),
+        ...[...judged.steps.values()].map(outputOf),
+        verdictLines(judged).join('\n'),
+        testEditsOf(judged),
+      ]);
+      return judged;
     }
-    if (command === 'run' && !prompt) {
-      stream.markdown('Name one of these, with any inputs as `name=value`:');
-      quote(
-        listPipelines(workspace)
-          .map(({ id, inputs }) => [id, ...Object.keys(inputs).map((name) => `${name}=…`)].join(' '))
-          .join('\n'),
-      );
-      return {};
-    }
-    const run = await runInChat(
-      darn,
-      workspace,
-      withAttachments(requestOf(command, prompt, earlier?.runId), inside),
-      request.model,
-      stream,
-      token,
+    const earlier = await lastRunOf(darn, history, workspace);
+    const asked = withAttachments(requestOf(command, prompt, earlier?.runId), inside);
+    const run = await runInChat(darn, workspace, asked, request.model, stream, token);
+    if (!run) return;
+    const outcome = whatWentWrong(run) || [...run.steps.values()].map(outputOf).findLast(Boolean);
+    say(
+      [`Run ${describeStatus(run)}: ${describeTotals(run)}.`, outcome, testEditsOf(run)],
+      Object.values(buttonsFor(run)),
     );
-    if (!run) return {};
-    if (!token.isCancellationRequested) {
-      stream.markdown(`**Run ${describeStatus(run)}:** ${describeTotals(run)}.`);
-      const outcome = run.error ? whatWentWrong(run) : [...run.steps.values()].map(outputOf).findLast(Boolean);
-      for (const text of [outcome, testEditsOf(run)]) if (text) quote(text);
-      for (const button of Object.values(buttonsFor(run))) if (button) stream.button(button);
-    }
-    return { metadata: { workspace, runId: run.runId } };
-  } catch (thrown) {
-    if (token.isCancellationRequested) return {};
-    const error = asSurfaceError(thrown);
-    quote(wordsOf(error));
-    const fix = fixFor(error);
-    if (fix) stream.button(fix);
-    return {};
+    return run;
   }
+
+  const run = await answer(request.command, request.prompt.trim()).catch((thrown: unknown) => {
+    const error = asSurfaceError(thrown);
+    say([wordsOf(error)], [fixFor(error)]);
+  });
+  return run ? { metadata: { workspace: run.workspace, runId: run.runId } } : {};
 }
 
-/** The editor closes the stream a second after a request is cancelled, and writing to it then throws. */
+function pipelineLines(workspace: string): string {
+  const lines = listPipelines(workspace).map(({ id, pipeline }) =>
+    [id, ...Object.keys(pipeline?.inputs ?? {}).map((name) => `${name}=…`)].join(' '),
+  );
+  return lines.join('\n');
+}
+
 async function runInChat(
-  darn: Launching & Uses<'redraw'>,
+  darn: Darn,
   workspace: string,
   request: RunRequest,
   model: vscode.LanguageModelChat,
@@ -108,10 +107,8 @@ async function runInChat(
   token: vscode.CancellationToken,
 ): Promise<RunState | undefined> {
   let run: RunState | undefined;
-  let told: string | undefined;
-  const telling = darn.redraw.onDue(() => {
-    if (run && !token.isCancellationRequested && told !== (told = describeTotals(run))) stream.progress(told);
-  });
+  const totals = (): string => (run && !token.isCancellationRequested ? describeTotals(run) : '');
+  const telling = darn.redraw.onDue(untilChanged(totals, () => totals() && stream.progress(totals())));
   await launch(darn, workspace, request, {
     quiet: true,
     signal: signalOf(token),
@@ -122,16 +119,14 @@ async function runInChat(
 }
 
 /** Some answers made no run, and a chat can outlast a run's journal or its folder. */
-function lastRunOf(
+async function lastRunOf(
   darn: Uses<'history'>,
   history: vscode.ChatContext['history'],
   workspace: string,
-): RunRef | undefined {
+): Promise<RunRef | undefined> {
   const ids = history.map((turn): unknown => 'result' in turn && turn.result.metadata?.runId);
-  return darn.history.list().find((ref) => {
-    const run = ref.workspace === workspace && ids.includes(ref.runId) && darn.history.peek(ref);
-    return run !== false && (!run || run instanceof Error || canFollowUp(run));
-  });
+  const own = darn.history.list().filter((ref) => ref.workspace === workspace && ids.includes(ref.runId));
+  return (await darn.history.readAll(own)).find((run) => can(run, 'follow up'));
 }
 
 function withAttachments(request: RunRequest, attached: Attachment[]): RunRequest {

@@ -3,34 +3,38 @@ import {
   addressOf,
   asSurfaceError,
   clipMiddle,
+  describeFailure,
   didYouMean,
   type FailureLesson,
   fenced,
   getFailureLessonStore,
   goesBy,
   isActive,
-  listPipelines as listEntries,
+  listPipelines,
   providerNames,
+  resultOf,
   type RunResult,
   SurfaceError,
   toErrorEnvelope,
+  verifiedUnitOf,
   withOwnErrors,
 } from '../../core';
 import type { DarnRunOptions, PipelineSummary } from '../api';
-import type { Uses } from '../services';
-import { consentedModels } from '../models/editor-models';
+import { signalOf } from '../dialogs/progress';
 import { namedWorkspace } from '../folders';
+import { inOpenFolders } from '../lessons/store';
+import { consentedModels } from '../models/editor-models';
 import { currentSettings, secretName } from '../running/host';
 import { launch, type Launching } from '../running/launch';
-import { inOpenFolders } from '../lessons/store';
-import { signalOf } from '../dialogs/progress';
+import type { Uses } from '../services';
+import { verifyIn } from '../verify/commands';
 
 // What other extensions and the editor's own agent call: the API, the language-model tools and the MCP server.
 
 const OUTPUT_CHARS = 4000;
 const FOUND_LESSONS = 10;
 
-export function runPipeline(
+export function runForExtension(
   darn: Uses<'runner'>,
   options: DarnRunOptions,
   access: vscode.LanguageModelAccessInformation,
@@ -45,13 +49,13 @@ export function runPipeline(
   return darn.runner.start(namedWorkspace(options.workspace), { pipeline, inputs, mode, check }, caller);
 }
 
-export function listPipelines(workspace?: string): PipelineSummary[] {
-  return listEntries(namedWorkspace(workspace)).flatMap(({ id, name, description, pipeline }) =>
+export function pipelinesIn(_darn: unknown, workspace?: string): PipelineSummary[] {
+  return listPipelines(namedWorkspace(workspace)).flatMap(({ id, name, description, pipeline }) =>
     pipeline ? [{ id, name, description, inputs: pipeline.inputs }] : [],
   );
 }
 
-export function searchLessons(query: string, workspace?: string): FailureLesson[] {
+export function lessonsMatching(_darn: unknown, query: string, workspace?: string): FailureLesson[] {
   const search = (folder?: string): FailureLesson[] => getFailureLessonStore().searchLessons(query, folder);
   return (workspace ? search(namedWorkspace(workspace)) : inOpenFolders(search)).filter(isActive);
 }
@@ -60,19 +64,19 @@ type Call<Input> = { input: Input & { workspace?: string } };
 type RunCall = Call<{ pipeline: string; inputs?: Record<string, string> }>;
 type ToolResult = Promise<vscode.LanguageModelToolResult>;
 
-export function listPipelinesTool({ input }: Call<object>): ToolResult {
-  return answer(() => listPipelines(input.workspace));
+export function listPipelinesTool(darn: unknown, { input }: Call<object>): ToolResult {
+  return answer(() => pipelinesIn(darn, input.workspace));
 }
 
-export function searchLessonsTool({ input }: Call<{ query: string }>): ToolResult {
+export function searchLessonsTool(darn: unknown, { input }: Call<{ query: string }>): ToolResult {
   return answer(() =>
-    searchLessons(input.query, input.workspace)
+    lessonsMatching(darn, input.query, input.workspace)
       .slice(0, FOUND_LESSONS)
       .map(({ title, description, applicableDomains }) => ({ title, description, applicableDomains })),
   );
 }
 
-export function confirmPipelineTool({ input }: RunCall): vscode.PreparedToolInvocation {
+export function confirmPipelineTool(_darn: unknown, { input }: RunCall): vscode.PreparedToolInvocation {
   const asked = fenced(JSON.stringify(input, undefined, 2), 'json');
   const message = new vscode.MarkdownString(`It may change files, run commands and call your models.\n\n${asked}`);
   return {
@@ -91,6 +95,24 @@ export function runPipelineTool(darn: Launching, { input }: RunCall, token: vsco
       ...result,
       steps: result.steps.map((step) => ({ ...step, output: clipMiddle(step.output, OUTPUT_CHARS) })),
     };
+  });
+}
+
+/** It cannot accept a weakened test: that is for the user. */
+export function verifyTool(
+  darn: Launching & Uses<'history'>,
+  { input }: Call<{ base?: string }>,
+  token: vscode.CancellationToken,
+): ToolResult {
+  return answer(async () => {
+    const run = await verifyIn(
+      darn,
+      namedWorkspace(input.workspace),
+      { base: input.base },
+      { signal: signalOf(token) },
+    );
+    const { failure } = verifiedUnitOf(run) ?? {};
+    return { ...resultOf(run), failure: failure && describeFailure(failure), notices: run.notices };
   });
 }
 
@@ -113,7 +135,7 @@ export async function withStoredKeys(
 
 /** An agent may name a pipeline, but never a file of its own choosing. */
 function listedPipeline(workspace: string, wanted: string): string {
-  const entries = listEntries(workspace);
+  const entries = listPipelines(workspace);
   const found = entries.find((entry) => goesBy(entry, wanted));
   if (found) return found.path;
   const ids = entries.map(({ id }) => id);
@@ -122,7 +144,7 @@ function listedPipeline(workspace: string, wanted: string): string {
   });
 }
 
-export async function answer(work: () => unknown): ToolResult {
+async function answer(work: () => unknown): ToolResult {
   const value = await Promise.resolve()
     .then(work)
     .catch((thrown: unknown) => toErrorEnvelope(asSurfaceError(thrown)));

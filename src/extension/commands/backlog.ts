@@ -10,17 +10,16 @@ import {
   type RunState,
   type UnitState,
 } from '../../core';
-import { confirm, pickRun } from '../dialogs/asking';
-import { noteFate } from '../running/branch-fates';
-import { draftOf } from '../running/drafts';
+import { pickRun } from '../dialogs/asking';
+import { confirm, notify } from '../dialogs/problems';
 import { assertTrusted, pathInFolder, pickWorkspace } from '../folders';
-import { launch, type Launching } from '../running/launch';
-import { notify } from '../dialogs/problems';
 import { openDiffs } from '../review/diffs';
+import { draftOf } from '../running/drafts';
+import { launch, type Launching } from '../running/launch';
 import type { Uses } from '../services';
 import type { Subject } from '../views/tree';
 
-type Darn = Launching & Uses<'history' | 'redraw'>;
+type Darn = Launching & Uses<'history'>;
 
 /** Takes a list or a folder. From the palette it takes the Markdown file in front, or asks for one. */
 export async function runBacklog(darn: Launching, target?: unknown): Promise<void> {
@@ -57,7 +56,7 @@ export async function mergeBranch(darn: Darn, subject?: Subject): Promise<void> 
     'Git merges it into the branch that you are on. It was checked by itself, and not with what you have merged since.';
   if (!ticket || !(await confirm(`Merge ${ticket.branch}?`, detail, 'Merge'))) return;
   await merge(ticket.run.workspace, ticket.branch);
-  await noteFate(darn, ticket.run, ticket.branch, 'merged');
+  await darn.history.read(ticket.run);
 }
 
 export async function discardBranch(darn: Darn, subject?: Subject): Promise<void> {
@@ -70,16 +69,14 @@ export async function discardBranch(darn: Darn, subject?: Subject): Promise<void
     return;
   const { run, branch } = ticket;
   const tip = await discard(run.workspace, branch);
-  await noteFate(darn, run, branch, 'discarded');
+  await darn.history.read(run);
   notify('Information', `Deleted. To bring it back: git branch ${branch} ${tip.slice(0, 10)}`);
 }
 
 /** Takes a run, or one ticket of a backlog. */
 export async function copyPullRequest(darn: Darn, subject?: Subject): Promise<void> {
-  const fits = ({ status, changes, job }: RunState): boolean =>
-    status !== 'running' && changes.length > 0 && !job.branch?.isPerUnit;
   const ticket = await ticketOf(darn, subject);
-  const run = ticket?.run ?? (await pickRun(darn, subject, 'describe', fits));
+  const run = ticket?.run ?? (await pickRun(darn, subject, 'describe'));
   if (!run) return;
   await vscode.env.clipboard.writeText(pullRequestText(run, ticket?.unit));
   notify('Information', `Copied a description of "${oneLine(ticket?.unit.name ?? run.name, 60)}".`);

@@ -9,13 +9,13 @@ import {
   plural,
   projectOf,
 } from '../../core';
-import { askText } from '../dialogs/asking';
 import { lineOf } from '../diagnostics/problem-lines';
 import { reportedIn } from '../diagnostics/reported';
-import { pathInFolder, pickWorkspace } from '../folders';
-import { launch, type Launching, rememberCheck, rememberedCheck } from '../running/launch';
-import { paragraphs } from '../words/screen-text';
+import { askText } from '../dialogs/asking';
 import { notify } from '../dialogs/problems';
+import { pathInFolder, pickWorkspace } from '../folders';
+import { checkKey, launch, type Launching, rememberedCheck } from '../running/launch';
+import { paragraphs } from '../words/screen-text';
 
 /** More than a model can be asked to fix at once. */
 const MAX_PROBLEMS = 50;
@@ -82,7 +82,7 @@ async function askCheck(
     placeHolder: 'npm test',
   });
   if (check !== undefined && offered === undefined)
-    await rememberCheck(darn, workspace, check === found ? undefined : check);
+    await darn.workspaceState.update(checkKey(workspace), check === found ? undefined : check);
   // The box has one line, and the project's own check may have stages or lines.
   const stages = projectOf(workspace).check;
   return check === found && String(stages) !== found ? stages : check;

@@ -1,9 +1,9 @@
 import * as vscode from 'vscode';
 import { conditionOf, type Hunk } from '../../core';
 import { isSecondClick } from '../dialogs/double-click';
-import { assertTrusted } from '../folders';
 import { notify } from '../dialogs/problems';
-import { putBack } from '../review/put-back';
+import { assertTrusted } from '../folders';
+import { putBack, type PuttingBack } from '../review/put-back';
 import type { Reviewed } from '../review/under-review';
 import type { Uses } from '../services';
 
@@ -18,11 +18,7 @@ export async function keepHunk(darn: Darn, uri?: unknown, index?: unknown): Prom
 }
 
 /** It is an edit like any other, so the editor's Undo takes it back. */
-export async function revertHunk(
-  darn: Darn & Uses<'log' | 'redraw' | 'history' | 'runner'>,
-  uri?: unknown,
-  index?: unknown,
-): Promise<void> {
+export async function revertHunk(darn: Darn & PuttingBack, uri?: unknown, index?: unknown): Promise<void> {
   assertTrusted();
   const chosen = await chooseHunk(darn, uri, index);
   if (!chosen) return;

@@ -2,7 +2,6 @@ import * as vscode from 'vscode';
 import {
   distilLessons as distil,
   type FailureLesson,
-  isActive,
   type LessonChanges,
   listed,
   marksOf,
@@ -12,12 +11,13 @@ import {
   searchAmong,
   TEAM_FILE,
 } from '../../core';
-import { askText, confirm, objectionTo } from '../dialogs/asking';
-import type { Uses } from '../services';
+import { askText, objectionTo } from '../dialogs/asking';
+import { type Entry, showMenu } from '../dialogs/menu';
+import { confirm, MANAGE_MODELS, notify } from '../dialogs/problems';
+import { withProgress } from '../dialogs/progress';
 import { showWrapped } from '../documents/documents';
 import { pickWorkspace, workspaces } from '../folders';
-import { hostFor } from '../running/host';
-import { isProved } from '../lessons/page';
+import { actionsOn, isProved } from '../lessons/page';
 import {
   assertSaved,
   findLesson,
@@ -27,12 +27,11 @@ import {
   store,
   withdrawnLessons,
 } from '../lessons/store';
-import { lessonUri } from '../lessons/text';
-import { dotted, asPlainText } from '../words/screen-text';
-import { button, notify } from '../dialogs/problems';
-import { withProgress } from '../dialogs/progress';
-import { showLesson } from '../views/lessons';
+import { lessonUri, showLesson } from '../lessons/text';
+import { hostFor } from '../running/host';
+import type { Uses } from '../services';
 import type { Subject } from '../views/tree';
+import { dotted } from '../words/screen-text';
 
 export async function searchLessons(): Promise<void> {
   const lesson = await pickLesson(undefined, 'Search lessons: all the words, anywhere in a lesson');
@@ -40,7 +39,7 @@ export async function searchLessons(): Promise<void> {
 }
 
 /** With no folder open, the lesson is given in all. */
-export async function addLesson(darn: Uses<'redraw'>): Promise<void> {
+export async function addLesson(): Promise<void> {
   const isScoped = workspaces().length > 0;
   const workspace = isScoped ? await pickWorkspace() : undefined;
   if (isScoped && !workspace) return;
@@ -59,15 +58,14 @@ export async function addLesson(darn: Uses<'redraw'>): Promise<void> {
     const check = (text: string): Promise<string | undefined> => add({ [field]: text });
     await askText({ title: 'Add Lesson', prompt: objection, value: draft[field], check });
   }
-  darn.redraw.soon();
 }
 
-export async function editLesson(_services: unknown, subject?: Subject): Promise<void> {
+export async function editLesson(_darn: unknown, subject?: Subject): Promise<void> {
   const lesson = await pickLesson(subject, 'Edit which lesson?');
   if (lesson) await showWrapped(lessonUri(lesson, 'edit'), { preview: false });
 }
 
-export async function deleteLesson(darn: Uses<'redraw'>, subject?: Subject): Promise<void> {
+export async function deleteLesson(_darn: unknown, subject?: Subject): Promise<void> {
   const lesson = await pickLesson(subject, 'Delete which lesson?');
   if (!lesson) return;
   const { id, title, team, withdrawn, folder } = lesson;
@@ -79,22 +77,17 @@ export async function deleteLesson(darn: Uses<'redraw'>, subject?: Subject): Pro
   if (!(await confirm(question, detail, 'Delete'))) return;
   if (isTeams && folder) assertSaved(folder, TEAM_FILE);
   store.deleteLesson(id, folder);
-  darn.redraw.soon();
 }
 
-export const pinLesson = changing('Pin', { pinned: true }, ({ pinned }) => !pinned);
-export const unpinLesson = changing('Unpin', { pinned: false }, ({ pinned }) => !!pinned);
-export const disableLesson = changing('Disable', { disabled: true }, isActive);
-export const enableLesson = changing(
-  'Enable',
-  { disabled: false, retired: false },
-  (lesson) => !isActive(lesson) || !!lesson.moved,
-);
-export const restoreLesson = changing('Restore', { disabled: false }, ({ withdrawn }) => !!withdrawn);
-export const shareLesson = changing('Share', { shared: true }, ({ workspace, shared }) => !!workspace && !shared);
-export const unshareLesson = changing('Stop sharing', { shared: false }, ({ shared }) => !!shared);
+export const pinLesson = changing('Pin', { pinned: true });
+export const unpinLesson = changing('Unpin', { pinned: false });
+export const disableLesson = changing('Disable', { disabled: true });
+export const enableLesson = changing('Enable', { disabled: false, retired: false });
+export const restoreLesson = changing('Restore', { disabled: false });
+export const shareLesson = changing('Share', { shared: true });
+export const unshareLesson = changing('Stop Sharing', { shared: false });
 
-export async function moveLessonToAgents(darn: Uses<'redraw'>, subject?: Subject): Promise<void> {
+export async function moveLessonToAgents(_darn: unknown, subject?: Subject): Promise<void> {
   const lesson = await pickLesson(subject, 'Move which lesson to AGENTS.md?', ({ moved }) => !moved);
   if (!lesson) return;
   const detail = `Its record is "${store.describeRecord(lesson).label}". Every agent that reads AGENTS.md will be told it, on every task.`;
@@ -103,7 +96,6 @@ export async function moveLessonToAgents(darn: Uses<'redraw'>, subject?: Subject
   if (!workspace) return;
   assertSaved(workspace, 'AGENTS.md');
   await vscode.window.showTextDocument(vscode.Uri.file(store.moveToAgentsFile(lesson.id, workspace)));
-  darn.redraw.soon();
 }
 
 export async function distilLessons(darn: Uses<'secrets' | 'lifetime'>): Promise<void> {
@@ -119,30 +111,28 @@ export async function distilLessons(darn: Uses<'secrets' | 'lifetime'>): Promise
   const outcome = `Distilled ${plural(count, 'new lesson')}.`;
   if (pending() === 0) return notify('Information', outcome);
   const left = `${plural(pending(), 'failure')} could not be distilled.`;
-  notify('Warning', [outcome, left, ...reasons].join(' '), [button('Manage Models', 'darn.chooseModels')]);
+  notify('Warning', [outcome, left, ...reasons].join(' '), [MANAGE_MODELS]);
 }
 
-export async function clearLessons(darn: Uses<'redraw'>): Promise<void> {
+export async function clearLessons(): Promise<void> {
   const { totalLessons, totalFailures } = store.getStats();
   const detail = `This forgets ${plural(totalLessons, 'lesson')} and ${plural(totalFailures, 'failed run')}, of every workspace. It cannot be undone.`;
   if (!(await confirm('Clear all lessons?', detail, 'Clear'))) return;
   store.clear();
   for (const notice of store.takeNotices()) notify('Warning', notice);
-  darn.redraw.soon();
 }
 
-export async function exportLessons(darn: Uses<'redraw'>): Promise<void> {
+export async function exportLessons(): Promise<void> {
   const workspace = await pickWorkspace();
   if (!workspace) return;
   assertSaved(workspace, TEAM_FILE);
   const { path, leftOut } = await store.exportLessons(workspace);
   if (leftOut.length > 0)
     notify('Warning', `Left out, as the file has other advice under the title: ${listed(leftOut)}.`);
-  darn.redraw.soon();
   await vscode.window.showTextDocument(vscode.Uri.file(path));
 }
 
-export async function importLessons(darn: Uses<'redraw'>): Promise<void> {
+export async function importLessons(): Promise<void> {
   const workspace = await pickWorkspace();
   if (!workspace) return;
   const options = {
@@ -154,46 +144,32 @@ export async function importLessons(darn: Uses<'redraw'>): Promise<void> {
   if (!file) return;
   const { count, added } = await store.importLessons(workspace, file.fsPath);
   notify('Information', `Imported ${plural(count, 'lesson')}: ${added} new.`);
-  darn.redraw.soon();
 }
 
-function changing(
-  verb: string,
-  changes: LessonChanges,
-  fits: (lesson: FailureLesson) => boolean,
-): (darn: Uses<'redraw'>, subject?: Subject) => Promise<void> {
-  return async (darn, subject) => {
-    const lesson = await pickLesson(subject, `${verb} which lesson?`, fits);
+function changing(verb: string, changes: LessonChanges): (_darn: unknown, subject?: Subject) => Promise<void> {
+  return async (_darn, subject) => {
+    const lesson = await pickLesson(subject, `${verb} which lesson?`, (one) =>
+      actionsOn(one).some(({ title }) => title === verb),
+    );
     if (lesson) store.updateLesson(lesson.id, changes, lesson.folder);
-    darn.redraw.soon();
   };
 }
 
 async function pickLesson(
   subject: Subject | undefined,
-  placeHolder: string,
+  placeholder: string,
   fits: (lesson: FailureLesson) => boolean = () => true,
 ): Promise<OpenLesson | undefined> {
   if (subject?.lesson) return findLesson(subject.lesson.id) ?? store.getLesson(subject.lesson.id);
   const lessons = [...withdrawnLessons(), ...openLessons()].filter(fits);
   if (lessons.length === 0) return void notify('Information', 'There is no such lesson yet.');
-  // The editor's own filter wants the words in order and in one field, so each row is chosen here and always shown.
-  const picker = vscode.window.createQuickPick<vscode.QuickPickItem & { lesson: OpenLesson }>();
-  const show = (words: string): void => {
-    picker.items = searchAmong(lessons, words).map((lesson) => ({
-      label: asPlainText(oneLine(lesson.title, 200)),
-      description: asPlainText(dotted(folderNameOf(lesson), ...marksOf(lesson), ...lesson.applicableDomains)),
-      detail: asPlainText(oneLine(lesson.description, 300)),
-      alwaysShow: true,
-      lesson,
+  // The editor's own filter wants the words in order and in one field, so the rows are chosen here.
+  const entries = (words: string): Entry<OpenLesson>[] =>
+    searchAmong(lessons, words).map((lesson) => ({
+      label: lesson.title,
+      description: dotted(folderNameOf(lesson), ...marksOf(lesson), ...lesson.applicableDomains),
+      detail: lesson.description,
+      value: lesson,
     }));
-  };
-  Object.assign(picker, { placeholder: placeHolder, ignoreFocusOut: true });
-  picker.onDidChangeValue(show);
-  show('');
-  picker.show();
-  return new Promise<OpenLesson | undefined>((resolve) => {
-    picker.onDidAccept(() => picker.selectedItems[0] && resolve(picker.selectedItems[0].lesson));
-    picker.onDidHide(() => resolve(undefined));
-  }).finally(() => void picker.dispose());
+  return showMenu({ placeholder, entries });
 }

@@ -1,15 +1,14 @@
 import { describeFailure, endWait, readGate, readGates, remedyFor, resetGate, splitModel } from '../../core';
-import { type Choice, pick } from '../dialogs/asking';
+import { pick } from '../dialogs/menu';
+import { button, keyButton, MANAGE_MODELS, notify } from '../dialogs/problems';
 import { assertTrusted } from '../folders';
-import { currentSettings } from '../running/host';
 import { manageModels } from '../models/manage';
+import { heldBy } from '../models/readiness';
 import { tryModel } from '../models/trial';
-import { button, MANAGE_MODELS, notify } from '../dialogs/problems';
+import { currentSettings } from '../running/host';
 import type { Uses } from '../services';
 import type { Subject } from '../views/tree';
 import { inEditorWords } from '../words/wording';
-
-export { setApiKey } from '../models/keys';
 
 /** Manage Models. */
 export function chooseModels(darn: Uses<'secrets' | 'lifetime'>): Promise<string[] | undefined> {
@@ -33,29 +32,24 @@ export async function retryProvider(darn: Uses<'secrets' | 'lifetime'>, subject?
   if (!outcome) return;
   const { failure } = outcome;
   if (!failure) return notify('Information', `${model} answers again.`, [button('Resume Run', 'darn.resumeRun')]);
-  const fix =
-    failure.kind === 'auth' && !failure.nextStep
-      ? button('Set API Key', 'darn.setApiKey', { provider })
-      : MANAGE_MODELS;
+  const fix = failure.kind === 'auth' && !failure.nextStep ? keyButton(provider) : MANAGE_MODELS;
   notify('Warning', inEditorWords(`${describeFailure(failure)} ${failure.nextStep ?? remedyFor(failure.kind)}`), [fix]);
 }
 
-export async function resetProvider(darn: Uses<'redraw'>, subject?: Subject): Promise<void> {
+export async function resetProvider(_darn: unknown, subject?: Subject): Promise<void> {
   const { provider } = subject?.provider ? subject : await pickTroubled('Reset which provider?');
   if (provider) resetGate(provider);
-  darn.redraw.soon();
 }
 
 async function pickTroubled(placeHolder: string): Promise<Subject> {
-  const choices = readGates().flatMap(({ provider, state, reason = '', stoppedModels = {} }): Choice<Subject>[] => {
-    const models = Object.entries(stoppedModels).map(([name, trouble]) => {
-      const model = `${provider}/${name}`;
-      const detail = inEditorWords(trouble.reason ?? '');
-      return { label: model, description: 'stopped', detail, value: { provider, model } };
-    });
-    const whole = { label: provider, description: state, detail: inEditorWords(reason), value: { provider } };
-    return state === 'healthy' ? models : [whole, ...models];
-  });
+  const choices = readGates()
+    .flatMap(heldBy)
+    .map(({ name, state, reason = '', ...value }) => ({
+      label: name,
+      description: state,
+      detail: inEditorWords(reason),
+      value,
+    }));
   if (choices.length > 0) return (await pick(choices, placeHolder)) ?? {};
   notify('Information', 'No provider is waiting or stopped.');
   return {};

@@ -1,11 +1,12 @@
-import { describeApproval, isResumable, type PendingApproval, takesComment } from '../../core';
-import { askText, pick, pickRun } from '../dialogs/asking';
+import { describeApproval, type PendingApproval, takesComment } from '../../core';
+import { askText, pickRun } from '../dialogs/asking';
 import { DOUBLE_CLICK_MS, isSecondClick } from '../dialogs/double-click';
-import { assertTrusted } from '../folders';
+import { pick } from '../dialogs/menu';
 import { notify } from '../dialogs/problems';
-import { canRetry, carryOn, failedUnder } from '../running/resuming';
-import type { Uses } from '../services';
+import { assertTrusted } from '../folders';
+import { carryOn, failedUnder } from '../running/resuming';
 import { hasRest } from '../running/trials';
+import type { Uses } from '../services';
 import type { Subject } from '../views/tree';
 
 /** Stops one run, or all of this window's. */
@@ -20,14 +21,14 @@ export function stop({ runner }: Uses<'runner'>, subject?: Subject): void {
 
 export async function resumeRun(darn: Uses<'history' | 'runner'>, subject?: Subject): Promise<void> {
   assertTrusted();
-  if (!isRepeat(subject)) await carryOn(darn, await pickRun(darn, subject, 'resume', isResumable));
+  if (!isRepeat(subject)) await carryOn(darn, await pickRun(darn, subject, 'resume'));
 }
 
 /** On the row of a unit, a group or a step, only what failed there. On a run, also all that its failures held up. */
 export async function retryFailed(darn: Uses<'history' | 'runner'>, subject?: Subject): Promise<void> {
   assertTrusted();
   if (isRepeat(subject)) return;
-  const run = await pickRun(darn, subject, 'retry', canRetry);
+  const run = await pickRun(darn, subject, 'retry');
   if (!run || (subject?.step === undefined && !hasRest(run))) return carryOn(darn, run);
   const units = failedUnder(run, subject);
   if (units.length > 0) await carryOn(darn, run, { units });

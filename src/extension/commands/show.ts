@@ -2,20 +2,13 @@ import { cp, mkdir, mkdtemp } from 'node:fs/promises';
 import { join } from 'node:path';
 import * as vscode from 'vscode';
 import { homePath } from '../../core';
-import type { Uses } from '../services';
-import { folderOf, pickWorkspace } from '../folders';
 import { button, notify } from '../dialogs/problems';
-import type { Row, Subject } from '../views/tree';
-
-export function openRow(_services: unknown, row: Row): unknown {
-  return row.open?.();
-}
+import { folderOf, pickWorkspace } from '../folders';
+import type { Uses } from '../services';
+import type { Subject } from '../views/tree';
 
 /** With no subject, the last run. */
-export async function showReport(
-  darn: Uses<'extensionUri' | 'history' | 'redraw' | 'workspaceState'>,
-  subject?: Subject,
-): Promise<void> {
+export async function showReport(darn: Uses<'extensionUri' | 'history' | 'redraw'>, subject?: Subject): Promise<void> {
   const ref = subject?.run ?? darn.history.list()[0];
   if (!ref) return notify('Information', 'There is no run to report on.');
   (await import('../report/panel')).showReport(darn, await darn.history.read(ref));

@@ -15,15 +15,15 @@ import {
   renderText,
   valuesUsed,
 } from '../../core';
-import { objectionTo, pick, pickRun } from '../dialogs/asking';
+import { objectionTo, pickRun } from '../dialogs/asking';
 import { isSecondClick } from '../dialogs/double-click';
-import { draftOf } from '../running/drafts';
-import { assertTrusted, folderOf, pathInFolder, pickWorkspace } from '../folders';
-import { launch, type Launching } from '../running/launch';
+import { pick } from '../dialogs/menu';
 import { notify } from '../dialogs/problems';
-import { canFollowUp } from '../running/resuming';
-import type { Uses } from '../services';
+import { assertTrusted, folderOf, pathInFolder, pickWorkspace } from '../folders';
+import { draftOf } from '../running/drafts';
+import { launch, type Launching } from '../running/launch';
 import { TRIAL_UNITS } from '../running/trials';
+import type { Uses } from '../services';
 import type { Subject } from '../views/tree';
 
 /** A pipeline's name, its file or its row. */
@@ -74,7 +74,7 @@ export async function runGoal(darn: Launching): Promise<void> {
 
 export async function followUp(darn: Launching & Uses<'history'>, subject?: Subject): Promise<void> {
   assertTrusted();
-  const run = await pickRun(darn, subject, 'follow up', canFollowUp);
+  const run = await pickRun(darn, subject, 'follow up');
   if (!run) return;
   const { workspace, runId: after } = run;
   const draft = draftOf(workspace, after);

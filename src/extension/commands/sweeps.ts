@@ -1,27 +1,26 @@
 import * as vscode from 'vscode';
-import { describeGroup, exampleOf, failureGroups, hasRedaction, isResumable, plural, type RunState } from '../../core';
-import { askText, pick, pickRun } from '../dialogs/asking';
-import { isSecondClick } from '../dialogs/double-click';
-import { assertTrusted } from '../folders';
-import { askBranch } from '../running/forecast';
-import { currentSettings } from '../running/host';
-import { launch, type Launching } from '../running/launch';
-import { button, notify } from '../dialogs/problems';
-import { canRetry, carryOn, failedUnder, withSecrets } from '../running/resuming';
-import { filesInFolder } from '../review/files';
+import { describeGroup, exampleOf, failureGroups, hasRedaction, plural, type RunState } from '../../core';
 import { promptOffset } from '../authoring/prompt-offset';
+import { askText, pickRun } from '../dialogs/asking';
+import { isSecondClick } from '../dialogs/double-click';
+import { pick } from '../dialogs/menu';
+import { notify, runButton } from '../dialogs/problems';
+import { assertTrusted } from '../folders';
+import { filesInFolder } from '../review/files';
+import { currentSettings } from '../running/host';
+import { askBranch } from '../running/how-to-run';
+import { launch, type Launching } from '../running/launch';
+import { carryOn, failedUnder, withSecrets } from '../running/resuming';
+import { describeRest, hasRest, likelyRest, TRIAL_UNITS, trialProgress } from '../running/trials';
 import type { Uses } from '../services';
-import { describeRest, hasBatch, hasRest, likelyRest, TRIAL_UNITS, trialProgress } from '../running/trials';
 import type { Subject } from '../views/tree';
 
 type Darn = Uses<'history' | 'runner'>;
 
-const canGoOn = (run: RunState): boolean => isResumable(run) && hasBatch(run);
-
 /** Takes a new instruction and tries it on a few more units. A prompt that is in a pipeline's file is opened there. */
 export async function editPrompt(darn: Darn, subject?: Subject): Promise<void> {
   assertTrusted();
-  const run = await pickRun(darn, subject, 'edit the prompt of', canGoOn);
+  const run = await pickRun(darn, subject, 'tune', 'edit the prompt of');
   if (!run) return;
   const { path, inputs } = run.job;
   if (path && inputs.instruction === undefined) return openPrompt(run, path);
@@ -38,13 +37,13 @@ export async function editPrompt(darn: Darn, subject?: Subject): Promise<void> {
 export async function tryMore(darn: Darn, subject?: Subject): Promise<void> {
   assertTrusted();
   if (subject?.run && isSecondClick(subject.run.runId)) return;
-  await carryOn(darn, await pickRun(darn, subject, 'try more of', canGoOn), { limit: TRIAL_UNITS });
+  await carryOn(darn, await pickRun(darn, subject, 'tune', 'try more of'), { limit: TRIAL_UNITS });
 }
 
 /** A branch starts from HEAD, so it gets a run of its own over all the units. Then it holds the whole change. */
 export async function runTheRest(darn: Darn & Launching, subject?: Subject): Promise<void> {
   assertTrusted();
-  const run = await pickRun(darn, subject, 'run the rest of', hasRest);
+  const run = await pickRun(darn, subject, 'finish');
   if (!run || !hasRest(run) || run.job.branch) return carryOn(darn, run);
   const { done, failed } = trialProgress(run);
   const likely = likelyRest(run);
@@ -64,7 +63,7 @@ export async function runTheRest(darn: Darn & Launching, subject?: Subject): Pro
 /** Tries a group of failures again with a hint, another model, or both. From the palette it asks which group. */
 export async function retryWithHint(darn: Darn, subject?: Subject): Promise<void> {
   assertTrusted();
-  const run = await pickRun(darn, subject, 'retry', canRetry);
+  const run = await pickRun(darn, subject, 'retry');
   const wanted = run && (subject?.step === undefined ? await pickGroup(run) : subject);
   const units = run && wanted ? failedUnder(run, wanted) : [];
   if (!run || units.length === 0) return;
@@ -94,17 +93,17 @@ async function runOnBranch(darn: Darn & Launching, run: RunState): Promise<void>
   const { length } = filesInFolder(await darn.history.read(run));
   if (length === 0) return;
   notify('Information', `The trial's changes to ${plural(length, 'file')} keep git from checking out ${branch}.`, [
-    button('Undo the Trial', 'darn.undoRun', { run: { workspace: run.workspace, runId: run.runId } }),
+    runButton(run, 'Undo the Trial', 'undoRun'),
   ]);
 }
 
-async function openPrompt({ workspace, runId, steps }: RunState, path: string): Promise<void> {
+async function openPrompt(run: RunState, path: string): Promise<void> {
   const document = await vscode.workspace.openTextDocument(path);
-  const batch = [...steps.values()].find(({ step, status }) => step.forEach && step.agent && status !== 'done');
+  const batch = [...run.steps.values()].find(({ step, status }) => step.forEach && step.agent && status !== 'done');
   const start = document.positionAt(promptOffset(document.getText(), batch?.step.id));
   await vscode.window.showTextDocument(document, { selection: new vscode.Range(start, start) });
   notify('Information', 'Change the prompt and save the file, then try it.', [
-    button(`Try ${TRIAL_UNITS} More`, 'darn.tryMore', { run: { workspace, runId } }),
+    runButton(run, `Try ${TRIAL_UNITS} More`, 'tryMore'),
   ]);
 }
 

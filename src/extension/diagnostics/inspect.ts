@@ -3,8 +3,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { editsBetween, type Host, linesOf, type RunState } from '../../core';
 import { fileIn } from '../folders';
-import { paragraphs } from '../words/screen-text';
 import { standingFiles, versionOf } from '../review/files';
+import { paragraphs } from '../words/screen-text';
 import { lineOf, type Problem, problemsIn, stillWrong } from './problem-lines';
 import { filesInTabs, isCurrent, reportedIn } from './reported';
 

@@ -9,12 +9,12 @@ import {
   type PendingApproval,
 } from '../../core';
 import type { Documents } from '../documents/documents';
-import { DOUBLE_CLICK_MS } from './double-click';
 import { folderName } from '../folders';
+import { type Redraw, REDRAW_MS, setContext } from '../views/redraw';
 import { paragraphs } from '../words/screen-text';
-import { showProblem } from './problems';
-import { type Redraw, REDRAW_MS } from '../views/redraw';
 import { inEditorWords } from '../words/wording';
+import { DOUBLE_CLICK_MS } from './double-click';
+import { showProblem } from './problems';
 
 /** Enter picks the first button, so that one decides nothing. Escape picks Deny. */
 const BUTTONS: (vscode.MessageItem & Partial<ApprovalAnswer>)[] = [
@@ -62,7 +62,7 @@ export class Approvals {
     if (isApproved(answer) && this.isUnread(request)) return void this.showDetails(request).catch(showProblem);
     this.answeredAt = performance.now();
     this.waiting.get(request)?.(answer);
-    if (isApproved(answer)) void vscode.commands.executeCommand('setContext', 'darn.hasApproved', true);
+    if (isApproved(answer)) setContext('darn.hasApproved', true);
   }
 
   /** A row that has only just come under the pointer has not been read, and a row cuts a command off. Both get a modal. */
@@ -137,7 +137,6 @@ export class Approvals {
 
   private announce(): void {
     this.rowsMovedAt = performance.now();
-    void vscode.commands.executeCommand('setContext', 'darn.asking', this.waiting.size > 0);
     this.redraw.soon();
   }
 }

@@ -1,49 +1,22 @@
+import { sep } from 'node:path';
 import * as vscode from 'vscode';
 import {
   describeStatus,
   describeTotals,
   isSurfaceError,
   nameWithInputs,
-  oneLine,
   placeOf,
   type RunState,
   shortId,
 } from '../../core';
+import { folderLabel, pathInFolder, realPathOf } from '../folders';
+import { type Ability, can } from '../running/abilities';
 import type { Uses } from '../services';
-import { folderLabel } from '../folders';
-import { clockTime, dotted, asPlainText } from '../words/screen-text';
-import { notify } from './problems';
 import type { Subject } from '../views/tree';
+import { asPlainText, clockTime, dotted } from '../words/screen-text';
 import { wordsOf } from '../words/wording';
-
-export interface Choice<T> extends vscode.QuickPickItem {
-  value: T;
-}
-
-/** A quick pick whose items stay text. */
-export async function pick<T>(
-  choices: Choice<T>[] | Promise<Choice<T>[]>,
-  placeHolder: string,
-  title?: string,
-): Promise<T | undefined> {
-  const line = (text?: string): string | undefined => text && asPlainText(oneLine(text, 300));
-  const items = Promise.resolve(choices).then((all) =>
-    all.map((choice) => ({
-      ...choice,
-      label: line(choice.label) ?? '',
-      description: line(choice.description),
-      detail: line(choice.detail),
-    })),
-  );
-  const options = {
-    placeHolder,
-    title: line(title),
-    matchOnDescription: true,
-    matchOnDetail: true,
-    ignoreFocusOut: true,
-  };
-  return (await vscode.window.showQuickPick(items, options))?.value;
-}
+import { pick } from './menu';
+import { askModal, notify } from './problems';
 
 interface Question extends Pick<vscode.InputBoxOptions, 'title' | 'prompt' | 'value' | 'password' | 'placeHolder'> {
   /** Takes an empty answer. */
@@ -97,20 +70,29 @@ export async function objectionTo(attempt: () => unknown): Promise<string | unde
   }
 }
 
-export async function confirm(question: string, detail: string, yes: string): Promise<boolean> {
-  return (await vscode.window.showWarningMessage(question, { modal: true, detail }, yes)) === yes;
+/** A run reads the disk, and writes no file that has unsaved changes. Resolves to whether to go on. */
+export async function offerToSave(workspace: string): Promise<boolean> {
+  const unsaved = vscode.workspace.textDocuments.filter(
+    ({ isDirty, uri }) => isDirty && realPathOf(uri)?.startsWith(workspace + sep),
+  );
+  if (unsaved.length === 0) return true;
+  const names = unsaved.slice(0, 10).map(({ uri }) => asPlainText(pathInFolder(uri)));
+  const detail = `Darn reads files as they are saved, and changes none that has unsaved changes.\n\n${names.join('\n')}`;
+  const choice = await askModal('Warning', 'Save your changes first?', detail, 'Save and Run', 'Run Without Saving');
+  if (choice === 'Save and Run') await Promise.all(unsaved.map(async (document) => document.save()));
+  return choice !== undefined;
 }
 
-/** The subject's run as it is now. With no subject, the only run that `fits`, or the user's choice of those that do. */
+/** The subject's run as it is now. With no subject, the only run that this can be done with, or the user's choice. */
 export async function pickRun(
   darn: Uses<'history'>,
   subject: Subject | undefined,
-  verb: string,
-  fits: (run: RunState) => boolean,
+  ability: Ability,
+  verb: string = ability,
+  fits = (run: RunState): boolean => can(run, ability),
 ): Promise<RunState | undefined> {
   if (subject?.run) return darn.history.read(subject.run);
-  const read = await Promise.allSettled(darn.history.list().map((ref) => darn.history.read(ref)));
-  const runs = read.flatMap((result) => (result.status === 'fulfilled' && fits(result.value) ? [result.value] : []));
+  const runs = (await darn.history.readAll()).filter(fits);
   if (runs.length === 0) notify('Information', `There is no run to ${verb}.`);
   if (runs.length <= 1) return runs[0];
   const choices = runs.map((run) => ({

@@ -5,33 +5,31 @@ import {
   describeForecast,
   describeGroup,
   describeStatus,
-  describeTestEdits,
   failureGroups,
   forecastOf,
   formatUsage,
-  isResumable,
   listed,
   nameWithInputs,
   oneLine,
   plural,
   type RunState,
-  testEditsIn,
   unchangedUnits,
 } from '../../core';
 import { folderLabel } from '../folders';
-import { clockTime } from '../words/screen-text';
-import { button, fixFor, notify } from './problems';
 import { standingFiles } from '../review/files';
+import { can, wayOn } from '../running/abilities';
 import { describeRest, hasRest, trialProgress } from '../running/trials';
-import { whatWentWrong } from '../words/what-went-wrong';
+import { clockTime } from '../words/screen-text';
+import { testEditsOf, whatWentWrong } from '../words/what-went-wrong';
 import { inEditorWords } from '../words/wording';
+import { fixFor, keyButton, notify, runButton } from './problems';
 
 /** A run's one notification: how it ended, and what to do next. */
 export function announceEnding(run: RunState, resumeLater: (at: number) => void): void {
   const { error, status, resumeAt = 0 } = run;
   const { fix, carryOn, review, report } = buttonsFor(run);
   if (hasRest(run) && (status === 'paused' || error?.code === 'run_failed')) {
-    const edit = button('Edit Prompt', 'darn.editPrompt', { run: { workspace: run.workspace, runId: run.runId } });
+    const edit = runButton(run, 'Edit Prompt', 'editPrompt');
     return notify(error ? 'Warning' : 'Information', `${titleOf(run)}: ${describeTrial(run)}${branchOf(run)}`, [
       (!error && review) || report,
       edit,
@@ -90,9 +88,6 @@ function branchOf(run: RunState): string {
   return ` The branch ${branch.name} has ${plural(commitsOnBranch(run).length, 'commit')} from this run.`;
 }
 
-/** Which existing tests the run changed, if any, and whether the old ones still pass. */
-export const testEditsOf = ({ steps }: RunState): string => describeTestEdits(testEditsIn([...steps.values()]));
-
 function passedOverOf({ steps }: RunState): string {
   const files = [...steps.values()].flatMap((step) => step.passedOver.map(({ path, reason }) => `${path} (${reason})`));
   return files.length > 0 ? `Passed over ${plural(files.length, 'file')}: ${listed(files, 2)}.` : '';
@@ -106,20 +101,14 @@ function noChangeOf(run: RunState): string {
 
 /** What can be done with a run that has ended. */
 export function buttonsFor(run: RunState): Partial<Record<'fix' | 'carryOn' | 'review' | 'report', vscode.Command>> {
-  const { workspace, runId, status, error, gates } = run;
-  const on = (title: string, command: string): vscode.Command => button(title, command, { run: { workspace, runId } });
+  const { error, gates } = run;
   const refusing =
     error?.code === 'provider_unavailable' &&
     [...gates.values()].find(({ kind, nextStep }) => kind === 'auth' && !nextStep);
-  const carryOn = hasRest(run)
-    ? on('Run the Rest', 'darn.runTheRest')
-    : status === 'failed'
-      ? on('Retry Failed', 'darn.retryFailed')
-      : on('Resume', 'darn.resumeRun');
   return {
-    fix: refusing ? button('Set API Key', 'darn.setApiKey', { provider: refusing.provider }) : error && fixFor(error),
-    carryOn: isResumable(run) ? carryOn : undefined,
-    review: standingFiles(run.changes).length > 0 ? on('Review Changes', 'darn.reviewChanges') : undefined,
-    report: on('Show Report', 'darn.showReport'),
+    fix: refusing ? keyButton(refusing.provider) : error && fixFor(error),
+    carryOn: wayOn(run),
+    review: can(run, 'undo') ? runButton(run, 'Review Changes', 'reviewChanges') : undefined,
+    report: runButton(run, 'Show Report', 'showReport'),
   };
 }

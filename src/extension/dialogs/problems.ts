@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import { asSurfaceError, type ErrorCode, homePath, type RunError, SetUpError, type Topic } from '../../core';
+import type { RunRef } from '../running/history';
 import { asPlainText } from '../words/screen-text';
 import { wordsOf } from '../words/wording';
 
@@ -8,6 +9,26 @@ export type Button = vscode.Command | { title: string; act: () => unknown };
 
 export function button(title: string, command: string, ...args: unknown[]): vscode.Command {
   return { title, command, arguments: args };
+}
+
+/** A button for one of Darn's commands, on this run. Chat sends its arguments away, so they only name the run. */
+export function runButton({ workspace, runId }: RunRef, title: string, name: string, more?: object): vscode.Command {
+  return button(title, `darn.${name}`, { run: { workspace, runId }, ...more });
+}
+
+/** A dialog with the answers that are there. Resolves to nothing if the user cancels it. */
+export async function askModal(
+  level: 'Information' | 'Warning',
+  question: string,
+  detail: string,
+  ...answers: (string | false | undefined)[]
+): Promise<string | undefined> {
+  const offered = answers.filter((answer) => typeof answer === 'string');
+  return vscode.window[`show${level}Message`](question, { modal: true, detail }, ...offered);
+}
+
+export async function confirm(question: string, detail: string, yes: string): Promise<boolean> {
+  return (await askModal('Warning', question, detail, yes)) === yes;
 }
 
 /** A notification whose text stays text. Nothing waits for it, since it may never be answered. */
@@ -23,7 +44,7 @@ export function notify(
   );
 }
 
-async function press(chosen: Button): Promise<void> {
+export async function press(chosen: Button): Promise<void> {
   const args: unknown[] = ('command' in chosen && chosen.arguments) || [];
   await ('act' in chosen ? chosen.act() : vscode.commands.executeCommand(chosen.command, ...args));
 }
@@ -48,6 +69,7 @@ export function fixFor(error: RunError): vscode.Command | undefined {
   return button('Show Details', 'vscode.open', vscode.Uri.file(homePath('logs', 'errors.log')));
 }
 
+export const keyButton = (provider: string): vscode.Command => button('Set API Key', 'darn.setApiKey', { provider });
 export const MANAGE_MODELS: vscode.Command = button('Manage Models', 'darn.chooseModels');
 const OPEN_SETTINGS = button('Open Settings', 'workbench.action.openSettings', '@ext:darn.darn');
 

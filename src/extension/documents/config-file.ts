@@ -4,12 +4,13 @@ import { applyEdits, findNodeAtLocation, modify } from 'jsonc-parser';
 import * as vscode from 'vscode';
 import writeFileAtomic from 'write-file-atomic';
 import { configJsonSchema, homePath, parseJsonc, readUserFile } from '../../core';
+import type { MadeFile } from './files';
 
 /** The manifest gives this address to each `.darn/config.json`. */
 const SCHEMA = 'darn-schema://darn/config.json';
 
-export function readSchema(): Uint8Array {
-  return Buffer.from(JSON.stringify(configJsonSchema(), undefined, 2));
+export function readSchema(): MadeFile {
+  return { bytes: Buffer.from(JSON.stringify(configJsonSchema(), undefined, 2)) };
 }
 
 export async function openConfig(): Promise<void> {

@@ -1,8 +1,9 @@
 // A lesson's page: what it says, and the actions above it. It is plain text, so nothing in it is rendered.
 import type * as vscode from 'vscode';
 import { type FailedRunRecord, isActive, marksOf, oneLine, verdictOn } from '../../core';
-import { folderNameOf, type OpenLesson, store } from './store';
+import { button } from '../dialogs/problems';
 import { clockTime, dotted, paragraphs } from '../words/screen-text';
+import { folderNameOf, type OpenLesson, store } from './store';
 
 export function pageOf(lesson: OpenLesson): string {
   const { title, description, applicableDomains, paths, evidence } = lesson;
@@ -38,6 +39,7 @@ export function describeFailedRun({ timestamp, goal, error, failedAgents, fix, m
 
 const section = (heading: string, text: string): string => `${heading}:\n${text.replace(/^(?=.)/gm, '    ')}`;
 
+/** What can be done with a lesson now, for its page, its row and the palette. */
 export function actionsOn(lesson: OpenLesson): vscode.Command[] {
   const { withdrawn, pinned, shared, workspace } = lesson;
   const actions: [isOffered: unknown, title: string, command: string][] = [
@@ -52,9 +54,7 @@ export function actionsOn(lesson: OpenLesson): vscode.Command[] {
     [isProved(lesson), 'Move to AGENTS.md', 'moveLessonToAgents'],
     [true, 'Delete', 'deleteLesson'],
   ];
-  return actions.flatMap(([isOffered, title, name]) =>
-    isOffered ? [{ title, command: `darn.${name}`, arguments: [{ lesson }] }] : [],
-  );
+  return actions.flatMap(([isOffered, title, name]) => (isOffered ? button(title, `darn.${name}`, { lesson }) : []));
 }
 
 export const isProved = (lesson: OpenLesson): boolean => !lesson.moved && verdictOn(lesson) === 'helps';

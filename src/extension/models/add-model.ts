@@ -1,23 +1,23 @@
 import {
   agentEntry,
   discoverModels,
+  entryForAgent,
   formatBytes,
   type FoundModels,
   HUB_MODELS,
   isLocalModelReady,
   listModelsOf,
-  entryForAgent,
   offeredAgents,
   providerNames,
   splitModel,
 } from '../../core';
-import { confirm } from '../dialogs/asking';
+import { type Entry, showMenu } from '../dialogs/menu';
+import { confirm } from '../dialogs/problems';
 import { currentSettings, providerSource } from '../running/host';
 import type { Uses } from '../services';
 import { inEditorWords } from '../words/wording';
 import { setApiKey } from './keys';
 import { fetchLocalModel } from './local-model';
-import { type Entry, showMenu } from './menu';
 import { save } from './save';
 import { setUpServer } from './servers';
 import { passesTrial } from './trial';

@@ -1,5 +1,6 @@
 import { agentEntry, headerSecretNames, providerNames, readGate, resetGate } from '../../core';
-import { askText, pick } from '../dialogs/asking';
+import { askText } from '../dialogs/asking';
+import { pick } from '../dialogs/menu';
 import { currentSettings, providerSource, secretName } from '../running/host';
 import type { Uses } from '../services';
 import type { Subject } from '../views/tree';
@@ -15,7 +16,7 @@ export async function setApiKey(darn: Uses<'secrets'>, subject?: Subject): Promi
   }));
   const provider =
     names.find((name) => name === subject?.provider) ??
-    (await pick(Promise.all(choices), 'Set the key of which provider?'));
+    (await pick(await Promise.all(choices), 'Set the key of which provider?'));
   if (!provider) return false;
   const key = await askKey(`API key for ${provider}`, 'Leave it empty to remove the stored key.');
   if (key !== undefined) await storeKey(darn, provider, key);

@@ -1,4 +1,3 @@
-import * as vscode from 'vscode';
 import {
   asSurfaceError,
   formatBytes,
@@ -8,10 +7,11 @@ import {
   isLocalModelReady,
   modelInPlaceOf,
 } from '../../core';
+import { askModal } from '../dialogs/problems';
+import { withProgress } from '../dialogs/progress';
 import type { Uses } from '../services';
 import { paragraphs } from '../words/screen-text';
 import { inEditorWords } from '../words/wording';
-import { withProgress } from '../dialogs/progress';
 
 /** Fetches a local model with the user's consent. If the hub refuses it, the next is offered. Resolves to the one that is ready. */
 export async function fetchLocalModel(
@@ -30,7 +30,7 @@ export async function fetchLocalModel(
     'It runs on this machine and needs no key. It is much slower and weaker than a hosted model.',
   );
   const question = earlierProblem ? `Instead, ${verb.toLowerCase()} ${title}?` : `${verb} ${title}?`;
-  if (!(await vscode.window.showInformationMessage(question, { modal: true, detail }, verb))) return undefined;
+  if (!(await askModal('Information', question, detail, verb))) return undefined;
   try {
     return await withProgress(darn, 'Darn', async (signal, report) => {
       let said = '';

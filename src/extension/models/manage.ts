@@ -1,13 +1,13 @@
-import * as vscode from 'vscode';
 import { type Settings, splitModel } from '../../core';
+import { type Entry, showMenu } from '../dialogs/menu';
+import { showProblem } from '../dialogs/problems';
 import { assertTrusted } from '../folders';
 import { currentSettings } from '../running/host';
-import { dotted } from '../words/screen-text';
-import { showProblem } from '../dialogs/problems';
 import type { Uses } from '../services';
+import { setContext } from '../views/redraw';
+import { dotted } from '../words/screen-text';
 import { addModel, addModelOf, addServer } from './add-model';
 import { setApiKey, takesKey } from './keys';
-import { type Entry, showMenu } from './menu';
 import { save } from './save';
 import { removeServer, setUpServer } from './servers';
 import { passesTrial } from './trial';
@@ -38,7 +38,7 @@ export async function manageModels(darn: Darn, { isRunWaiting = false } = {}): P
     await action().catch(showProblem);
   }
   const chosen = currentSettings().models;
-  await vscode.commands.executeCommand('setContext', 'darn.hasChosenModel', chosen.length > 0);
+  setContext('darn.hasChosenModel', chosen.length > 0);
   return chosen.length > 0 ? chosen : undefined;
 }
 

@@ -1,4 +1,3 @@
-import * as vscode from 'vscode';
 import {
   checkSettings,
   type FoundModels,
@@ -9,11 +8,12 @@ import {
   resetGate,
   splitModel,
 } from '../../core';
-import { askText, confirm } from '../dialogs/asking';
-import { currentSettings, providerSource, secretName } from '../running/host';
-import { paragraphs } from '../words/screen-text';
+import { askText } from '../dialogs/asking';
+import { askModal, confirm } from '../dialogs/problems';
 import { withProgress } from '../dialogs/progress';
+import { currentSettings, providerSource, secretName } from '../running/host';
 import type { Uses } from '../services';
+import { paragraphs } from '../words/screen-text';
 import { inEditorWords } from '../words/wording';
 import { baseUrlsOf, isOnThisMachine, suggestName } from './addresses';
 import { askKey, storeKey, takesKey } from './keys';
@@ -100,8 +100,7 @@ async function reach(
 
 async function askWhatToChange(name: string, problem: string): Promise<string | undefined> {
   const detail = paragraphs(inEditorWords(problem), "Some servers list none. Keep it to type a model's name.");
-  const options = { modal: true, detail };
-  return vscode.window.showWarningMessage(`${name} did not list its models.`, options, NEW_KEY, NEW_ADDRESS, KEEP);
+  return askModal('Warning', `${name} did not list its models.`, detail, NEW_KEY, NEW_ADDRESS, KEEP);
 }
 
 function askAddress(title: string, value?: string): Promise<string | undefined> {

@@ -1,9 +1,9 @@
-import * as vscode from 'vscode';
 import { describeFailure, type Failure, splitModel, testModel } from '../../core';
-import { hostFor } from '../running/host';
-import { paragraphs } from '../words/screen-text';
+import { askModal } from '../dialogs/problems';
 import { withProgress } from '../dialogs/progress';
+import { hostFor } from '../running/host';
 import type { Uses } from '../services';
+import { paragraphs } from '../words/screen-text';
 import { inEditorWords } from '../words/wording';
 import { setApiKey, takesKey } from './keys';
 
@@ -29,11 +29,8 @@ export async function passesTrial(
     if (!outcome?.failure) return outcome !== undefined;
     const { failure } = outcome;
     const mend = failure.kind === 'auth' && !failure.nextStep && takesKey(provider) ? 'Set API Key' : 'Try Again';
-    const choice = await vscode.window.showWarningMessage(
-      `${model} did not answer.`,
-      { modal: true, detail: inEditorWords(paragraphs(describeFailure(failure), failure.nextStep)) },
-      ...(anyway ? [mend, anyway] : [mend]),
-    );
+    const detail = inEditorWords(paragraphs(describeFailure(failure), failure.nextStep));
+    const choice = await askModal('Warning', `${model} did not answer.`, detail, mend, anyway);
     if (choice !== mend) return choice !== undefined;
     if (mend === 'Set API Key' && !(await setApiKey(darn, { provider }))) return false;
   }

@@ -6,15 +6,15 @@ import {
   leadOf,
   oneLine,
   plural,
+  readTranscript,
   type RunState,
   shownStatus,
   type UnitState,
-  readTranscript,
 } from '../../core';
 import { attemptName, attemptStatus, describeMend } from '../words/attempts';
 import { dotted } from '../words/screen-text';
 import { inEditorWords } from '../words/wording';
-import { icon, type Part, part } from './parts';
+import { icon, muted, type Part, part, remark } from './parts';
 import { MAX_ATTEMPTS, MAX_MENDS, metFailure, type ShownUnit } from './units';
 
 /** Long texts by key. One is read and sent only when the reader opens it. */
@@ -48,12 +48,12 @@ export function drawUnits(run: RunState, units: ShownUnit[], texts: Texts): Part
     return part(
       'details.unit',
       { 'data-key': label, open: index < OPEN_AT_FIRST && metFailure(unit) ? '' : undefined },
-      part('summary', {}, icon(shownStatus(run, unit.status)), label, part('span.remark', {}, outcomeOf(unit))),
-      earlier > 0 && part('p.muted', {}, `${plural(earlier, 'earlier attempt')} left out.`),
+      part('summary', {}, icon(shownStatus(run, unit.status)), label, remark(outcomeOf(unit))),
+      earlier > 0 && muted(`${plural(earlier, 'earlier attempt')} left out.`),
       part('ol.attempts', { 'data-key': 'attempts' }, drawn),
       failure && failure.message !== attempts.at(-1)?.failure?.message && drawFailure(failure),
       reason && reason !== failure?.message && part('p', {}, reason),
-      lessons.map(({ title }) => part('p.muted', {}, `Lesson given: ${title}`)),
+      lessons.map(({ title }) => muted(`Lesson given: ${title}`)),
     );
   });
 }
@@ -75,8 +75,8 @@ function drawAttempt(run: RunState, unit: UnitState, attempt: AttemptState, fold
   return part(
     'li',
     {},
-    part('h3', {}, icon(status), attemptName(attempt), part('span.remark', {}, facts)),
-    earlier > 0 && part('p.muted', {}, `${plural(earlier, 'earlier fault')} left out.`),
+    part('h3', {}, icon(status), attemptName(attempt), remark(facts)),
+    earlier > 0 && muted(`${plural(earlier, 'earlier fault')} left out.`),
     mends
       .slice(earlier)
       .map((mend, offset) => [
@@ -90,13 +90,7 @@ function drawAttempt(run: RunState, unit: UnitState, attempt: AttemptState, fold
 
 function drawFailure(failure: Failure, answer?: string): Part {
   const text = inEditorWords([...new Set([failure.message, leadOf(failure)])].join(' '));
-  return part(
-    'p.failure',
-    {},
-    part('span.badge', {}, failure.category),
-    text,
-    answer && part('span.remark', {}, answer),
-  );
+  return part('p.failure', {}, part('span.badge', {}, failure.category), text, remark(answer));
 }
 
 function outcomeOf(unit: UnitState): string {

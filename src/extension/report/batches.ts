@@ -1,23 +1,26 @@
-import { batchAccountOf, describeGroup, describeModel, exampleOf, isResumable, type RunState } from '../../core';
+import {
+  batchAccountOf,
+  describeGroup,
+  describeModel,
+  exampleOf,
+  type FailureGroup,
+  isResumable,
+  type RunState,
+} from '../../core';
 import { inEditorWords } from '../words/wording';
-import { andMore, type Part, part, present, section, shownOf } from './parts';
-import type { Viewing } from './units';
+import { type Child, commandLink, listSection, muted, type Part, part, section, type Viewing } from './parts';
 
-const FIRST_GROUPS = 20;
 const LAST_SWEEPS = 20;
 
 /** How far a batch's units came, at each stage and over its sweeps; why the rest failed; and what each model did. */
-export function drawBatches(run: RunState, { extended }: Viewing): Part[] {
+export function drawBatches(run: RunState, viewing: Viewing): Child {
   const { funnels, groups, models } = batchAccountOf(run);
   const stages = funnels.map(({ step, stages: all }) => {
     const whole = all[0]?.count ?? 1;
     const bars = all.map(({ label, count }, index) =>
       measure(label, count.toLocaleString('en-US'), whole, { [index < 2 ? 'pending' : 'done']: count }),
     );
-    return [
-      funnels.length > 1 && part('p.muted', {}, step),
-      part('ol.measures', { 'aria-label': `Stages of ${step}` }, bars),
-    ];
+    return [funnels.length > 1 && muted(step), part('ol.measures', { 'aria-label': `Stages of ${step}` }, bars)];
   });
   const sweeps = run.sweeps.map(({ done, failed, left }, index) =>
     measure(`sweep ${index + 1}`, `${done} done, ${failed} failed, ${left} left`, done + failed + left, {
@@ -25,37 +28,20 @@ export function drawBatches(run: RunState, { extended }: Viewing): Part[] {
       failed,
     }),
   );
-  const most = shownOf(FIRST_GROUPS, extended?.get('Causes'));
-  const causes = groups.slice(0, most).map((group) => {
-    const key = JSON.stringify([group.step, group.cause]);
-    const attributes = { 'data-action': 'retry', 'data-key': key, 'aria-label': `Retry ${describeGroup(group)}` };
-    return part(
-      'li',
-      { 'data-key': key },
-      part('strong', {}, inEditorWords(describeGroup(group))),
-      isResumable(run) && part('button.link.remark', attributes, 'Retry…'),
-      part('p.muted', {}, inEditorWords(exampleOf(group))),
-    );
-  });
-  return present([
-    funnels.length > 0 &&
-      section(
-        'Progress',
-        stages,
-        sweeps.length > 1 && part('ol.measures', { 'aria-label': 'Sweeps' }, sweeps.slice(-LAST_SWEEPS)),
-      ),
-    groups.length > 0 && section('Causes', part('ul', {}, causes), andMore('Causes', groups.length, most)),
-    funnels.length > 0 &&
-      models.length > 1 &&
-      section(
-        'Models',
-        part(
-          'ul',
-          {},
-          models.map((model) => part('li', {}, describeModel(model))),
-        ),
-      ),
-  ]);
+  const drawCause = (group: FailureGroup): Child => [
+    part('strong', {}, inEditorWords(describeGroup(group))),
+    isResumable(run) && [
+      ' ',
+      commandLink('retryWithHint', { step: group.step, cause: group.cause }, 'Retry…', `Retry ${describeGroup(group)}`),
+    ],
+    muted(inEditorWords(exampleOf(group))),
+  ];
+  const sweepBars = sweeps.length > 1 && part('ol.measures', { 'aria-label': 'Sweeps' }, sweeps.slice(-LAST_SWEEPS));
+  return [
+    funnels.length > 0 && section('Progress', stages, sweepBars),
+    listSection(viewing, 'Causes', groups, drawCause),
+    funnels.length > 0 && models.length > 1 && listSection(viewing, 'Models', models, describeModel),
+  ];
 }
 
 /** A bar of `amounts` by state, out of `whole`. The words beside it say the same. */

@@ -1,8 +1,7 @@
 import { formatDuration, inDependencyOrder, type RunState, shownStatus, type StepState } from '../../core';
 import { activeBetween } from '../words/durations';
 import { dotted } from '../words/screen-text';
-import { andMore, icon, type Part, part, present, shownOf } from './parts';
-import type { Viewing } from './units';
+import { type Child, cut, icon, type Part, part, type Viewing } from './parts';
 
 const FIRST_STEPS = 100;
 const WIDTH = 188;
@@ -11,9 +10,9 @@ const COLUMN = 228;
 const ROW = 64;
 
 /** The steps from left to right, each joined to those that it needs. Choosing one shows only its units. */
-export function drawGraph(run: RunState, { step: chosen, extended }: Viewing): Part[] {
-  const most = shownOf(FIRST_STEPS, extended?.get('Steps'));
-  const boxes = layOut([...run.steps.values()].slice(0, most));
+export function drawGraph(run: RunState, viewing: Viewing): Child {
+  const { shown, more } = cut(viewing, 'Steps', [...run.steps.values()], FIRST_STEPS);
+  const boxes = layOut(shown);
   const width = Math.max(0, ...boxes.map(({ x }) => x)) + WIDTH;
   const height = Math.max(0, ...boxes.map(({ y }) => y)) + HEIGHT;
   const edges = boxes.flatMap((to) => to.after.map((from) => edge(from, to))).join('');
@@ -21,9 +20,9 @@ export function drawGraph(run: RunState, { step: chosen, extended }: Viewing): P
     'div.canvas',
     { '--width': `${WIDTH}px`, '--height': `${HEIGHT}px` },
     part('svg.edges', { width, height, 'aria-hidden': 'true' }, part('path', { d: edges })),
-    boxes.map((box) => drawBox(run, box, chosen)),
+    boxes.map((box) => drawBox(run, box, viewing.step)),
   );
-  return present([part('div.graph', {}, canvas), andMore('Steps', run.steps.size, most)]);
+  return [part('div.graph', {}, canvas), more];
 }
 
 interface Box {

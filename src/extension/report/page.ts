@@ -1,34 +1,41 @@
 import {
   changedFiles,
-  countPutBack,
   describeApproval,
   describeChange,
-  describeFindings,
   describeForecast,
   describeStatus,
-  describeTestEdits,
+  describeTotals,
   forecastOf,
-  formatDuration,
-  formatUsage,
   labelOf,
   oneLine,
-  plural,
-  progressOf,
+  placeOf,
   type RunState,
-  testEditsIn,
   unchangedUnits,
 } from '../../core';
-import { activeBetween, nowOf } from '../words/durations';
-import { dotted } from '../words/screen-text';
-import { whatWentWrong } from '../words/what-went-wrong';
+import type { KnownRun } from '../running/history';
+import { nowOf } from '../words/durations';
+import { clockTime, dotted } from '../words/screen-text';
+import { testEditsOf, whatWentWrong } from '../words/what-went-wrong';
 import { inEditorWords } from '../words/wording';
+import { drawUnits, type Texts } from './attempts';
 import { drawBatches } from './batches';
 import { drawGraph } from './graph';
-import { andMore, icon, type Part, part, present, section, shownOf } from './parts';
-import { drawUnits, type Texts } from './attempts';
+import {
+  action,
+  type Child,
+  icon,
+  listSection,
+  muted,
+  type Part,
+  part,
+  present,
+  remark,
+  section,
+  type Viewing,
+} from './parts';
 import { drawTickets } from './tickets';
 import { drawTimeline } from './timeline';
-import { chooseUnits, metFailure, type Viewing } from './units';
+import { chooseUnits, metFailure } from './units';
 import { drawVerdict } from './verdict';
 
 export interface Page {
@@ -36,116 +43,72 @@ export interface Page {
   texts: Texts;
 }
 
-const FIRST_LINES = 50;
-
 /** The whole report. Its size grows with what the reader asks for, not with the run's. */
-export function drawReport(run: RunState, viewing: Viewing, now: number): Page {
-  const end = nowOf(run, now);
-  const { shown, hidden } = chooseUnits(run, viewing);
+export function drawReport(run: KnownRun, viewing: Viewing, now: number): Page {
+  const { shown, more } = chooseUnits(run, viewing);
   const troubled = shown.filter(({ unit }) => metFailure(unit));
-  const texts: Texts = new Map();
-  const passedOver = [...run.steps.values()].flatMap((step) => step.passedOver);
   const others = shown.filter(({ unit }) => !metFailure(unit) && unit.attempts.some(({ transcript }) => transcript));
+  const passedOver = [...run.steps.values()].flatMap((step) => step.passedOver);
+  const { step } = viewing;
+  const texts: Texts = new Map();
   const parts = present([
-    header(run, end),
+    header(run),
     banners(run),
-    drawTickets(run, viewing),
+    drawTickets(run),
     drawVerdict(run, viewing),
-    section('Steps', drawGraph(run, viewing), viewing.step !== undefined && filterNote(viewing.step)),
+    section(
+      'Steps',
+      drawGraph(run, viewing),
+      !!step && muted(`Showing only ${step}. `, action('filter', step, 'Show All Steps')),
+    ),
     drawBatches(run, viewing),
-    shown.length > 0 && section('Timeline', drawTimeline(run, shown, end), hidden > 0 && moreNote(hidden)),
+    shown.length > 0 && section('Timeline', drawTimeline(run, shown, nowOf(run, now)), more),
     troubled.length > 0 && section('Failures and repairs', drawUnits(run, troubled, texts)),
     others.length > 0 && section('Conversations', drawUnits(run, others, texts)),
-    list(viewing, 'Lessons given', [...run.lessons.values()], (title) => [title]),
-    list(viewing, 'Changed files', changedFiles(run), (file) => [file.path, describeChange(file)]),
-    list(viewing, 'No change', unchangedUnits(run), ({ label, reason }) => [label, oneLine(reason, 200)]),
-    list(viewing, 'Passed over', passedOver, ({ path, reason }) => [path, reason]),
-    list(viewing, 'Notices', run.notices, (notice) => [inEditorWords(notice)]),
+    listSection(viewing, 'Lessons given', [...run.lessons.values()], String),
+    listSection(viewing, 'Changed files', changedFiles(run), (file) => [file.path, remark(describeChange(file))]),
+    listSection(viewing, 'No change', unchangedUnits(run), ({ label, reason }) => [
+      label,
+      remark(oneLine(reason, 200)),
+    ]),
+    listSection(viewing, 'Passed over', passedOver, ({ path, reason }) => [path, remark(reason)]),
+    listSection(viewing, 'Notices', run.notices, inEditorWords),
   ]);
   return { parts, texts };
 }
 
-function header(run: RunState, end: number): Part {
-  const { total, done, failed, skipped, unchanged } = progressOf(run);
-  const count = (number: number, what: string): string => `${number.toLocaleString('en-US')} ${what}`;
-  const putBack = countPutBack(run);
-  const facts = dotted(
-    count(done - unchanged - putBack, `of ${plural(total, 'unit')} done`),
-    putBack > 0 && count(putBack, 'put back'),
-    unchanged > 0 && count(unchanged, 'with no change'),
-    failed > 0 && count(failed, 'failed'),
-    skipped > 0 && count(skipped, 'skipped'),
-    ...[...run.steps.values()].map((step) => describeFindings(step)),
-    formatDuration(activeBetween(run, run.startedAt, end)),
-    run.usage.calls > 0 && formatUsage(run.usage),
-  );
-  const status = part(
-    `strong.status.${run.status}`,
-    { role: 'status' },
-    describeStatus(run),
-    run.undone && ', then undone',
-  );
-  const started = new Date(run.startedAt).toLocaleString(undefined, { dateStyle: 'medium', timeStyle: 'short' });
+function header(run: RunState): Part {
+  const { name, status, undone, startedAt, workspace, job, runId } = run;
+  const state = part(`strong.status.${status}`, { role: 'status' }, describeStatus(run), undone && ', then undone');
   return part(
     'header',
     { 'data-key': 'header' },
-    part('h1', {}, icon(run.status), part('span', {}, run.name)),
+    part('h1', {}, icon(status), part('span', {}, name)),
     part('button.secondary', { 'data-action': 'export' }, 'Export as Markdown'),
-    part('p', {}, status, ` · ${facts}`),
-    part(
-      'p.muted',
-      {},
-      `${started} · ${run.workspace}${run.job.branch && !run.job.branch.isPerUnit ? `, branch ${run.job.branch.name}` : ''} · ${run.job.mode} mode · run ${run.runId}`,
-    ),
+    part('p', {}, state, ` · ${describeTotals(run)}`),
+    muted(dotted(clockTime(startedAt), workspace, job.branch && placeOf(run), `${job.mode} mode`, `run ${runId}`)),
   );
 }
 
 function banners(run: RunState): Part {
-  const { error, approvals, gates, status, steps } = run;
-  const forecast = status === 'running' ? undefined : forecastOf(run);
-  const banner = (kind: string, message: string, more?: string): Part =>
-    part(
-      `div.banner.${kind}`,
-      {},
-      part('p', {}, inEditorWords(message)),
-      more && part('p.muted', {}, inEditorWords(more)),
-    );
-  const tests = describeTestEdits(testEditsIn([...steps.values()]));
+  const { approvals, gates, status } = run;
+  const forecast = status !== 'running' && forecastOf(run);
   const [asked] = status === 'running' ? approvals.values() : [];
+  const banner = (kind: string, message?: string | false, more?: string): Child =>
+    !!message && part(`div.banner.${kind}`, {}, part('p', {}, message), more && muted(inEditorWords(more)));
   return part(
     'div',
     { 'data-key': 'banners' },
-    error && part(`div.banner.${status}`, {}, part('p', {}, whatWentWrong(run))),
-    forecast && banner('paused', describeForecast(forecast)),
-    tests !== '' && part('div.banner.stopped', {}, part('p', {}, tests)),
+    banner(status, whatWentWrong(run)),
+    banner('paused', forecast && describeForecast(forecast)),
+    banner('stopped', testEditsOf(run)),
     asked && banner('running', `${labelOf(asked)} is waiting for approval.`, describeApproval(asked).question),
-    [...gates.values()].map(
-      ({ provider, state, reason, detail }) =>
-        state !== 'healthy' && banner('stopped', `${provider} is ${state}${reason ? `: ${reason}` : ''}`, detail),
+    [...gates.values()].map(({ provider, state, reason, detail }) =>
+      banner(
+        'stopped',
+        state !== 'healthy' && inEditorWords(`${provider} is ${state}${reason ? `: ${reason}` : ''}`),
+        detail,
+      ),
     ),
   );
-}
-
-function filterNote(step: string): Part {
-  const clear = part('button.link', { 'data-action': 'filter', 'data-key': step }, 'Show All Steps');
-  return part('p.muted', {}, `Showing only ${step}. `, clear);
-}
-
-function moreNote(hidden: number): Part {
-  const more = part('button.link', { 'data-action': 'more' }, 'Show More');
-  return part('p.muted', {}, `${plural(hidden, 'more unit')}. Failed and repaired ones are shown first. `, more);
-}
-
-function list<T>(
-  { extended }: Viewing,
-  title: string,
-  items: T[],
-  describe: (item: T) => [text: string, remark?: string],
-): Part | false {
-  const most = shownOf(FIRST_LINES, extended?.get(title));
-  const lines = items
-    .slice(0, most)
-    .map(describe)
-    .map(([text, remark]) => part('li', {}, text, remark && part('span.remark', {}, remark)));
-  return items.length > 0 && section(title, part('ul', {}, lines), andMore(title, items.length, most));
 }

@@ -1,125 +1,77 @@
 import { randomUUID } from 'node:crypto';
 import * as vscode from 'vscode';
-import { clipMiddle, markdownReport, type Named, oneLine, printable, type RunState, standing } from '../../core';
-import type { Uses } from '../services';
-import { fatesOf } from '../running/branch-fates';
-import { folderLabel } from '../folders';
+import { clipMiddle, markdownReport, type Named, oneLine, printable, type RunState } from '../../core';
+import { press, runButton } from '../dialogs/problems';
 import { openNamed } from '../documents/open-named';
+import { folderLabel } from '../folders';
+import type { KnownRun } from '../running/history';
+import type { Uses } from '../services';
 import { dotted } from '../words/screen-text';
 import { drawReport, type Page } from './page';
-import { UNITS_AT_A_TIME, type Viewing } from './units';
+import type { Viewing } from './parts';
+
+const MAX_TEXT = 200_000;
+const panels = new Map<string, vscode.WebviewPanel>();
+
+/** What media/report/report.js sends. */
+interface Request {
+  action: 'draw' | 'export' | 'read' | 'command' | 'open' | 'opened' | 'closed' | 'filter' | 'extend';
+  key: string;
+}
 
 /** Shows a run's report, and keeps it up to date while it is in sight. A run has one panel. */
-export function showReport(darn: Uses<'extensionUri' | 'history' | 'redraw' | 'workspaceState'>, run: RunState): void {
-  const { runId } = run;
-  const shown = panels.get(runId);
+export function showReport(darn: Uses<'extensionUri' | 'history' | 'redraw'>, run: KnownRun): void {
+  const shown = panels.get(run.runId);
   if (shown) return shown.reveal();
-  const media = vscode.Uri.joinPath(darn.extensionUri, 'media', 'report');
-  const panel = vscode.window.createWebviewPanel(
-    'darn.report',
-    `Report: ${dotted(folderLabel(run.workspace), oneLine(printable(run.name), 40))}`,
-    vscode.ViewColumn.Active,
-    { enableScripts: true, enableFindWidget: true, retainContextWhenHidden: true, localResourceRoots: [media] },
-  );
-  panel.iconPath = vscode.Uri.joinPath(darn.extensionUri, 'media', 'icon.png');
-  panel.webview.html = shell(panel.webview, media);
-  const report = new LiveReport(darn, panel, run);
-  panels.set(runId, panel);
+  const panel = openPanel(darn, run);
+  const viewing: Viewing = { opened: new Set(), extended: new Map() };
+  let texts: Page['texts'] = new Map();
+
+  function draw(): void {
+    const known = darn.history.peek(run);
+    if (known && !(known instanceof Error)) run = known;
+    const page = drawReport(run, viewing, Date.now());
+    texts = page.texts;
+    void panel.webview.postMessage({ parts: page.parts });
+  }
+
+  const answers: Record<Request['action'], (key: string) => unknown> = {
+    draw,
+    export: () => exportMarkdown(run),
+    read: (key) => panel.webview.postMessage({ key, text: printable(clipMiddle(texts.get(key)?.() ?? '', MAX_TEXT)) }),
+    command(key) {
+      const [name, subject] = JSON.parse(key) as [string, object];
+      return press(runButton(run, name, name, subject));
+    },
+    open: (key) => openNamed(run.workspace, JSON.parse(key) as Named),
+    opened: (key) => viewing.opened.add(key),
+    closed: (key) => viewing.opened.delete(key),
+    filter: (key) => (viewing.step = viewing.step === key ? undefined : key),
+    extend: (key) => viewing.extended.set(key, (viewing.extended.get(key) ?? 0) + 1),
+  };
+  const following = darn.redraw.onDue(() => panel.visible && draw());
+  panel.webview.onDidReceiveMessage(({ action, key }: Request) => {
+    answers[action](key);
+    darn.redraw.soon();
+  });
+  panels.set(run.runId, panel);
   panel.onDidDispose(() => {
-    panels.delete(runId);
-    report.dispose();
+    panels.delete(run.runId);
+    following.dispose();
   });
 }
 
-const panels = new Map<string, vscode.WebviewPanel>();
-
-const MAX_TEXT = 200_000;
-
-/** What media/report/report.js sends. */
-type Request =
-  | { action: 'draw' | 'export' | 'more' }
-  | { action: 'filter' | 'read' | 'opened' | 'closed' | 'extend' | 'retry' | 'ticket' | 'open'; key: string };
-
-class LiveReport {
-  private readonly viewing: Viewing = { limit: UNITS_AT_A_TIME, opened: new Set() };
-  private readonly listening: vscode.Disposable;
-  private drawn?: string;
-  private texts: Page['texts'] = new Map();
-
-  constructor(
-    private readonly darn: Uses<'history' | 'redraw' | 'workspaceState'>,
-    private readonly panel: vscode.WebviewPanel,
-    private run: RunState,
-  ) {
-    this.listening = vscode.Disposable.from(
-      darn.redraw.onDue(() => this.follow()),
-      panel.onDidChangeViewState(() => darn.redraw.soon()),
-      panel.webview.onDidReceiveMessage((request: Request) => this.answer(request)),
-    );
-  }
-
-  dispose(): void {
-    this.listening.dispose();
-  }
-
-  private answer(request: Request): unknown {
-    const { viewing } = this;
-    switch (request.action) {
-      case 'export':
-        return exportMarkdown(this.run);
-      case 'read': {
-        const text = printable(clipMiddle(this.texts.get(request.key)?.() ?? '', MAX_TEXT));
-        return this.panel.webview.postMessage({ key: request.key, text });
-      }
-      case 'retry': {
-        const [step, cause] = JSON.parse(request.key) as string[];
-        const { workspace, runId } = this.run;
-        return vscode.commands.executeCommand('darn.retryWithHint', { run: { workspace, runId }, step, cause });
-      }
-      case 'ticket': {
-        const [command, step, name] = JSON.parse(request.key) as string[];
-        return vscode.commands.executeCommand(`darn.${command}`, { run: this.run, step, unit: { name } });
-      }
-      case 'open':
-        return openNamed(this.run.workspace, JSON.parse(request.key) as Named);
-      case 'opened':
-        return viewing.opened.add(request.key);
-      case 'closed':
-        return viewing.opened.delete(request.key);
-      case 'filter':
-        viewing.step = viewing.step === request.key ? undefined : request.key;
-        return this.draw();
-      case 'extend':
-        (viewing.extended ??= new Map()).set(request.key, (viewing.extended.get(request.key) ?? 0) + 1);
-        return this.draw();
-      case 'more':
-        viewing.limit += UNITS_AT_A_TIME;
-        return this.draw();
-      case 'draw':
-        return this.draw();
-    }
-  }
-
-  private follow(): void {
-    if (!this.panel.visible) return;
-    const known = this.darn.history.peek(this.run);
-    if (known && !(known instanceof Error)) this.run = known;
-    const hasNewFate = fatesOf(this.darn, this.run).size !== this.viewing.fates?.size;
-    if (this.run.status === 'running' || this.drawn !== versionOf(this.run) || hasNewFate) this.draw();
-  }
-
-  private draw(): void {
-    this.drawn = versionOf(this.run);
-    this.viewing.fates = fatesOf(this.darn, this.run);
-    const { parts, texts } = drawReport(this.run, this.viewing, Date.now());
-    this.texts = texts;
-    void this.panel.webview.postMessage({ parts });
-  }
-}
-
-/** All that can still change once a run has ended. */
-function versionOf({ status, updatedAt, usage, changes, undone }: RunState): string {
-  return [status, updatedAt, usage.calls, undone, ...standing(changes).map(({ path }) => path)].join();
+function openPanel({ extensionUri }: Uses<'extensionUri'>, { workspace, name }: RunState): vscode.WebviewPanel {
+  const media = vscode.Uri.joinPath(extensionUri, 'media', 'report');
+  const panel = vscode.window.createWebviewPanel(
+    'darn.report',
+    `Report: ${dotted(folderLabel(workspace), oneLine(printable(name), 40))}`,
+    vscode.ViewColumn.Active,
+    { enableScripts: true, enableFindWidget: true, retainContextWhenHidden: true, localResourceRoots: [media] },
+  );
+  panel.iconPath = vscode.Uri.joinPath(extensionUri, 'media', 'icon.png');
+  panel.webview.html = shell(panel.webview, media);
+  return panel;
 }
 
 async function exportMarkdown(run: RunState): Promise<void> {

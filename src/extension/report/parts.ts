@@ -9,9 +9,10 @@ export type Part = string | { tag: string; attributes: Attributes; children: Par
  * A name that starts with `--` is a CSS property, since the security policy forbids `style`.
  */
 type Attributes = Record<string, string | number | undefined>;
-type Child = Part | false | undefined | Child[];
+export type Child = Part | false | undefined | Child[];
 
 const MAX_CHARACTERS = 2000;
+const FIRST_LINES = 50;
 
 /** `selector` is a tag and its classes, as in `p.muted`. */
 export function part(selector: string, attributes: Attributes = {}, ...children: Child[]): Part {
@@ -31,18 +32,65 @@ export function section(title: string, ...children: Child[]): Part {
   return part('section', { 'data-key': title, 'aria-label': title }, part('h2', {}, title), children);
 }
 
-/** How much of a list is shown. Each Show More makes it ten times as long. */
-export const shownOf = (atFirst: number, extended = 0): number => atFirst * 10 ** extended;
-
-/** What a list leaves out, and the way to it. */
-export function andMore(title: string, total: number, shown: number): Part | false {
-  const more = part(
-    'button.link',
-    { 'data-action': 'extend', 'data-key': title },
-    total > shownOf(shown, 1) ? 'Show More' : 'Show All',
-  );
-  return total > shown && part('p.muted', {}, `${(total - shown).toLocaleString('en-US')} more. `, more);
+/** What the reader has chosen to see. */
+export interface Viewing {
+  /** Only this step's units. */
+  step?: string;
+  /** Labels of the units being read. They stay, whatever else pushes in ahead of them. */
+  opened: Set<string>;
+  /** How often Show More was clicked under each list, by its title. */
+  extended: Map<string, number>;
 }
+
+/** The items of a list that are shown, and the way to the others. Each Show More makes it ten times as long. */
+export function cut<T>(
+  { extended }: Viewing,
+  title: string,
+  items: T[],
+  atFirst: number,
+): { shown: T[]; more: Part | false } {
+  const most = atFirst * 10 ** (extended.get(title) ?? 0);
+  const link = action('extend', title, items.length > 10 * most ? 'Show More' : 'Show All');
+  const more = items.length > most && muted(`${(items.length - most).toLocaleString('en-US')} more. `, link);
+  return { shown: items.slice(0, most), more };
+}
+
+/** As much of a list as the reader has asked for. */
+export function bullets<T>(
+  viewing: Viewing,
+  title: string,
+  items: T[],
+  atFirst: number,
+  draw: (item: T) => Child,
+): Child {
+  const { shown, more } = cut(viewing, title, items, atFirst);
+  return [
+    part(
+      'ul',
+      {},
+      shown.map((item) => part('li', {}, draw(item))),
+    ),
+    more,
+  ];
+}
+
+/** A section that is one list, if there is anything on it. */
+export function listSection<T>(viewing: Viewing, title: string, items: T[], draw: (item: T) => Child): Part | false {
+  return items.length > 0 && section(title, bullets(viewing, title, items, FIRST_LINES, draw));
+}
+
+/** A link that sends a request to the panel. */
+export function action(name: string, key: string, text: string, label?: string): Part {
+  return part('button.link', { 'data-action': name, 'data-key': key, 'aria-label': label }, text);
+}
+
+/** A link that runs one of Darn's commands on a part of the run. */
+export function commandLink(command: string, subject: object, text: string, label?: string): Part {
+  return action('command', JSON.stringify([command, subject]), text, label);
+}
+
+export const muted = (...children: Child[]): Part => part('p.muted', {}, children);
+export const remark = (text: string | false | undefined): Part | false => !!text && part('span.remark', {}, text);
 
 const RING = 'M8 1.5a6.5 6.5 0 1 0 0 13a6.5 6.5 0 1 0 0-13';
 const TICK = 'M5 8.2l2 2l4-4.2';

@@ -1,12 +1,12 @@
-import { BRANCH_COLUMNS, branchCells, type BranchResult, branchResults, type RunState } from '../../core';
-import { type Part, part, section } from './parts';
-import type { Viewing } from './units';
+import { BRANCH_COLUMNS, branchCells, type BranchResult, branchResults } from '../../core';
+import type { KnownRun } from '../running/history';
+import { commandLink, type Part, part, section } from './parts';
 
 const ACTIONS = { showBranch: 'Diff', followUpBranch: 'Follow Up', mergeBranch: 'Merge', discardBranch: 'Discard' };
 
 /** The table of a run that gives each unit a branch. */
-export function drawTickets(run: RunState, { fates }: Viewing): Part | false {
-  const rows = branchResults(run).map((result) => row(result, fates?.get(result.branch ?? '')));
+export function drawTickets(run: KnownRun): Part | false {
+  const rows = branchResults(run).map((result) => row(result, run.fates?.get(result.branch ?? '')));
   const head = part(
     'tr',
     {},
@@ -18,7 +18,7 @@ export function drawTickets(run: RunState, { fates }: Viewing): Part | false {
 function row(result: BranchResult, fate: string | undefined): Part {
   const { step, unit, branch } = result;
   const buttons = Object.entries(ACTIONS).map(([command, title]) =>
-    part('button.link', { 'data-action': 'ticket', 'data-key': JSON.stringify([command, step, unit]) }, title),
+    commandLink(command, { step, unit: { name: unit } }, title),
   );
   return part(
     'tr',

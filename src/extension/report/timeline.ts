@@ -2,7 +2,7 @@ import { type AttemptState, formatDuration, type Mend, type RunState, shownStatu
 import { attemptName, attemptStatus, describeMend } from '../words/attempts';
 import { activeBetween } from '../words/durations';
 import { dotted } from '../words/screen-text';
-import { icon, type Part, part } from './parts';
+import { icon, type Part, part, remark } from './parts';
 import { MAX_ATTEMPTS, MAX_MENDS, type ShownUnit } from './units';
 
 /** Places a stretch of the run on a row. */
@@ -58,7 +58,7 @@ function drawRow(run: RunState, { label, unit }: ShownUnit, place: Place, end: n
     'li',
     { 'data-key': label },
     icon(status),
-    part('span.name', { title: activity || label }, label, activity && part('span.remark', {}, activity)),
+    part('span.name', { title: activity || label }, label, remark(activity)),
     part('div.track', {}, unit.attempts.slice(-MAX_ATTEMPTS).map(drawAttempt), switches),
     part('span.muted', {}, formatDuration(activeBetween(run, unit.startedAt ?? end, unit.endedAt ?? end))),
   );

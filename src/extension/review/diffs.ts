@@ -1,6 +1,7 @@
 import { basename } from 'node:path';
 import * as vscode from 'vscode';
 import { conditionOf, oneLine, type RecordedChange, type RunState } from '../../core';
+import type { MadeFile } from '../documents/files';
 import { fileIn, folderLabel } from '../folders';
 import { dotted } from '../words/screen-text';
 import { versionOf } from './files';
@@ -32,11 +33,11 @@ export function isReviewInFront(): boolean {
   return !!tab?.label.startsWith(REVIEW_TITLE) && !(tab?.input instanceof vscode.TabInputText);
 }
 
-export function readVersion(uri: vscode.Uri): Uint8Array {
+export function readVersion(_darn: unknown, uri: vscode.Uri): MadeFile {
   const version = versionIn(uri);
   if (!version) throw vscode.FileSystemError.FileNotFound(uri);
   try {
-    return versionOf(version.run, version.hash);
+    return { bytes: versionOf(version.run, version.hash) };
   } catch {
     throw vscode.FileSystemError.Unavailable('Darn no longer keeps the run that this version is from.');
   }

@@ -4,13 +4,11 @@ import {
   kindOfChange,
   netChanges,
   type RecordedChange,
-  replacedIn,
   runFolder,
   type RunState,
   standing,
 } from '../../core';
-
-type RunRef = Pick<RunState, 'workspace' | 'runId'>;
+import type { RunRef } from '../running/history';
 
 /** One change a file: what stands, or else what was put back. They go by path, so that a revert moves no row. */
 export function filesToReview(changes: RecordedChange[]): RecordedChange[] {
@@ -34,24 +32,10 @@ export function filesInFolder({ job, changes }: RunState): RecordedChange[] {
   return job.branch ? [] : standingFiles(changes);
 }
 
-export function canReapply({ status, job, changes }: RunState): boolean {
-  return status !== 'running' && !job.branch && replacedIn(changes).length > 0;
-}
-
 /** A version of a file from a run's journal. A file that was not there is empty. */
 export function versionOf({ workspace, runId }: RunRef, hash: string | null): Buffer {
   if (hash && !hasBytes(hash)) return Buffer.from('Darn kept no copy of this version.\n');
   return hash ? blobsIn(runFolder(workspace, runId)).get(hash) : Buffer.alloc(0);
-}
-
-/** Whether the file can be made as it was before the run. */
-export function hasOldCopy(run: RunRef, { before }: RecordedChange): boolean {
-  try {
-    versionOf(run, before);
-    return before === null || hasBytes(before);
-  } catch {
-    return false;
-  }
 }
 
 /** What a file's row says of it, as in `changed`, `kept in part` or `put back, then edited`. */

@@ -1,6 +1,7 @@
 import type * as vscode from 'vscode';
-import type { RecordedChange } from '../../core';
+import type { RecordedChange, RunState } from '../../core';
 import type { History, RunRef } from '../running/history';
+import { filesInFolder, standingFiles } from './files';
 
 type Stored = Record<string, string[] | undefined>;
 
@@ -23,10 +24,16 @@ export class Kept {
     return [file.path, markOf(file), markOf(file, hunk)].some((mark) => this.marks.get(runId)?.has(mark));
   }
 
+  /** The files of an ended run that are in the user's folder, and have been neither kept nor put back. */
+  waitingIn(run: RunState): RecordedChange[] {
+    return run.status === 'running' ? [] : filesInFolder(run).filter((file) => !this.has(run, file));
+  }
+
   /** The paths of which all or a part is kept. */
-  touched({ runId }: RunRef, files: RecordedChange[]): Set<string> {
+  touchedIn({ runId, changes }: RunState): Set<string> {
     const marked = new Set([...(this.marks.get(runId) ?? [])].map((mark) => mark.split('\0', 2).join('\0')));
-    return new Set(files.filter((file) => marked.has(markOf(file)) || marked.has(file.path)).map(({ path }) => path));
+    const files = standingFiles(changes).filter((file) => marked.has(markOf(file)) || marked.has(file.path));
+    return new Set(files.map(({ path }) => path));
   }
 
   add({ runId }: RunRef, files: RecordedChange[], hunk?: number): Promise<void> {

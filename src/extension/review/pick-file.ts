@@ -1,12 +1,14 @@
 import * as vscode from 'vscode';
 import { kindOfChange, type RecordedChange, type RunState } from '../../core';
-import { pick, pickRun } from '../dialogs/asking';
-import { folderOf, pathInFolder } from '../folders';
+import { pickRun } from '../dialogs/asking';
+import { pick } from '../dialogs/menu';
 import type { Uses } from '../services';
 import type { Subject } from '../views/tree';
 import { isReviewInFront } from './diffs';
-import { filesInFolder, standingFiles } from './files';
+import { standingFiles } from './files';
 import { versionIn } from './versions';
+
+type Darn = Uses<'history' | 'underReview'>;
 
 export interface RunFile {
   run: RunState;
@@ -18,7 +20,7 @@ export interface RunFile {
  * multi-file diff may be far out of sight, so there, as anywhere else, the user is asked.
  */
 export async function pickFile(
-  darn: Uses<'history'>,
+  darn: Darn,
   target: Subject | vscode.Uri | undefined,
   verb: string,
 ): Promise<RunFile | undefined> {
@@ -29,8 +31,7 @@ export async function pickFile(
   if (shown) return shown;
   const inSight = isReviewInFront() && vscode.window.visibleTextEditors.filter(({ viewColumn }) => !viewColumn);
   const reviewed = (inSight || []).map(({ document }) => versionIn(document.uri)?.run).find(Boolean);
-  const fits = (run: RunState): boolean => run.status !== 'running' && filesInFolder(run).length > 0;
-  const run = await pickRun(darn, reviewed ? { run: reviewed } : subject, `${verb} a file of`, fits);
+  const run = await pickRun(darn, reviewed ? { run: reviewed } : subject, 'revert', `${verb} a file of`);
   if (!run) return undefined;
   const choices = standingFiles(run.changes)
     .sort((a, b) => (a.path < b.path ? -1 : 1))
@@ -38,18 +39,13 @@ export async function pickFile(
   return pick(choices, `Choose the file to ${verb}`);
 }
 
-/** The change that a version from a journal belongs to or, for a real file, the newest that stands. */
-export async function shownBy({ history }: Uses<'history'>, uri: vscode.Uri | undefined): Promise<RunFile | undefined> {
+/** The change that a version from a journal belongs to, or that a real file is under review for. */
+export async function shownBy(
+  { history, underReview }: Darn,
+  uri: vscode.Uri | undefined,
+): Promise<RunFile | undefined> {
   const version = versionIn(uri);
-  if (version) return fileOf(await history.read(version.run), version.path);
-  const folder = uri?.scheme === 'file' && vscode.workspace.getWorkspaceFolder(uri);
-  if (!folder) return undefined;
-  for (const ref of history.list().filter(({ workspace }) => folderOf(workspace)?.index === folder.index)) {
-    const run = await history.read(ref).catch(() => undefined);
-    const found = run && !run.job.branch && fileOf(run, pathInFolder(uri));
-    if (found) return found;
-  }
-  return undefined;
+  return version ? fileOf(await history.read(version.run), version.path) : uri && underReview.get(uri);
 }
 
 function fileOf(run: RunState, path: string): RunFile | undefined {

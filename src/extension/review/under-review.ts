@@ -10,11 +10,10 @@ import {
   linesOf,
   type RecordedChange,
   type RunState,
-  standing,
 } from '../../core';
-import { fileIn, workspaces } from '../folders';
+import { fileIn } from '../folders';
 import type { History } from '../running/history';
-import { standingFiles, versionOf } from './files';
+import { versionOf } from './files';
 import type { Kept } from './kept';
 
 export interface Reviewed {
@@ -22,9 +21,6 @@ export interface Reviewed {
   file: RecordedChange;
   uri: vscode.Uri;
 }
-
-/** A run that changed files longer ago than this many runs is taken as reviewed. */
-const RECENT_RUNS = 10;
 
 /** The files that wait to be kept or reverted: in each folder, those of the last run that changed any. */
 export class UnderReview implements vscode.Disposable {
@@ -66,36 +62,23 @@ export class UnderReview implements vscode.Disposable {
 
   refresh(): void {
     const isOn = vscode.workspace.getConfiguration('darn').get('markChangedFiles', true);
-    const runs = isOn ? workspaces().flatMap((workspace) => this.lastToChange(workspace) ?? []) : [];
-    this.runs = runs;
-    const versions = runs.map(({ runId, updatedAt, changes }) => [
-      runId,
-      updatedAt,
-      standing(changes).map(({ path }) => path),
-    ]);
-    if (this.seen === (this.seen = [this.kept.version, ...versions].join())) return;
-    const waiting = runs.flatMap((run) =>
-      standingFiles(run.changes)
-        .filter((file) => file.after && !this.kept.has(run, file))
-        .map((file) => ({ run, file, uri: fileIn(run.workspace, file.path) })),
+    this.runs = isOn ? this.history.lastInEach(hasLeftWork) : [];
+    const waiting = this.runs.flatMap((run) =>
+      this.kept
+        .waitingIn(run)
+        .filter(({ after }) => after)
+        .map((file) => ({ run, file })),
     );
-    this.byUri = new Map(waiting.map((reviewed) => [reviewed.uri.toString(), reviewed]));
+    const stamp = [this.kept.version, ...waiting.flatMap(({ run, file }) => [run.runId, file.path, file.after])].join();
+    if (stamp === this.seen) return;
+    this.seen = stamp;
+    const all = waiting.map((one) => ({ ...one, uri: fileIn(one.run.workspace, one.file.path) }));
+    this.byUri = new Map(all.map((reviewed) => [reviewed.uri.toString(), reviewed]));
     this.changed.fire();
   }
 
   dispose(): void {
     this.changed.dispose();
-  }
-
-  private lastToChange(workspace: string): RunState | undefined {
-    const refs = this.history.list().filter((ref) => ref.workspace === workspace);
-    for (const ref of refs.slice(0, RECENT_RUNS)) {
-      const run = this.history.peek(ref);
-      if (!run) return undefined;
-      if (run instanceof Error || !hasLeftWork(run)) continue;
-      return run.status === 'running' ? undefined : run;
-    }
-    return undefined;
   }
 }
 

@@ -1,8 +1,8 @@
 import { homedir } from 'node:os';
 import * as vscode from 'vscode';
 import { type Caps, type HostOptions, loadSettings, type ProviderSource, type Settings } from '../../core';
-import { editorModels } from '../models/editor-models';
 import { folderOf, isUnsaved } from '../folders';
+import { editorModels } from '../models/editor-models';
 
 /** Each setting's name under `darn.`. */
 const SETTING_NAMES: Record<keyof (Settings & Caps), string> = {

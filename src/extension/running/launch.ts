@@ -1,11 +1,12 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { prepareSpec, previewRun, resolveHost, type RunRequest, type RunResult, type SweepOptions } from '../../core';
-import { askHowToRun } from './forecast';
-import { assertTrusted, offerToSave } from '../folders';
-import { currentSettings, hostFor } from './host';
-import type { Caller } from './runner';
+import { offerToSave } from '../dialogs/asking';
+import { assertTrusted } from '../folders';
 import type { Uses } from '../services';
+import { currentSettings, hostFor } from './host';
+import { askHowToRun } from './how-to-run';
+import type { Caller } from './runner';
 
 export type Launching = Uses<'secrets' | 'workspaceState' | 'lifetime' | 'runner'>;
 
@@ -35,7 +36,7 @@ export async function launch(
   const onEditor = agents.filter((step) => (step.models ?? models).some((model) => model.startsWith('vscode/')));
   if (confirm || (onEditor.length > 0 && request.limit === undefined)) {
     const preview = await previewRun({
-      ...hostFor(darn, workspace),
+      ...host,
       ...whole,
       settings: { ...currentSettings(workspace), models },
     });
@@ -51,13 +52,7 @@ export async function launch(
 
 /** The test command that the user gave in place of the one that Darn found. */
 export function rememberedCheck({ workspaceState }: Uses<'workspaceState'>, workspace: string): string | undefined {
-  return workspaceState.get(`check ${workspace}`);
+  return workspaceState.get(checkKey(workspace));
 }
 
-export async function rememberCheck(
-  { workspaceState }: Uses<'workspaceState'>,
-  workspace: string,
-  check: string | undefined,
-): Promise<void> {
-  await workspaceState.update(`check ${workspace}`, check);
-}
+export const checkKey = (workspace: string): string => `check ${workspace}`;

@@ -1,29 +1,28 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isResumable, plural, progressOf, type RunState } from '../../core';
+import { isResumable, plural, progressOf } from '../../core';
 import { buttonsFor, titleOf } from '../dialogs/endings';
-import type { RunRef } from './history';
 import { notify } from '../dialogs/problems';
 import type { Uses } from '../services';
+import type { RunRef } from './history';
+import { isLeftOpen, markOpen } from './left-open';
 
 /** After a reload, the old window may need this long to end its commands and let go of its runs. */
 const PATIENCE_SECONDS = 20;
 
 /** Says, once, that a run was cut short with its window. */
 export async function offerResume(
-  { history, leftOpen, runner, lifetime }: Uses<'history' | 'leftOpen' | 'runner' | 'lifetime'>,
+  { history, runner, lifetime }: Uses<'history' | 'runner' | 'lifetime'>,
   ref: RunRef,
 ): Promise<void> {
-  // Its journal may have made way for newer ones.
-  const read = (): Promise<RunState | undefined> => history.read(ref).catch(() => undefined);
-  let run = await read();
-  for (let waited = 0; run?.status === 'running' && waited < PATIENCE_SECONDS; waited++) {
+  let run = await history.read(ref);
+  for (let waited = 0; run.status === 'running' && waited < PATIENCE_SECONDS; waited++) {
     await sleep(1000);
-    run = await read();
+    run = await history.read(ref);
   }
-  const isTaken = run?.status === 'running' || runner.stoppable.includes(ref.runId) || !leftOpen.has(ref);
+  const isTaken = run.status === 'running' || runner.stoppable.includes(ref.runId) || !isLeftOpen(ref);
   if (isTaken || lifetime.closing.aborted) return;
-  leftOpen.mark(ref, false);
-  if (!run || !isResumable(run)) return;
+  markOpen(ref, false);
+  if (!isResumable(run)) return;
   const { done, total } = progressOf(run);
   const what = run.status === 'stopped' ? 'was waiting to resume' : 'was cut short';
   const { carryOn, report } = buttonsFor(run);

@@ -1,20 +1,10 @@
-import * as vscode from 'vscode';
-import {
-  failureGroups,
-  hasRedaction,
-  isResumable,
-  noticeOfEdits,
-  progressOf,
-  type RunState,
-  type UnitId,
-} from '../../core';
-import { askText } from '../dialogs/asking';
-import { offerToSave } from '../folders';
-import { notify } from '../dialogs/problems';
-import type { Resuming } from './runner';
+import { failureGroups, hasRedaction, noticeOfEdits, type RunState, type UnitId } from '../../core';
+import { askText, offerToSave } from '../dialogs/asking';
+import { askModal, notify } from '../dialogs/problems';
 import type { Uses } from '../services';
 import type { Subject } from '../views/tree';
 import { failedUnits } from '../words/what-went-wrong';
+import type { Resuming } from './runner';
 
 /** Resumes a run for the user, after the questions that come first. */
 export async function carryOn(
@@ -48,12 +38,6 @@ export async function withSecrets(
   return Object.fromEntries(inputs);
 }
 
-/** A backlog is followed up ticket by ticket. */
-export const canFollowUp = ({ status, undone, job }: RunState): boolean =>
-  status !== 'running' && !undone && !job.branch?.isPerUnit;
-
-export const canRetry = (run: RunState): boolean => isResumable(run) && progressOf(run).failed > 0;
-
 /** The failed units that a row stands for: one, a group's, a step's or the run's. */
 export function failedUnder(run: RunState, { step, unit, cause }: Subject = {}): UnitId[] {
   if (cause !== undefined) {
@@ -68,12 +52,6 @@ export function failedUnder(run: RunState, { step, unit, cause }: Subject = {}):
 async function askToReload(): Promise<boolean | undefined> {
   const detail = 'What is done stays done. The rest can follow the file as it is now, or as the run first read it.';
   const fresh = 'Use the New File';
-  const old = 'Keep the Old Steps';
-  const choice = await vscode.window.showInformationMessage(
-    "The pipeline's file has changed.",
-    { modal: true, detail },
-    fresh,
-    old,
-  );
+  const choice = await askModal('Information', "The pipeline's file has changed.", detail, fresh, 'Keep the Old Steps');
   return choice === undefined ? undefined : choice === fresh;
 }

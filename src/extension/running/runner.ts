@@ -17,13 +17,13 @@ import {
   type VerifyOptions,
 } from '../../core';
 import { announceEnding } from '../dialogs/endings';
+import { showProblem } from '../dialogs/problems';
 import { assertTrusted } from '../folders';
+import type { Lifetime } from '../lifetime';
+import type { Redraw } from '../views/redraw';
 import type { History } from './history';
 import { editorSettings } from './host';
-import type { LeftOpen } from './left-open';
-import type { Lifetime } from '../lifetime';
-import { showProblem } from '../dialogs/problems';
-import type { Redraw } from '../views/redraw';
+import { markOpen } from './left-open';
 
 /** What the one who starts a run may add. A caller that reports the ending itself asks for `quiet`. */
 export interface Caller extends Pick<HostOptions, 'signal' | 'onEvent' | 'chooseModels' | 'providers'> {
@@ -40,7 +40,6 @@ interface Needs {
   redraw: Redraw;
   lifetime: Lifetime;
   history: History;
-  leftOpen: LeftOpen;
   hostFor: (workspace: string, currentRun?: () => RunState | undefined) => HostOptions;
 }
 
@@ -87,8 +86,8 @@ export class Runner implements vscode.Disposable {
     this.callOffResume(run.runId);
     const timer = startTimer(at - Date.now(), () => void this.resume(run).catch(showProblem));
     this.planned.set(run.runId, { run, at, timer });
-    this.needs.leftOpen.mark(run, true);
-    this.announce();
+    markOpen(run, true);
+    this.needs.redraw.soon();
   }
 
   stop(runId: string): void {
@@ -98,10 +97,9 @@ export class Runner implements vscode.Disposable {
 
   callOffResume(runId: string): void {
     const { run, timer } = this.planned.get(runId) ?? {};
-    if (run) this.needs.leftOpen.mark(run, false);
+    if (run) markOpen(run, false);
     clearTimeout(timer);
     this.planned.delete(runId);
-    this.announce();
   }
 
   dispose(): void {
@@ -114,7 +112,7 @@ export class Runner implements vscode.Disposable {
     begin: (host: HostOptions) => Promise<RunResult>,
   ): Promise<RunResult> {
     assertTrusted();
-    const { log, redraw, lifetime, history, leftOpen, hostFor } = this.needs;
+    const { log, redraw, lifetime, history, hostFor } = this.needs;
     const stopper = new AbortController();
     let run: RunState | undefined;
     const host: HostOptions = {
@@ -126,8 +124,7 @@ export class Runner implements vscode.Disposable {
         if (!run) {
           history.live.set(state.runId, (run = state));
           this.stoppers.set(state.runId, stopper);
-          leftOpen.mark(state, true);
-          this.announce();
+          markOpen(state, true);
         }
         const line = describeEvent(event, state);
         if (line && !lifetime.closing.aborted) log.info(line);
@@ -145,9 +142,9 @@ export class Runner implements vscode.Disposable {
     } finally {
       if (run) {
         this.stoppers.delete(run.runId);
-        if (!lifetime.closing.aborted) leftOpen.mark(run, false);
+        if (!lifetime.closing.aborted) markOpen(run, false);
         history.remember(run);
-        this.announce();
+        redraw.soon();
       }
     }
   }
@@ -163,10 +160,5 @@ export class Runner implements vscode.Disposable {
     } catch (error) {
       if (!lifetime.closing.aborted) log.warn(`No lessons were distilled: ${messageOf(error)}`);
     }
-  }
-
-  private announce(): void {
-    void vscode.commands.executeCommand('setContext', 'darn.running', this.stoppable.length > 0);
-    this.needs.redraw.soon();
   }
 }

@@ -1,13 +1,4 @@
-import {
-  forecastOf,
-  formatCost,
-  formatDuration,
-  isResumable,
-  plural,
-  progressOf,
-  type RunState,
-  workedMs,
-} from '../../core';
+import { formatCost, formatDuration, isResumable, plural, progressOf, restOf, type RunState } from '../../core';
 import { dotted } from '../words/screen-text';
 
 /** How many units of a batch a trial takes. The manifest's command titles say so too. */
@@ -32,12 +23,8 @@ export function describeRest({ steps }: RunState): string {
 
 /** As in `about $1.40 · 2 min`. */
 export function likelyRest(run: RunState): string | undefined {
-  const forecast = forecastOf(run);
-  if (!forecast) return undefined;
-  const cost = forecast.costUsd !== null && formatCost(forecast.costUsd - run.usage.knownCostUsd);
-  return `about ${dotted(cost, formatDuration(forecast.durationMs - workedMs(run)))}`;
-}
-
-export function hasBatch({ job }: RunState): boolean {
-  return job.pipeline.steps.some(({ forEach }) => forEach);
+  const rest = restOf(run);
+  return (
+    rest && `about ${dotted(run.usage.costUsd !== null && formatCost(rest.costUsd), formatDuration(rest.durationMs))}`
+  );
 }

@@ -4,7 +4,7 @@ import { button, notify } from '../dialogs/problems';
 import { commandOf } from './command';
 
 /** Offers to fix what a test or build task failed on. The task's command becomes the check, once the user has seen it. */
-export function offerFix(task: vscode.Task): void {
+export function offerFix(_darn: unknown, task: vscode.Task): void {
   const folder = typeof task.scope === 'object' ? task.scope : vscode.workspace.workspaceFolders?.[0];
   if (!folder) return;
   const turnOff = (): unknown => vscode.workspace.getConfiguration('darn').update('offerOnTaskFailure', false, true);

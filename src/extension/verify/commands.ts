@@ -13,16 +13,15 @@ import {
   verifiedUnitOf,
   type VerifyOptions,
 } from '../../core';
-import { askText } from '../dialogs/asking';
-import { buttonsFor, testEditsOf, titleOf } from '../dialogs/endings';
-import { offerToSave, pickWorkspace } from '../folders';
-import { launch, type Launching, rememberedCheck } from '../running/launch';
+import { askText, offerToSave } from '../dialogs/asking';
+import { buttonsFor, titleOf } from '../dialogs/endings';
 import { type Button, button, notify } from '../dialogs/problems';
+import { pickWorkspace } from '../folders';
+import { launch, type Launching, rememberedCheck } from '../running/launch';
 import type { Caller } from '../running/runner';
-import { asPlainText } from '../words/screen-text';
 import type { Uses } from '../services';
-import { whatWentWrong } from '../words/what-went-wrong';
-import { noteHooks } from './problems';
+import { asPlainText } from '../words/screen-text';
+import { testEditsOf, whatWentWrong } from '../words/what-went-wrong';
 
 type Darn = Launching & Uses<'history'>;
 type Asked = Pick<VerifyOptions, 'base' | 'accept'>;
@@ -61,7 +60,7 @@ export async function fixVerdict(darn: Darn, uri?: vscode.Uri): Promise<void> {
   if (mended?.status === 'succeeded') announce(darn, await verifyIn(darn, run.workspace, run.job.verifies));
 }
 
-export async function installHooks(darn: Uses<'workspaceState'>): Promise<void> {
+export async function installHooks(): Promise<void> {
   const workspace = await pickWorkspace();
   if (!workspace) return;
   const all = await hookStatus(workspace);
@@ -81,7 +80,6 @@ export async function installHooks(darn: Uses<'workspaceState'>): Promise<void> 
     ...(wanted.length > 0 ? await install(workspace, wanted) : []),
     ...(unwanted.length > 0 ? await uninstall(workspace, unwanted) : []),
   ];
-  await noteHooks(darn);
   notify('Information', lines.join(' ') || 'No agent is hooked.');
 }
 

@@ -3,6 +3,7 @@ import { hookStatus, LIST_WORDS, mendLauncher, nameOf, oneLine, type RunState, v
 import { fileIn, workspaces } from '../folders';
 import type { Uses } from '../services';
 import { VERDICT_SOURCE } from '../triggers';
+import { untilChanged } from '../views/redraw';
 
 /** The editor cuts a range off where its line ends. */
 const WHOLE_LINE = 1000;
@@ -13,31 +14,26 @@ const SEVERITIES = [
 ] as const;
 
 /** Keeps in Problems what each folder's last run found, if that only verified. Whoever started it does not matter. */
-export function showVerdicts({ history, redraw, subscriptions }: Uses<'history' | 'redraw' | 'subscriptions'>): void {
+export function showVerdicts({ history, redraw }: Uses<'history' | 'redraw'>): vscode.Disposable {
   const collection = vscode.languages.createDiagnosticCollection('darn-verdict');
-  let shown = '';
-  const refresh = (): void => {
-    const refs = history.list();
-    const runs = workspaces().flatMap((folder) => {
-      const last = refs.find(({ workspace }) => workspace === folder);
-      const run = last && history.peek(last);
-      return !run || run instanceof Error || run.undone || !verifiedUnitOf(run)?.verdict ? [] : run;
-    });
-    const ids = runs.map(({ runId }) => runId).join();
-    if (ids === shown) return;
-    shown = ids;
-    collection.clear();
-    collection.set(runs.flatMap(diagnosticsOf));
-  };
-  subscriptions.push(collection, redraw.onDue(refresh));
+  const judged = (): RunState[] => history.lastInEach().filter((run) => !run.undone && verifiedUnitOf(run)?.verdict);
+  const refresh = untilChanged(
+    () =>
+      judged()
+        .map(({ runId }) => runId)
+        .join(),
+    () => {
+      collection.clear();
+      collection.set(judged().flatMap(diagnosticsOf));
+    },
+  );
+  return vscode.Disposable.from(collection, redraw.onDue(refresh));
 }
 
-/** The next window on a hooked folder follows its turns without waiting to be asked. */
-export async function noteHooks({ workspaceState }: Uses<'workspaceState'>): Promise<void> {
+/** Hooks start Darn by its path, which an update of the extension changes. */
+export async function mendHooks(): Promise<void> {
   const all = await Promise.all(workspaces().map((workspace) => hookStatus(workspace)));
-  const isHooked = all.flat().some(({ state }) => state !== 'absent');
-  if (isHooked) await mendLauncher();
-  await workspaceState.update('isHooked', isHooked || undefined);
+  if (all.flat().some(({ state }) => state !== 'absent')) await mendLauncher();
 }
 
 function diagnosticsOf(run: RunState): [vscode.Uri, vscode.Diagnostic[]][] {

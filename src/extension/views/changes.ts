@@ -9,10 +9,11 @@ import {
   type RecordedChange,
   type RunState,
 } from '../../core';
-import { dotted } from '../words/screen-text';
 import { openDiff } from '../review/diffs';
 import { describeState, filesToReview } from '../review/files';
+import { can } from '../running/abilities';
 import type { Uses } from '../services';
+import { dotted } from '../words/screen-text';
 import { paged } from './pages';
 import type { Row } from './tree';
 
@@ -24,11 +25,9 @@ export function changesRows(darn: Uses<'kept'>, run: RunState): Row[] {
   const stands = files.filter(({ reverted }) => !reverted);
   const kept = stands.filter((file) => darn.kept.has(run, file)).length;
   const reverted = files.length - stands.length;
-  const unreviewed =
-    run.status !== 'running' && !run.job.branch ? stands.filter((file) => !darn.kept.has(run, file)) : [];
+  const unreviewed = darn.kept.waitingIn(run);
   const proven = unreviewed.filter(({ path }) => attentions.get(path) === 'proven').length;
   const isShort = files.length <= 10;
-  const isOpen = run.status !== 'running' && stands.length > 0;
   return [
     {
       // A new key closes the row once its files would bury the runs below.
@@ -43,7 +42,7 @@ export function changesRows(darn: Uses<'kept'>, run: RunState): Row[] {
       icon: ['diff-multiple'],
       kind: dotted(
         'changes',
-        isOpen && 'undoable',
+        can(run, 'undo') && 'undoable',
         unreviewed.length > 0 && 'unreviewed',
         proven > 0 && proven < unreviewed.length && 'partly-proven',
       ),
@@ -58,11 +57,7 @@ function fileRow({ kept }: Uses<'kept'>, run: RunState, file: RecordedChange, at
   const { path, reverted } = file;
   const isKept = kept.has(run, file);
   const state = describeState(file, isKept);
-  const actions = reverted
-    ? run.status !== 'running' && !run.job.branch && 'reappliable'
-    : isKept
-      ? 'revertable'
-      : 'revertable keepable';
+  const look = lookOf(file, isKept);
   return {
     key: path,
     label: basename(path),
@@ -73,10 +68,16 @@ function fileRow({ kept }: Uses<'kept'>, run: RunState, file: RecordedChange, at
       dirname(path) !== '.' && dirname(path),
     ),
     tooltip: `${path} (${state})`,
-    icon: reverted ? ['discard'] : isKept ? ['check', 'testing.iconPassed'] : [vscode.ThemeIcon.File.id],
-    kind: dotted('file', run.status !== 'running' && !run.job.branch && actions),
+    icon: look.icon,
+    kind: dotted('file', run.status !== 'running' && !run.job.branch && look.kind),
     run,
     path,
     open: () => openDiff(run, file),
   };
+}
+
+function lookOf({ reverted }: RecordedChange, isKept: boolean): Pick<Row, 'icon' | 'kind'> {
+  if (reverted) return { icon: ['discard'], kind: 'reapply' };
+  if (isKept) return { icon: ['check', 'testing.iconPassed'], kind: 'revertable' };
+  return { icon: [vscode.ThemeIcon.File.id], kind: 'revertable keepable' };
 }

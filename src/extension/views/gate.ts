@@ -10,69 +10,82 @@ import {
   remedyFor,
   spentToday,
   splitModel,
-  type Trouble,
 } from '../../core';
-import { currentSettings } from '../running/host';
 import { takesKey } from '../models/keys';
 import { missingKeys } from '../models/missing-keys';
-import { readinessOf, type Readiness } from '../models/readiness';
-import { clockTime, dotted, paragraphs } from '../words/screen-text';
+import { type Held, heldBy, type Readiness, readinessOf } from '../models/readiness';
+import { currentSettings } from '../running/host';
 import type { Uses } from '../services';
+import { clockTime, dotted, paragraphs } from '../words/screen-text';
 import { inEditorWords } from '../words/wording';
-import type { Icon, Row } from './tree';
+import { ICONS } from './icons';
+import { type Icon, type Row, showing } from './tree';
 
 /** The Gate view: whether a run can start now, what today has cost, and then each provider. */
-export function gateRows(darn: Uses<'secrets' | 'subscriptions' | 'redraw' | 'documents'>): () => Row[] {
-  const keyless = missingKeys(darn);
+export function gateRows(darn: Uses<'secrets'>): () => Row[] {
+  const isKeyless = missingKeys(darn);
   return () => {
+    if (!vscode.workspace.isTrusted) return [UNTRUSTED];
     const settings = currentSettings();
     const { models } = settings;
-    if (!vscode.workspace.isTrusted) return [UNTRUSTED];
     if (models.length === 0) return [];
     const gates = readGates(models.map(providerOf)).map((gate) =>
-      keyless(gate.provider, settings) ? withoutKey(gate) : gate,
+      isKeyless(gate.provider, settings) ? withoutKey(gate) : gate,
     );
-    const providers = gates.map((gate) => providerRow(darn, gate, models));
-    const verdict = verdictRows(darn, readinessOf(models, gates));
+    const providers = gates.map((gate) => providerRow(gate, models));
+    const verdict = verdictRows(readinessOf(models, gates));
     // The view is low, and the providers must stay in sight.
     return verdict.length > 1 ? [...verdict, ...providers, spendingRow()] : [...verdict, spendingRow(), ...providers];
   };
 }
 
 /** What keeps a chosen model from being called, if anything does. Settings that cannot be read are reported by the view. */
-export function troubleInUse(): { name: string; words: string } | undefined {
-  const gates = readGates().filter(({ state, stoppedModels }) => state === 'stopped' || stoppedModels);
+export function troubleInUse(): Held | undefined {
+  const gates = readGates().filter((gate) => heldBy(gate).length > 0);
   try {
-    const [stopped] = gates.length > 0 ? readinessOf(currentSettings().models, gates).stopped : [];
-    return stopped && { name: stopped.name, words: describeTrouble(stopped.name, 'stopped', stopped) };
+    return gates.length > 0 ? readinessOf(currentSettings().models, gates).stopped[0] : undefined;
   } catch {
     return undefined;
   }
 }
 
+export function describeTrouble({ name, state, reason, detail, until = 0, kind, nextStep }: Held): string {
+  const text = paragraphs(
+    `${name} is ${state}${reason ? `: ${reason}` : ''}.`,
+    detail && `It said: ${detail}`,
+    until > Date.now() && `It should answer again at ${clockTime(until)}.`,
+    state === 'waiting' ? 'Darn goes on by itself when the wait ends.' : (nextStep ?? remedyFor(kind)),
+  );
+  return inEditorWords(text);
+}
+
 /** Each fact has a row of its own, since a description is cut off in a sidebar of the usual width. */
-function verdictRows({ documents }: Uses<'documents'>, { model, waiting, stopped }: Readiness): Row[] {
-  const words = paragraphs(
-    ...stopped.map((trouble) => describeTrouble(trouble.name, 'stopped', trouble)),
-    waiting && describeTrouble(waiting.provider, 'waiting', waiting),
+function verdictRows({ model, waiting, stopped }: Readiness): Row[] {
+  const tooltip = paragraphs(
+    ...stopped.map(describeTrouble),
+    waiting && describeTrouble(waiting),
     model && `A run would use ${model}.`,
   );
-  const row = { key: '\0verdict', tooltip: words, open: () => documents.show('Gate', words) };
-  if (waiting) {
-    return [{ ...row, label: `Waiting${untilOf(waiting)}`, description: reasonOf(waiting), icon: ICONS.waiting }];
-  }
-  if (!model) {
-    const [soonest] = stopped.toSorted((a, b) => (a.until ?? Number.MAX_VALUE) - (b.until ?? Number.MAX_VALUE));
-    return [{ ...row, label: `Blocked${untilOf(soonest)}`, description: reasonOf(soonest), icon: ICONS.stopped }];
-  }
+  const fact = (key: string, label: string, description: string, icon: Icon): Row => ({
+    key: `\0${key}`,
+    label,
+    description,
+    icon,
+    tooltip,
+    open: showing('Gate', tooltip),
+  });
   const [first] = stopped;
-  if (!first) return [{ ...row, label: 'Ready', description: model, icon: ICONS.healthy }];
+  if (waiting) return [fact('state', `Waiting${untilOf(waiting)}`, reasonOf(waiting), WAITING)];
+  if (!first) return [fact('state', 'Ready', model ?? '', ICONS.done)];
+  if (!model) {
+    const soonest = stopped.reduce((a, b) => ((b.until ?? Infinity) < (a.until ?? Infinity) ? b : a));
+    return [fact('state', `Blocked${untilOf(soonest)}`, reasonOf(soonest), ICONS.failed)];
+  }
   const retryAt = first.retryAt ?? first.until;
-  const nextTry = retryAt ? `at ${clockTime(retryAt)}` : 'by the next run';
   return [
-    { ...row, label: `Using ${model}`, description: 'a fallback', icon: WARNING },
-    { ...row, key: '\0why', label: `Why: ${reasonOf(first)}`, description: first.name, icon: ['info'] },
-    { ...row, key: '\0when', label: `Tried again ${nextTry}`, description: first.name, icon: ['history'] },
+    fact('state', `Using ${model}`, 'a fallback', ICONS.stopped),
+    fact('why', `Why: ${reasonOf(first)}`, first.name, ['info']),
+    fact('when', `Tried again ${retryAt ? `at ${clockTime(retryAt)}` : 'by the next run'}`, first.name, ['history']),
   ];
 }
 
@@ -87,72 +100,46 @@ function spendingRow(): Row {
   };
 }
 
-function providerRow(darn: Uses<'documents'>, gate: GateState, models: string[]): Row {
-  const { provider, state, updatedAt, stoppedModels = {} } = gate;
-  const own = models.filter((model) => providerOf(model) === provider);
-  const isUntried = state === 'healthy' && updatedAt === 0;
-  const said = isUntried ? `${provider} has not been called yet.` : `${provider} answered at ${clockTime(updatedAt)}.`;
-  const words = state === 'healthy' ? said : describeTrouble(provider, state, gate);
-  const open = (): Promise<void> => darn.documents.show(`Gate for ${provider}`, words);
-  const stops = Object.entries(stoppedModels).map(([name, trouble]) => stoppedModelRow(darn, provider, name, trouble));
-  const children = [...stops, ...factsOf(gate).map((fact) => ({ ...fact, open }))];
+/** Beneath a provider are its stopped models and, if it is in trouble itself, the next step. */
+function providerRow(gate: GateState, models: string[]): Row {
+  const { provider, state, updatedAt, skipped } = gate;
+  const troubles = heldBy(gate).map(troubleRow);
+  if (state !== 'healthy') {
+    const [own, ...stops] = troubles as [Row, ...Row[]];
+    const facts: Row[] = [
+      { key: 'next', label: inEditorWords(nextStepFor(gate) ?? ''), icon: ['arrow-right'], open: own.open },
+      { key: 'units', label: skipped > 0 ? `${plural(skipped, 'unit')} skipped` : '', icon: ICONS.skipped },
+    ];
+    return { ...own, children: () => [...stops, ...facts.filter(({ label }) => label)] };
+  }
+  const names = models
+    .filter((model) => providerOf(model) === provider)
+    .map((model) => splitModel(model).name)
+    .join(', ');
+  const row = { key: provider, label: provider, kind: dotted('gate', takesKey(provider) && 'keyed'), provider };
+  if (troubles.length > 0) {
+    const description = dotted(`${plural(troubles.length, 'model')} stopped`, names);
+    return { ...row, description, icon: ICONS.stopped, children: () => troubles };
+  }
+  if (updatedAt === 0) return { ...row, description: dotted('not called yet', names), icon: ICONS.pending };
+  return { ...row, description: dotted(state, names), icon: ICONS.done };
+}
+
+function troubleRow(trouble: Held): Row {
+  const { name, state, provider, model, until = 0 } = trouble;
+  const seconds = Math.ceil((until - Date.now()) / 1000);
+  const tooltip = describeTrouble(trouble);
   return {
-    ...lookOf(gate, own),
-    key: `${provider} ${state} ${stops.length > 0}`,
-    label: provider,
-    tooltip: paragraphs(words, own.join('\n')),
-    kind: dotted('gate', isUntried ? 'untried' : state, takesKey(provider) && 'keyed'),
-    provider,
-    open,
-    children: children.length > 0 ? () => children : undefined,
-  };
-}
-
-function lookOf(gate: GateState, models: string[]): Pick<Row, 'description' | 'icon'> {
-  const { state, updatedAt, stoppedModels = {} } = gate;
-  if (state !== 'healthy') return { description: dotted(state, countdown(gate), reasonOf(gate)), icon: ICONS[state] };
-  const names = models.map((model) => splitModel(model).name).join(', ');
-  const stops = Object.keys(stoppedModels).length;
-  if (stops > 0) return { description: dotted(`${plural(stops, 'model')} stopped`, names), icon: WARNING };
-  if (updatedAt === 0) return { description: dotted('not called yet', names), icon: ['circle-large-outline'] };
-  return { description: dotted(state, names), icon: ICONS.healthy };
-}
-
-function factsOf(gate: GateState): Row[] {
-  const { state, detail = '', skipped } = gate;
-  const facts: Row[] = [
-    { key: 'next', label: inEditorWords(nextStepFor(gate) ?? ''), icon: ['arrow-right'] },
-    { key: 'said', label: inEditorWords(detail), icon: ['quote'] },
-    { key: 'units', label: skipped > 0 ? `${plural(skipped, 'unit')} skipped` : '', icon: ['debug-step-over'] },
-  ];
-  return facts.filter(({ label }) => label && state !== 'healthy');
-}
-
-function stoppedModelRow({ documents }: Uses<'documents'>, provider: string, name: string, trouble: Trouble): Row {
-  const model = `${provider}/${name}`;
-  const tooltip = describeTrouble(model, 'stopped', trouble);
-  return {
-    key: model,
-    label: name,
-    description: dotted('stopped', countdown(trouble), reasonOf(trouble)),
+    key: `${name} ${state}`,
+    label: model ? splitModel(model).name : name,
+    description: dotted(state, seconds > 0 && `${formatDuration(seconds * 1000)} left`, reasonOf(trouble)),
     tooltip,
-    icon: ICONS.stopped,
-    kind: dotted('gate stopped', takesKey(provider) && 'keyed'),
+    icon: state === 'waiting' ? WAITING : ICONS.failed,
+    kind: dotted('gate', state, takesKey(provider) && 'keyed'),
     provider,
     model,
-    open: () => documents.show(`Gate for ${model}`, tooltip),
+    open: showing(`Gate for ${name}`, tooltip),
   };
-}
-
-function describeTrouble(name: string, state: 'waiting' | 'stopped', trouble: Trouble): string {
-  const { reason, detail, until = 0, kind, nextStep } = trouble;
-  const text = paragraphs(
-    `${name} is ${state}${reason ? `: ${reason}` : ''}.`,
-    detail && `It said: ${detail}`,
-    until > Date.now() && `It should answer again at ${clockTime(until)}.`,
-    state === 'waiting' ? 'Darn goes on by itself when the wait ends.' : (nextStep ?? remedyFor(kind)),
-  );
-  return inEditorWords(text);
 }
 
 /** A provider with no key needs no call to be known as stopped. */
@@ -162,12 +149,7 @@ function withoutKey(gate: GateState): GateState {
     : gate;
 }
 
-const WARNING: Icon = ['warning', 'list.warningForeground'];
-const ICONS: Record<GateState['state'], Icon> = {
-  healthy: ['pass', 'testing.iconPassed'],
-  waiting: ['watch', 'list.warningForeground'],
-  stopped: ['error', 'testing.iconFailed'],
-};
+const WAITING: Icon = ['watch', 'list.warningForeground'];
 
 const UNTRUSTED: Row = {
   key: '\0untrusted',
@@ -178,10 +160,5 @@ const UNTRUSTED: Row = {
 };
 
 const providerOf = (model: string): string => splitModel(model).provider;
-const reasonOf = (trouble?: Trouble): string => inEditorWords(trouble?.reason ?? '');
-const untilOf = ({ until = 0 }: Trouble = {}): string => (until > Date.now() ? ` until ${clockTime(until)}` : '');
-
-function countdown({ until = 0 }: Trouble): string | false {
-  const seconds = Math.ceil((until - Date.now()) / 1000);
-  return seconds > 0 && `${formatDuration(seconds * 1000)} left`;
-}
+const reasonOf = ({ reason = '' }: Held): string => inEditorWords(reason);
+const untilOf = ({ until = 0 }: Held): string => (until > Date.now() ? ` until ${clockTime(until)}` : '');

@@ -1,8 +1,7 @@
-import * as vscode from 'vscode';
-import { type FailedRunRecord, type FailureLesson, isActive, marksOf, oneLine, plural } from '../../core';
-import { showWrapped } from '../documents/documents';
+import { type FailedRunRecord, isActive, marksOf, oneLine, plural } from '../../core';
+import { notify } from '../dialogs/problems';
 import { folderLabel } from '../folders';
-import { describeFailedRun, isProved } from '../lessons/page';
+import { actionsOn, describeFailedRun } from '../lessons/page';
 import {
   folderNameOf,
   inOpenFolders,
@@ -12,122 +11,98 @@ import {
   store,
   withdrawnLessons,
 } from '../lessons/store';
-import { lessonUri } from '../lessons/text';
+import { showLesson } from '../lessons/text';
 import { clockTime, dotted, paragraphs } from '../words/screen-text';
-import { notify } from '../dialogs/problems';
-import type { Uses } from '../services';
+import { ICONS } from './icons';
 import { paged } from './pages';
-import type { Row } from './tree';
+import { untilChanged } from './redraw';
+import { type Icon, type Row, showing } from './tree';
 
 /** The Lessons view. It is read again only when the store or a team's file changes, whoever changed it. */
-export function lessonRows(darn: Uses<'documents'>): () => Row[] {
-  let seen: string | undefined;
-  let rows: Row[] = [];
-  return () => {
-    if (seen !== (seen = lessonsStamp())) rows = readRows(darn);
-    return rows;
-  };
-}
-
-export async function showLesson(lesson: Pick<FailureLesson, 'id' | 'title'>): Promise<void> {
-  await showWrapped(lessonUri(lesson, 'page'), { preview: true });
-  await vscode.commands.executeCommand('setContext', 'darn.hasReadLesson', true);
-}
-
-function readRows(darn: Uses<'documents'>): Row[] {
+export const lessonRows: () => Row[] = untilChanged(lessonsStamp, () => {
   const lessons = openLessons().reverse();
-  const failures = inOpenFolders((workspace) => store.getFailedRuns(workspace));
-  const pending = inOpenFolders((folder) =>
-    store.getPendingFailures(folder).map((failure) => ({ ...failure, folder })),
-  ).reverse();
+  const rows = [
+    ...domainRows(lessons),
+    ...heading("No longer in the team's file", withdrawnLessons()),
+    ...pendingRows(),
+  ];
   for (const notice of store.takeNotices()) notify('Warning', notice);
+  return rows.length > 0 ? [...rows, totalsRow(lessons)] : [];
+});
 
-  const domains = new Map<string, OpenLesson[]>();
-  for (const lesson of lessons) {
-    const [domain = 'general'] = lesson.applicableDomains;
-    domains.set(domain, [...(domains.get(domain) ?? []), lesson]);
-  }
-  const rows = [...domains]
-    .sort(([a], [b]) => a.localeCompare(b))
-    .map(([domain, own]): Row => ({
-      key: domain,
-      label: domain,
-      description: String(own.length),
-      expanded: true,
-      children: () => paged(own, (lesson) => lessonRow(darn, lesson, failures)),
-    }));
-  const withdrawn = withdrawnLessons();
-  if (withdrawn.length > 0) {
-    rows.push({
-      key: '\0withdrawn',
-      label: "No longer in the team's file",
-      description: String(withdrawn.length),
-      expanded: true,
-      children: () => paged(withdrawn, (lesson) => lessonRow(darn, lesson, failures)),
-    });
-  }
-  if (pending.length > 0) {
-    const children = (): Row[] => paged(pending, (failure) => failureRow(darn, failure, failure.folder));
-    const reason = pending.find(({ missed }) => missed)?.missed?.reason;
-    rows.push({
-      key: '\0pending',
-      label: 'Not yet distilled',
-      description: dotted(String(pending.length), reason),
-      kind: 'pending',
-      children,
-    });
-  }
-  if (rows.length === 0) return rows;
-  const uses = lessons.reduce((sum, { usageCount }) => sum + usageCount, 0);
-  const covered = new Set(lessons.flatMap(({ applicableDomains }) => applicableDomains));
-  const description = dotted(
-    plural(failures.length, 'failed run'),
-    plural(covered.size, 'domain'),
-    plural(uses, 'use'),
+/** A lesson goes under its first domain. */
+function domainRows(lessons: OpenLesson[]): Row[] {
+  const domainOf = ({ applicableDomains: [first = 'general'] }: OpenLesson): string => first;
+  const domains = [...new Set(lessons.map(domainOf))].sort();
+  return domains.flatMap((domain) =>
+    heading(
+      domain,
+      lessons.filter((lesson) => domainOf(lesson) === domain),
+    ),
   );
-  return [...rows, { key: '\0statistics', label: plural(lessons.length, 'lesson'), description, icon: ['graph'] }];
 }
 
-function lessonRow(darn: Uses<'documents'>, lesson: OpenLesson, failures: FailedRunRecord[]): Row {
-  const { id, title, description, usageCount, pinned, shared, workspace, sourceIds = [] } = lesson;
+function heading(label: string, lessons: OpenLesson[]): Row[] {
+  if (lessons.length === 0) return [];
+  return [
+    {
+      key: label,
+      label,
+      description: String(lessons.length),
+      expanded: true,
+      children: () => paged(lessons, lessonRow),
+    },
+  ];
+}
+
+function lessonRow(lesson: OpenLesson): Row {
+  const { id, title, description, usageCount, pinned, withdrawn } = lesson;
   const { label, detail, counts } = store.describeRecord(lesson);
-  const pinning = pinned ? 'pinned' : 'loose';
-  const sources = (): Row[] =>
-    failures.filter(({ id }) => sourceIds.includes(id)).map((failure) => failureRow(darn, failure));
+  const record = usageCount > 0 && dotted(label, counts || plural(usageCount, 'use'));
+  const icon: Icon = [pinned ? 'pinned' : 'lightbulb'];
   return {
     key: id,
     label: oneLine(title, 200),
-    description: dotted(folderNameOf(lesson), ...marksOf(lesson), label, counts || plural(usageCount, 'use')),
+    description: dotted(folderNameOf(lesson), ...marksOf(lesson), record),
     tooltip: paragraphs(title, description, detail),
-    icon: iconOf(lesson),
-    kind: dotted(
-      'lesson',
-      lesson.withdrawn ? 'withdrawn' : pinning,
-      isActive(lesson) ? 'active' : 'off',
-      workspace && (shared ? 'shared' : 'own'),
-      isProved(lesson) && 'proved',
-    ),
+    icon: withdrawn || !isActive(lesson) ? ICONS.cancelled : icon,
+    kind: dotted('lesson', ...actionsOn(lesson).map(({ command }) => command)),
     lesson,
-    children: sourceIds.length > 0 ? sources : undefined,
     open: () => showLesson(lesson),
   };
 }
 
-function iconOf(lesson: FailureLesson): Row['icon'] {
-  if (lesson.withdrawn || !isActive(lesson)) return ['circle-slash', 'disabledForeground'];
-  return [lesson.pinned ? 'pinned' : 'lightbulb'];
+function pendingRows(): Row[] {
+  const pending = inOpenFolders((folder) =>
+    store.getPendingFailures(folder).map((one) => ({ ...one, folder })),
+  ).reverse();
+  if (pending.length === 0) return [];
+  const description = dotted(String(pending.length), pending.find(({ missed }) => missed)?.missed?.reason);
+  return [
+    {
+      key: '\0pending',
+      label: 'Not yet distilled',
+      description,
+      kind: 'pending',
+      children: () => paged(pending, failureRow),
+    },
+  ];
 }
 
-function failureRow(darn: Uses<'documents'>, failure: FailedRunRecord, folder?: string): Row {
+function failureRow(failure: FailedRunRecord & { folder?: string }): Row {
+  const { id, goal, folder, timestamp, fix } = failure;
   return {
-    key: failure.id,
-    label: oneLine(failure.goal),
-    description: dotted(
-      folder && folderLabel(folder),
-      clockTime(failure.timestamp),
-      failure.fix && `mended by ${failure.fix.strategy}`,
-    ),
-    icon: failure.fix ? ['wrench'] : ['error', 'testing.iconFailed'],
-    open: () => darn.documents.show('Failed run', describeFailedRun(failure)),
+    key: id,
+    label: oneLine(goal),
+    description: dotted(folder && folderLabel(folder), clockTime(timestamp), fix && `mended by ${fix.strategy}`),
+    icon: fix ? ['wrench'] : ICONS.failed,
+    open: showing('Failed run', describeFailedRun(failure)),
   };
+}
+
+function totalsRow(lessons: OpenLesson[]): Row {
+  const failures = inOpenFolders((folder) => store.getFailedRuns(folder));
+  const uses = lessons.reduce((sum, { usageCount }) => sum + usageCount, 0);
+  const description = dotted(plural(failures.length, 'failed run'), plural(uses, 'use'));
+  return { key: '\0totals', label: plural(lessons.length, 'lesson'), description, icon: ['graph'] };
 }

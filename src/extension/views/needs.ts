@@ -1,58 +1,45 @@
-import * as vscode from 'vscode';
+import type * as vscode from 'vscode';
 import { branchResults, isResumable, plural, type RunState } from '../../core';
-import { fatesOf } from '../running/branch-fates';
 import { titleOf } from '../dialogs/endings';
-import { workspaces } from '../folders';
-import { filesInFolder } from '../review/files';
-import { dotted } from '../words/screen-text';
-import type { Uses } from '../services';
+import { press, runButton } from '../dialogs/problems';
+import type { KnownRun } from '../running/history';
 import { hasRest } from '../running/trials';
+import type { Uses } from '../services';
+import { dotted } from '../words/screen-text';
 import type { Row } from './tree';
 
-type Darn = Uses<'history' | 'kept' | 'runner' | 'underReview' | 'workspaceState'>;
-
-/** Something that waits for the user, and the command that begins on it. */
-interface Need {
-  words: string;
-  command: string;
-  run: RunState;
-}
-
-/** What each folder's last run, and the last that changed files, leave for the user to do. */
-export function needsRow(darn: Darn): Row {
-  const refs = darn.history.list();
-  const last = workspaces().flatMap((workspace) => refs.find((ref) => ref.workspace === workspace) ?? []);
-  const known = last.map((ref) => darn.history.peek(ref));
-  const runs = [...known, ...darn.underReview.runs].filter((run): run is RunState => !!run && !(run instanceof Error));
-  const needs = [...new Map(runs.toReversed().map((run) => [run.runId, run])).values()]
-    .reverse()
-    .flatMap((run) => needsOf(darn, run));
+/** The first row of Runs: what each folder's last run, and the last that changed files, leave for the user to do. */
+export function needsRow(darn: Uses<'history' | 'kept' | 'runner' | 'underReview'>): Row {
+  const runs = new Map([...darn.history.lastInEach(), ...darn.underReview.runs].map((run) => [run.runId, run]));
+  const needs = [...runs.values()].flatMap((run) => needsOf(darn, run).map((need) => ({ need, run })));
   const [first, ...others] = needs;
   const key = '\0needs';
-  if (known.includes(undefined)) return { key, label: 'Reading the runs', icon: ['ellipsis'] };
+  if (runs.size === 0) return { key, label: 'Reading the runs', icon: ['ellipsis'] };
   if (!first) return { key, label: 'Nothing needs you', icon: ['check'] };
-  const { workspace, runId } = first.run;
   return {
     key,
-    label: first.words,
+    label: first.need.title,
     description: dotted(others.length && `${others.length} more`),
-    tooltip: needs.map(({ words, run }) => `${words}: ${titleOf(run)}`).join('\n'),
+    tooltip: needs.map(({ need, run }) => `${need.title}: ${titleOf(run)}`).join('\n'),
     icon: ['bell-dot', 'list.warningForeground'],
-    open: () => vscode.commands.executeCommand(first.command, { run: { workspace, runId } }),
+    open: () => press(first.need),
   };
 }
 
-function needsOf(darn: Darn, run: RunState): Need[] {
-  if (run.status === 'running' || run.undone || darn.runner.planned.has(run.runId)) return [];
-  const needs: Need[] = [];
-  const need = (words: string, command: string): number => needs.push({ words, command: `darn.${command}`, run });
-  if (hasRest(run)) need('Decide on the trial', 'showReport');
-  else if (run.status === 'failed') need('See what went wrong', 'showReport');
-  else if (isResumable(run) && run.status !== 'cancelled') need('See why a run broke off', 'showReport');
-  const files = filesInFolder(run).filter((file) => !darn.kept.has(run, file));
-  if (files.length > 0) need(`Review ${plural(files.length, 'file')}`, 'reviewChanges');
-  const fates = fatesOf(darn, run);
-  const tickets = branchResults(run).filter(({ branch }) => branch && !fates.has(branch));
-  if (tickets.length > 0) need(`Review ${plural(tickets.length, 'ticket')}`, 'showReport');
-  return needs;
+function needsOf({ kept, runner }: Uses<'kept' | 'runner'>, run: KnownRun): vscode.Command[] {
+  if (run.status === 'running' || run.undone || runner.planned.has(run.runId)) return [];
+  const ending = endingToSee(run);
+  const files = kept.waitingIn(run).length;
+  const tickets = branchResults(run).filter(({ branch }) => branch && !run.fates?.has(branch)).length;
+  return [
+    ending && runButton(run, ending, 'showReport'),
+    files && runButton(run, `Review ${plural(files, 'file')}`, 'reviewChanges'),
+    tickets && runButton(run, `Review ${plural(tickets, 'ticket')}`, 'showReport'),
+  ].flatMap((need) => need || []);
+}
+
+function endingToSee(run: RunState): string | false {
+  if (hasRest(run)) return 'Decide on the trial';
+  if (run.status === 'failed') return 'See what went wrong';
+  return isResumable(run) && run.status !== 'cancelled' && 'See why a run broke off';
 }

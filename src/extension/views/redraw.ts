@@ -25,3 +25,18 @@ export class Redraw implements vscode.Disposable {
     this.due.dispose();
   }
 }
+
+/** Sets what the manifest's menus and welcome views test for. */
+export function setContext(key: string, value: unknown): void {
+  void vscode.commands.executeCommand('setContext', key, value);
+}
+
+/** Gives what `read` last gave, until `stamp` differs. */
+export function untilChanged<T>(stamp: () => string, read: () => T): () => T {
+  let last: { stamp: string; value: T } | undefined;
+  return () => {
+    const now = stamp();
+    if (last?.stamp !== now) last = { stamp: now, value: read() };
+    return last.value;
+  };
+}

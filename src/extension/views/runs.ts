@@ -1,51 +1,49 @@
-import * as vscode from 'vscode';
+import type * as vscode from 'vscode';
 import {
   clipMiddle,
   countPutBack,
+  describeLevels,
   describeStatus,
   describeTotals,
-  formatSpend,
-  formatUsage,
   inputsOf,
-  isResumable,
   nameWithInputs,
-  placeOf,
-  shortId,
   oneLine,
   type PendingApproval,
+  placeOf,
   plural,
   progressOf,
   type RunState,
+  shortId,
   type StepState,
   testEditsIn,
   verdictLines,
 } from '../../core';
-import { testEditsOf } from '../dialogs/endings';
-import { folderLabel, folderName } from '../folders';
-import type { RunRef } from '../running/history';
-import { clockTime, dotted, paragraphs } from '../words/screen-text';
 import { showProblem } from '../dialogs/problems';
+import { folderLabel, folderName } from '../folders';
 import { openDiffs } from '../review/diffs';
-import { canReapply, filesToReview } from '../review/files';
-import { canFollowUp } from '../running/resuming';
+import { filesToReview } from '../review/files';
+import { abilitiesOf, wayOn } from '../running/abilities';
+import { type KnownRun, RECENT_RUNS, type RunRef } from '../running/history';
+import { hasRest, trialProgress } from '../running/trials';
 import type { Uses } from '../services';
-import { hasBatch, hasRest, trialProgress } from '../running/trials';
-import { whatWentWrong } from '../words/what-went-wrong';
+import { clockTime, dotted, paragraphs } from '../words/screen-text';
+import { testEditsOf, whatWentWrong } from '../words/what-went-wrong';
 import { inEditorWords } from '../words/wording';
-import { changesRows } from './changes';
 import { funnelRows, restRows } from './batches';
+import { changesRows } from './changes';
+import { ICONS } from './icons';
 import { needsRow } from './needs';
 import { paged } from './pages';
-import { ICONS, lessonsGiven, spending, stepRow } from './steps';
+import { stepRow } from './steps';
 import { ticketRows } from './tickets';
-import type { Row } from './tree';
+import { type Icon, type Row, showing } from './tree';
+import { lessonsGiven } from './units';
 import { verdictRows } from './verdicts';
 
-type Darn = Uses<'documents' | 'history' | 'kept' | 'runner' | 'workspaceState'>;
+type Darn = Uses<'history' | 'kept' | 'runner'>;
 
-const RECENT_RUNS = 10;
-/** In a side bar of the default width, a longer name would push the run's folder and state out of sight. */
-const NAME_CHARS = 24;
+/** In a side bar of the default width, a longer name would push the run's state out of sight. */
+const NAME_CHARS = 20;
 
 /** The Runs view: what waits for the user, then the runs. Both go by run, newest first. */
 export function runRows(darn: Darn & Uses<'approvals' | 'underReview'>): Row[] {
@@ -62,11 +60,12 @@ export function requestBadge({ approvals }: Uses<'approvals'>): vscode.ViewBadge
 }
 
 function requestRow({ approvals }: Uses<'approvals'>, request: PendingApproval): Row {
-  const { question, facts, origin } = approvals.describe(request);
+  const { question, facts } = approvals.describe(request);
+  const { id, kind, text = '', workspace = '', taskId, runId } = request;
   return {
-    key: request.id,
-    label: request.kind === 'command' ? `Run ${oneLine(request.text ?? '', 200)}?` : question,
-    description: dotted(origin, request.taskId),
+    key: id,
+    label: kind === 'command' ? `Run ${oneLine(text, 200)}?` : question,
+    description: dotted(folderLabel(workspace), taskId, shortId(runId)),
     tooltip: paragraphs(question, clipMiddle(facts, 1000)),
     icon: ['question', 'list.warningForeground'],
     kind: 'request',
@@ -80,7 +79,7 @@ function runRow(darn: Darn, ref: RunRef, isNewest: boolean): Row {
   const run = darn.history.peek(ref);
   // The editor settles whether a row is open when it first sees its key.
   if (!run) return { key: `${key} unread`, label: key, icon: ICONS.running };
-  if (run instanceof Error) {
+  if (run instanceof Error)
     return {
       key: `${key} broken`,
       label: key,
@@ -88,47 +87,26 @@ function runRow(darn: Darn, ref: RunRef, isNewest: boolean): Row {
       icon: ICONS.stopped,
       open: () => showProblem(run),
     };
-  }
-  const { total, done, failed, unchanged } = hasRest(run) ? trialProgress(run) : progressOf(run);
-  const putBack = run.undone ? 0 : countPutBack(run);
   const planned = darn.runner.planned.get(key);
-  const status = run.undone ? 'undone' : planned ? `resumes at ${clockTime(planned.at)}` : briefStatus(run);
-  const isOver = run.status !== 'running';
-  const folder = folderLabel(run.workspace);
+  const status = run.undone ? 'undone' : describeStatus(run);
   const started = `Started ${clockTime(run.startedAt)} in ${folderName(run.workspace)}, in ${run.job.mode} mode`;
   return {
     key,
-    label: labelOf(run, folder || total > 1 ? NAME_CHARS - 4 : NAME_CHARS),
+    label: labelOf(run),
     description: dotted(
-      folder,
-      hasRest(run)
-        ? dotted(`tried ${done + failed} of ${total}`, failed && `${failed} failed`)
-        : dotted(
-            status === 'failed' && failed > 0 && total > 1 ? `${failed} of ${total} failed` : status,
-            total > 1 && status !== 'failed' && dotted(`${done - putBack}/${total}`, failed && `${failed} failed`),
-          ),
-      putBack && (total > 1 ? `${putBack} put back` : 'put back'),
+      folderLabel(run.workspace),
+      planned ? `resumes at ${clockTime(planned.at)}` : stateOf(run),
       shortId(key),
-      isOver || run.job.branch ? placeOf(run) : undefined,
-      unchanged && (total > 1 ? `${unchanged} no change` : 'no change'),
-      isOver ? !!run.usage.knownCostUsd && formatSpend(run.usage) : spending(run, run),
+      // The newest run is open, and the rows beneath it say where its work is.
+      !isNewest && placeOf(run),
     ),
     tooltip: paragraphs(
-      `${nameWithInputs(run)}\nRun ${key}\n${started}\n${isOver ? describeTotals(run) : formatUsage(run.usage)}`,
+      `${nameWithInputs(run)}: ${status}\nRun ${key}\n${started}\n${describeTotals(run)}`,
       whatWentWrong(run),
       verdictLines(run, 3).join('\n'),
     ),
     icon: run.undone ? ['discard'] : ICONS[run.status],
-    kind: dotted(
-      'run',
-      darn.runner.stoppable.includes(key) && 'stoppable',
-      isResumable(run) && !planned && (hasRest(run) ? 'tried' : run.status === 'failed' ? 'retryable' : 'resumable'),
-      isResumable(run) && hasBatch(run) && 'tunable',
-      run.changes.length > 0 && 'changed',
-      isOver && !run.undone && 'over',
-      canFollowUp(run) && 'followable',
-      canReapply(run) && 'reappliable',
-    ),
+    kind: dotted('run', darn.runner.stoppable.includes(key) ? 'stoppable' : wayOn(run)?.command, ...abilitiesOf(run)),
     run,
     expanded: isNewest,
     children: () => partsOf(darn, run),
@@ -136,54 +114,62 @@ function runRow(darn: Darn, ref: RunRef, isNewest: boolean): Row {
 }
 
 /** The name gives way to the inputs, which are what tells two runs of a pipeline apart. */
-function labelOf(run: RunState, room: number): string {
-  const inputs = oneLine(inputsOf(run), room / 2);
-  return inputs ? `${oneLine(run.name, room - inputs.length - 2)}: ${inputs}` : oneLine(run.name, room);
+function labelOf(run: RunState): string {
+  const inputs = oneLine(inputsOf(run), NAME_CHARS / 2);
+  return inputs ? `${oneLine(run.name, NAME_CHARS - inputs.length - 2)}: ${inputs}` : oneLine(run.name, NAME_CHARS);
 }
 
-/** Work that no check vouches for is named first, where the side bar's edge cannot cut it off. */
-function briefStatus(run: RunState): string {
-  const status = describeStatus(run);
-  const [unchecked] = /(?:\d+ )?not checked/.exec(status) ?? [];
-  return unchecked ? `${unchecked} · ${run.status}` : status;
+/** How a run stands, in a few words. Its tooltip has the rest. */
+function stateOf(run: RunState): string {
+  const { total, done, failed } = hasRest(run) ? trialProgress(run) : progressOf(run);
+  if (run.undone) return 'undone';
+  if (hasRest(run)) return `tried ${done + failed} of ${total}`;
+  if (run.status === 'failed' && failed > 0 && total > 1) return `${failed} of ${total} failed`;
+  const putBack = countPutBack(run);
+  if (putBack > 0) return total > 1 ? `${putBack} of ${total} put back` : 'put back';
+  if (run.status !== 'succeeded') return dotted(run.status, total > 1 && `${done}/${total}`);
+  // The icon says that it succeeded. The weakest level goes last, and is the one to know.
+  return (
+    describeLevels([...run.steps.values()])
+      .split(', ')
+      .at(-1) || run.status
+  );
 }
 
-function partsOf(darn: Darn, run: RunState): Row[] {
-  const steps = [...run.steps.values()].sort((a, b) => +(b.failed > 0) - +(a.failed > 0));
+function partsOf(darn: Darn, run: KnownRun): Row[] {
+  const failedFirst = [...run.steps.values()].sort((a, b) => +(b.failed > 0) - +(a.failed > 0));
   const isBacklog = ({ step, units, error }: StepState): boolean =>
     !!run.job.branch?.isPerUnit && !!step.forEach && units.size > 0 && !error;
-  const rows = steps.flatMap((step) => (isBacklog(step) ? ticketRows(darn, run) : stepRow(darn, run, step)));
-  if (run.error && run.status === 'stopped') {
-    const label = whatWentWrong(run);
-    rows.unshift({
-      key: '\0error',
-      label,
-      icon: ICONS.stopped,
-      open: () => darn.documents.show(run.name, label, run.runId),
-    });
-  }
-  const tests = testEditsOf(run);
-  if (tests) {
-    const { testEdits, oldTestsPass } = testEditsIn(steps);
-    rows.push({
-      key: '\0tests',
-      label: `${plural(testEdits.length, 'test file')} changed`,
-      description: oldTestsPass === undefined ? 'old ones not run' : `old ones ${oldTestsPass ? 'pass' : 'fail'}`,
-      tooltip: tests,
-      icon: ['beaker', 'list.warningForeground'],
-      open: () => openDiffs(run, filesToReview(run.changes.filter(({ path }) => testEdits.includes(path)))),
-    });
-  }
-  const notices = run.notices
-    .map(inEditorWords)
-    .map((label, index): Row => ({ key: `\0${index}`, label, icon: ['info'] }));
   return [
-    ...restRows(darn, run),
-    ...rows,
+    ...restRows(run),
+    ...(run.status === 'stopped' ? [textRow(run, whatWentWrong(run), ICONS.stopped)] : []),
+    ...failedFirst.flatMap((step) => (isBacklog(step) ? ticketRows(run) : stepRow(run, step))),
+    ...testEditRows(run),
     ...verdictRows(run),
     ...funnelRows(run),
     ...changesRows(darn, run),
     ...lessonsGiven([...run.lessons]),
-    ...notices,
+    ...[...new Set(run.notices)].map((notice) => textRow(run, inEditorWords(notice), ['info'])),
+  ];
+}
+
+/** A sentence is cut off at the side bar's edge, so a click shows it whole. */
+function textRow({ name, runId }: RunState, label: string, icon: Icon): Row {
+  return { key: `\0${label}`, label, icon, open: showing(name, label, runId) };
+}
+
+function testEditRows(run: RunState): Row[] {
+  const { testEdits, oldTestsPass } = testEditsIn([...run.steps.values()]);
+  if (testEdits.length === 0) return [];
+  const outcome = oldTestsPass ? 'pass' : 'fail';
+  return [
+    {
+      key: '\0tests',
+      label: `${plural(testEdits.length, 'test file')} changed`,
+      description: `old ones ${oldTestsPass === undefined ? 'not run' : outcome}`,
+      tooltip: testEditsOf(run),
+      icon: ['beaker', 'list.warningForeground'],
+      open: () => openDiffs(run, filesToReview(run.changes.filter(({ path }) => testEdits.includes(path)))),
+    },
   ];
 }

@@ -1,11 +1,13 @@
 import * as vscode from 'vscode';
 import { describeTotals, formatSpend, plural, progressOf } from '../../core';
-import type { Uses } from '../services';
 import { titleOf } from '../dialogs/endings';
-import { clockTime, dotted, asPlainText } from '../words/screen-text';
-import { troubleInUse } from './gate';
+import type { Uses } from '../services';
+import { asPlainText, clockTime, dotted } from '../words/screen-text';
+import { describeTrouble, troubleInUse } from './gate';
 
-interface Status {
+type Darn = Uses<'approvals' | 'runner' | 'history' | 'redraw'>;
+
+interface Shown {
   icon: string;
   text: string;
   tooltip: string;
@@ -14,35 +16,22 @@ interface Status {
 }
 
 /** The one status-bar item. It is hidden while there is nothing to say. */
-export class StatusBar implements vscode.Disposable {
-  private readonly item = vscode.window.createStatusBarItem('darn.status', vscode.StatusBarAlignment.Left);
-  private shown?: string;
-
-  constructor(private readonly darn: Uses<'approvals' | 'runner' | 'history'>) {
-    this.item.name = 'Darn';
-  }
-
-  refresh(): void {
-    const status = statusOf(this.darn);
-    if (this.shown === (this.shown = JSON.stringify(status))) return;
-    if (!status) return this.item.hide();
-    const { icon, text, tooltip, command, needsUser } = status;
-    const backgroundColor = needsUser ? new vscode.ThemeColor('statusBarItem.warningBackground') : undefined;
-    Object.assign(this.item, {
-      text: `$(${icon}) Darn: ${asPlainText(text)}`,
-      tooltip: asPlainText(tooltip),
-      command,
-      backgroundColor,
-    });
-    this.item.show();
-  }
-
-  dispose(): void {
-    this.item.dispose();
-  }
+export function showStatus(darn: Darn): vscode.Disposable {
+  const item = vscode.window.createStatusBarItem('darn.status', vscode.StatusBarAlignment.Left);
+  item.name = 'Darn';
+  const refresh = (): void => {
+    const status = statusOf(darn);
+    if (!status) return item.hide();
+    item.text = `$(${status.icon}) Darn: ${asPlainText(status.text)}`;
+    item.tooltip = asPlainText(status.tooltip);
+    item.command = status.command;
+    item.backgroundColor = status.needsUser ? new vscode.ThemeColor('statusBarItem.warningBackground') : undefined;
+    item.show();
+  };
+  return vscode.Disposable.from(item, darn.redraw.onDue(refresh));
 }
 
-function statusOf({ approvals, runner, history }: Uses<'approvals' | 'runner' | 'history'>): Status | undefined {
+function statusOf({ approvals, runner, history }: Darn): Shown | undefined {
   const asking = approvals.pending.length;
   if (asking > 0) {
     const text = `${plural(asking, 'request')} to approve`;
@@ -74,7 +63,7 @@ function statusOf({ approvals, runner, history }: Uses<'approvals' | 'runner' | 
   return {
     icon: 'debug-disconnect',
     text,
-    tooltip: stopped.words,
+    tooltip: describeTrouble(stopped),
     command: 'darn.gate.focus',
     needsUser: true,
   };

@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import type { FailureLesson, PendingApproval, UnitState } from '../../core';
+import type { Documents } from '../documents/documents';
 import type { RunRef } from '../running/history';
 
 /** What a command is asked to act on. A row of a view is one, and so is the argument of a notification's button. */
@@ -31,7 +32,12 @@ export interface Row extends Subject {
   expanded?: boolean;
   children?: () => Row[];
   /** What a click does. */
-  open?: () => unknown;
+  open?: (documents: Documents) => unknown;
+}
+
+/** A click that shows this text in a tab. `key` tells tabs of one title apart. */
+export function showing(title: string, text: string, key?: string): Row['open'] {
+  return (documents) => documents.show(title, text, key);
 }
 
 export type Icon = readonly [id: string, colour?: string];
@@ -102,11 +108,9 @@ export class Tree implements vscode.TreeDataProvider<Node>, vscode.Disposable {
  * The click on a row that has been redrawn since arrives with nothing for its row. Taken for a call from the palette,
  * it would act on the whole run. Only a view's title, which is handed the focused row, may rightly give nothing.
  */
-export function isForLostRow({ extension }: vscode.ExtensionContext, name: string, args: unknown[]): boolean {
-  if (args.length === 0 || args[0]) return false;
-  const { menus } = (extension.packageJSON as { contributes: { menus: Record<string, vscode.Command[]> } }).contributes;
-  const isIn = (menu: string): boolean => !!menus[menu]?.some(({ command }) => command === `darn.${name}`);
-  return isIn('view/item/context') && !isIn('view/title');
+export function isForLostRow(menus: Record<string, vscode.Command[]>, id: string, args: unknown[]): boolean {
+  const isIn = (menu: string): boolean => !!menus[menu]?.some(({ command }) => command === id);
+  return args.length > 0 && !args[0] && isIn('view/item/context') && !isIn('view/title');
 }
 
 function staleUnder(node: Node): Node[] {

@@ -1,15 +1,16 @@
 import { basename } from 'node:path';
 import { LIST_WORDS, type Named, nameOf, type RunState, VERDICT_LISTS, verdictIn, type VerdictList } from '../../core';
 import { openNamed } from '../documents/open-named';
+import { ICONS } from './icons';
 import { paged } from './pages';
 import type { Icon, Row } from './tree';
 
-const ICONS: Record<VerdictList, Icon> = {
-  broken: ['error', 'testing.iconFailed'],
+const LIST_ICONS: Record<VerdictList, Icon> = {
+  broken: ICONS.failed,
   weakened: ['warning', 'testing.iconFailed'],
   doubts: ['question', 'list.warningForeground'],
   flaky: ['sync', 'list.warningForeground'],
-  fixed: ['pass', 'testing.iconPassed'],
+  fixed: ICONS.done,
   known: ['history', 'testing.iconSkipped'],
 };
 
@@ -26,7 +27,7 @@ export function verdictRows(run: RunState): Row[] {
       open: item.file ? () => openNamed(run.workspace, item) : undefined,
     });
     const [first] = items;
-    const row = { key: `\0${list}`, icon: ICONS[list] };
+    const row = { key: `\0${list}`, icon: LIST_ICONS[list] };
     // The side bar has few rows, so a list of one is its own row.
     if (first && items.length === 1) {
       const tooltip = `${LIST_WORDS[list]}: ${nameOf(first)}`;

@@ -1,4 +1,4 @@
-import { labelOf, leadOf, plural, type RunState, type UnitState } from '../../core';
+import { describeTestEdits, labelOf, leadOf, plural, type RunState, testEditsIn, type UnitState } from '../../core';
 import { inEditorWords, wordsOf } from './wording';
 
 /** Why a run did not succeed. The user's own screen may show a check's output, which an envelope may not. */
@@ -23,3 +23,6 @@ export function failedUnits({ steps }: RunState): { label: string; step: string;
       .map((unit) => ({ label: labelOf({ step, unit: unit.name }), step, unit })),
   );
 }
+
+/** Which existing tests the run changed, if any, and whether the old ones still pass. */
+export const testEditsOf = ({ steps }: RunState): string => describeTestEdits(testEditsIn([...steps.values()]));

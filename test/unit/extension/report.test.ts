@@ -8,7 +8,7 @@ import { buggy, checked, fix, play } from '../../support/play';
 
 const FAILURE = { category: 'process-error', source: 'check', message: 'The check failed.' };
 
-const draw = (run, viewing = {}) => drawReport(run, { limit: 50, opened: new Set(), ...viewing }, 5000);
+const draw = (run, viewing = {}) => drawReport(run, { extended: new Map(), opened: new Set(), ...viewing }, 5000);
 const find = (parts, wanted: string) =>
   parts.flatMap((part) =>
     typeof part === 'string'
@@ -44,7 +44,7 @@ describe('The run report', () => {
     const { parts } = draw(largeRun());
     assert.deepEqual(keys(find(parts, 'unit')).slice(0, 2), ['each › 9000', 'each › 100']);
     assert.equal(find(parts, 'track').length, 50);
-    assert.match(JSON.stringify(parts), /9,950 more units/);
+    assert.match(JSON.stringify(parts), /9,950 more\. /);
   });
 
   it('keeps a unit that is being read', () => {
@@ -90,7 +90,7 @@ describe('The run report', () => {
     for (const event of [...sitting(1, 'failed'), resumed, ...sitting(HOUR, 'done')])
       applyEvent(run, { step: 'job', unit: '', ...event });
     const page = JSON.stringify(draw(run).parts);
-    assert.match(page, /1 of 1 unit done · 4(\.0)? s/);
+    assert.match(page, /1 done; .*; 4(\.0)? s/);
     assert.doesNotMatch(page, /\d (h|min)\b/);
   });
 

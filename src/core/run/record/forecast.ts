@@ -18,44 +18,45 @@ export interface Forecast {
   durationMs: number;
 }
 
-/** Nothing if every unit has been tried, or none. */
-export function forecastOf(state: RunState): Forecast | undefined {
-  const forecast = {
-    measured: 0,
-    units: 0,
-    left: 0,
-    passRate: 0,
-    costUsd: state.usage.costUsd,
-    tokens: tokensOf(state),
-    durationMs: workedMs(state),
-  };
-  for (const step of state.steps.values()) {
-    const ended = [...step.units.values()].filter(({ status }) => status === 'done' || status === 'failed');
-    if (!step.step.forEach || ended.length === 0) continue;
-    const left = step.units.size - ended.length;
-    const forRest = (amount: (unit: UnitState) => number): number =>
-      left && (ended.reduce((sum, unit) => sum + amount(unit), 0) / ended.length) * left;
-    // An earlier sweep's failed tries were made with another prompt, and say nothing of this one.
-    const latest = ({ attempts, startedAt = 0 }: UnitState): UnitState['attempts'] =>
-      attempts.filter((attempt) => (attempt.startedAt ?? 0) >= startedAt);
-    forecast.measured += ended.length;
-    forecast.units += step.units.size;
-    forecast.left += left;
-    forecast.passRate += (step.done / ended.length) * step.units.size;
-    forecast.tokens += Math.round(forRest((unit) => latest(unit).reduce((sum, one) => sum + tokensOf(one), 0)));
-    if (forecast.costUsd !== null)
-      forecast.costUsd += forRest((unit) => latest(unit).reduce((sum, { usage }) => sum + usage.knownCostUsd, 0));
-    const workMs = forRest(
-      ({ startedAt = 0, endedAt = 0 }) => endedAt - startedAt - askedMs(state, startedAt, endedAt),
-    );
-    forecast.durationMs += Math.round(workMs / Math.max(1, Math.min(left, concurrencyOf(step.step))));
+/** What the units that are left will add, going by those that have ended. Nothing if every unit has been tried, or none. */
+export function restOf(state: RunState): (Forecast & { costUsd: number }) | undefined {
+  const rest = { measured: 0, units: 0, left: 0, passRate: 0, costUsd: 0, tokens: 0, durationMs: 0 };
+  for (const { step, units, done, failed } of state.steps.values()) {
+    const ended = done + failed;
+    if (!step.forEach || ended === 0) continue;
+    const left = units.size - ended;
+    const times = left / ended;
+    const atOnce = Math.max(1, Math.min(left, concurrencyOf(step)));
+    for (const { status, attempts, startedAt = 0, endedAt = 0 } of units.values()) {
+      if (status !== 'done' && status !== 'failed') continue;
+      rest.durationMs += (times * (endedAt - startedAt - askedMs(state, startedAt, endedAt))) / atOnce;
+      for (const attempt of attempts) {
+        // An earlier sweep's failed tries were made with another prompt, and say nothing of this one.
+        if ((attempt.startedAt ?? 0) < startedAt) continue;
+        rest.tokens += times * tokensOf(attempt);
+        rest.costUsd += times * attempt.usage.knownCostUsd;
+      }
+    }
+    rest.measured += ended;
+    rest.units += units.size;
+    rest.left += left;
+    rest.passRate += (done / ended) * units.size;
   }
-  return forecast.left > 0 ? { ...forecast, passRate: forecast.passRate / forecast.units } : undefined;
+  return rest.left > 0 ? { ...rest, passRate: rest.passRate / rest.units } : undefined;
 }
 
-/** How long a run has worked, without its waits for the user. */
-export function workedMs(state: RunState): number {
-  return state.activeMs - askedMs(state, 0, Infinity);
+/** What has been spent, without the waits for the user, and the rest on top. */
+export function forecastOf(state: RunState): Forecast | undefined {
+  const rest = restOf(state);
+  const { costUsd } = state.usage;
+  return (
+    rest && {
+      ...rest,
+      costUsd: costUsd === null ? null : costUsd + rest.costUsd,
+      tokens: Math.round(tokensOf(state) + rest.tokens),
+      durationMs: Math.round(state.activeMs - askedMs(state, 0, Infinity) + rest.durationMs),
+    }
+  );
 }
 
 /** Questions are put one at a time, so a unit that outlasts another's is taken to have waited for it. */

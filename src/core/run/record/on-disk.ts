@@ -56,7 +56,7 @@ export function conditionOf(run: RunRef, file: RecordedChange): Condition {
 }
 
 /** Whether someone else changed a file between two of these writes to it. */
-export function isInterleaved(history: RecordedChange[]): boolean {
+function isInterleaved(history: RecordedChange[]): boolean {
   return history.some(({ before }, index) => index > 0 && history[index - 1]?.after !== before);
 }
 
@@ -81,7 +81,7 @@ export function authorsBeside({ workspace, runId }: RunRef): (path: string) => s
 }
 
 /** For each file, the changes that the journal has standing, or else those that the user took back. */
-export function historiesOf(changes: RecordedChange[]): RecordedChange[][] {
+function historiesOf(changes: RecordedChange[]): RecordedChange[][] {
   const byPath = new Map<string, RecordedChange[]>();
   for (const change of changes) {
     if (change.reverted && !change.isUndone && !change.isDismissed) continue;

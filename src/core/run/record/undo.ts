@@ -11,16 +11,17 @@ import {
   pathsOf,
 } from '../../workspace/checkout/changes';
 import { turnsFor } from '../../workspace/checkout/checkouts';
-import { restoreChanges, type RestoreProblem } from '../../workspace/checkout/restore';
+import { type Restored, restoreChanges, type RestoreProblem } from '../../workspace/checkout/restore';
 import { restoreStaged } from '../../workspace/checkout/staged';
 import { restoreVanished } from '../../workspace/checkout/vanished';
 import { readVersion } from '../../workspace/checkout/versions';
 import { type HostOptions, realWorkspace } from '../request/host';
 import type { RunError } from './events';
-import type { Journal } from './journal';
+import { runFolder } from './history';
+import { blobsIn, type Journal } from './journal';
 import { asOnDisk, authorsBeside, conditionOf } from './on-disk';
 import { reinstall } from './reinstall';
-import type { RecordedChange, RunState } from './state';
+import { type RecordedChange, type RunState, standing } from './state';
 import { withRun } from './take-over';
 import { type BranchUndone, undoBranch } from './undo-branch';
 
@@ -100,6 +101,15 @@ export function undoRun(options: UndoOptions = {}): Promise<UndoResult> {
       ...(error && { error }),
     };
   });
+}
+
+/** What undoing a run, as `asOnDisk` gave it, would do to its files now. It changes none. */
+export async function previewUndo(run: RunState, isUnsaved: UndoOptions['isUnsaved']): Promise<Restored> {
+  const changes = standing(run.changes);
+  const blobs = blobsIn(runFolder(run.workspace, run.runId));
+  const all = [...changes, ...hunkRevertsIn(run, changes)];
+  const outcome = await restoreChanges(run.workspace, blobs, all, { isUnsaved, isPreview: true });
+  return { ...outcome, problems: blameLaterRuns(run, outcome.problems) };
 }
 
 /** Takes over the run and the workspace, and gives the paths that were asked for as the journal has them. */

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { remembered } from '../../base/maps';
 import { errnoOf } from '../../base/text';
 import { isDiskFull } from '../../base/platform';
-import { type Blobs, DamagedCopy } from './blobs';
+import { type Blobs, DamagedCopy, hashOf } from './blobs';
 import {
   afterOf,
   beforeOf,
@@ -22,6 +22,8 @@ export interface RestoreOptions {
   isUnsaved?: (absolute: string) => boolean;
   /** Take the changes out of a file that has been edited since, where the two do not touch. */
   merges?: boolean;
+  /** Only say what would be put back. */
+  isPreview?: boolean;
 }
 
 /** Why a file was not put back. */
@@ -67,13 +69,13 @@ export async function restoreChanges(
       if (isSameVersion(current, target)) continue;
       // What is about to go may exist nowhere else, and what is to come must be whole before it does.
       if (hasBytes(target?.hash)) blobs.get(target.hash);
-      if (hasBytes(current?.hash)) blobs.flush(current.hash);
+      if (hasBytes(current?.hash) && !options.isPreview) blobs.flush(current.hash);
       targets.push({ path, version: target });
     } catch (error) {
       fail(path, error);
     }
   }
-  writeVersions(root, targets, blobs, fail);
+  if (!options.isPreview) writeVersions(root, targets, blobs, fail);
 
   const isFile = (path: string): boolean => !histories.get(path)?.every(isAboutFolder);
   const stays = (path: string): boolean => histories.get(path)?.at(-1)?.before === null && existsSync(join(root, path));
@@ -96,10 +98,10 @@ async function wayBack(
   blobs: Blobs,
   path: string,
   newestFirst: FileChange[],
-  { isUnsaved, merges }: RestoreOptions,
+  { isUnsaved, merges, isPreview }: RestoreOptions,
 ): Promise<WayBack> {
-  if (!linkAbove(root, path)) removeDraft(join(root, path));
-  const current = readVersion(root, path, blobs.put);
+  if (!isPreview && !linkAbove(root, path)) removeDraft(join(root, path));
+  const current = readVersion(root, path, isPreview ? hashOf : blobs.put);
   const original = beforeOf(newestFirst.at(-1) as FileChange);
   if (isSameVersion(current, original)) return {};
   let target = current;

@@ -14,30 +14,47 @@ export interface Entry<T> {
 }
 
 interface Menu<T> {
-  title: string;
+  title?: string;
   placeholder: string;
-  entries: Entry<T>[];
+  /** As a function, it gives the entries for what has been typed, and the editor filters none of them out. */
+  entries: Entry<T>[] | ((typed: string) => Entry<T>[]);
   /** Entries that take a while to find. They go on top, and the others can be chosen meanwhile. */
   later?: Promise<Entry<T>[]>;
   /** What it means to take the typed text as it is, if that is possible. It is offered after all that match the text. */
   typed?: (text: string) => T | undefined;
+  /** Typing also matches descriptions and details. */
+  searchesAll?: boolean;
+}
+
+export function pick<T>(entries: Entry<T>[], placeholder: string, title?: string): Promise<T | undefined> {
+  return showMenu({ entries, placeholder, title, searchesAll: true });
 }
 
 /** A quick pick whose rows stay text. Resolves to nothing if the user leaves it. */
-export function showMenu<T>({ title, placeholder, entries, later, typed }: Menu<T>): Promise<T | undefined> {
+export function showMenu<T>({
+  title,
+  placeholder,
+  entries,
+  later,
+  typed,
+  searchesAll,
+}: Menu<T>): Promise<T | undefined> {
   const picker = vscode.window.createQuickPick<Item<T>>();
-  Object.assign(picker, { title: asPlainText(title), placeholder, ignoreFocusOut: true, busy: later !== undefined });
-  let known = entries;
+  const matching = { matchOnDescription: searchesAll, matchOnDetail: searchesAll };
+  Object.assign(picker, { title: line(title), placeholder, ignoreFocusOut: true, busy: !!later, ...matching });
+  const isLive = typeof entries === 'function';
+  let found: Entry<T>[] = [];
   let own: T | undefined;
+  const known = (): Entry<T>[] => [...found, ...(isLive ? entries(picker.value) : entries)];
   const ownOf = (text: string): T | undefined =>
-    text && !known.some(({ label }) => label === text) ? typed?.(text) : undefined;
+    text && !known().some(({ label }) => label === text) ? typed?.(text) : undefined;
   const fill = (): void => {
     own = ownOf(picker.value.trim());
-    const asTyped = itemOf({ label: 'Use it as typed', description: picker.value, icon: 'edit', value: own });
-    picker.items = [...known.map(itemOf), ...(own === undefined ? [] : [{ ...asTyped, alwaysShow: true }])];
+    const asTyped = { label: 'Use it as typed', description: picker.value, icon: 'edit', value: own };
+    picker.items = [...known().map((entry) => itemOf(entry, isLive)), ...(own ? [itemOf(asTyped, true)] : [])];
   };
   return new Promise<T | undefined>((resolve, reject) => {
-    picker.onDidChangeValue((text) => (own ?? ownOf(text.trim())) && fill());
+    picker.onDidChangeValue((text) => (isLive || own || ownOf(text.trim())) && fill());
     picker.onDidAccept(() => {
       // Enter may come before the row for what was typed has been drawn.
       const value = picker.selectedItems[0]?.value ?? ownOf(picker.value.trim());
@@ -45,8 +62,8 @@ export function showMenu<T>({ title, placeholder, entries, later, typed }: Menu<
     });
     picker.onDidTriggerItemButton(({ item, button }) => resolve(item.buttons?.find((one) => one === button)?.value));
     picker.onDidHide(() => resolve(undefined));
-    later?.then((found) => {
-      known = [...found, ...entries];
+    later?.then((more) => {
+      found = more;
       picker.busy = false;
       fill();
     }, reject);
@@ -55,13 +72,14 @@ export function showMenu<T>({ title, placeholder, entries, later, typed }: Menu<
   }).finally(() => picker.dispose());
 }
 
+const line = (text?: string): string | undefined => text && asPlainText(oneLine(text, 300));
+
 type Item<T> = Omit<vscode.QuickPickItem, 'buttons'> & {
   value?: T;
   buttons?: (vscode.QuickInputButton & { value: T })[];
 };
 
-function itemOf<T>({ label, description, detail, icon, value, buttons }: Entry<T>): Item<T> {
-  const line = (text?: string): string | undefined => text && asPlainText(oneLine(text, 300));
+function itemOf<T>({ label, description, detail, icon, value, buttons }: Entry<T>, alwaysShow: boolean): Item<T> {
   return {
     label: line(label) ?? '',
     description: line(description),
@@ -69,6 +87,7 @@ function itemOf<T>({ label, description, detail, icon, value, buttons }: Entry<T
     iconPath: icon ? new vscode.ThemeIcon(icon) : undefined,
     kind: value === undefined ? vscode.QuickPickItemKind.Separator : undefined,
     value,
+    alwaysShow,
     buttons: buttons?.map(({ icon, ...button }) => ({ ...button, iconPath: new vscode.ThemeIcon(icon) })),
   };
 }

@@ -1,15 +1,15 @@
 import * as vscode from 'vscode';
 import { type AgentStep, type Caps, formatCost, newBranch, plural, type RunPreview } from '../../core';
 import { askText, objectionTo } from '../dialogs/asking';
-import { currentSettings } from './host';
+import { askModal } from '../dialogs/problems';
 import { paragraphs } from '../words/screen-text';
+import { currentSettings } from './host';
 import { TRIAL_UNITS } from './trials';
 
 /** More than this many requests to the editor's models is worth a question, and more files than this is bulk use. */
 const MANY = 20;
 /** Guesses: an agent with tools takes about eight turns, and a plan has about three steps. */
 const REQUESTS_A_UNIT: Record<AgentStep['agent'], number> = { ask: 1, writer: 8, reviewer: 8, planner: 32 };
-const TRY = `Try on ${TRIAL_UNITS} Files`;
 const ON_BRANCH = 'Run on a Branch';
 const SET_LIMIT = 'Set a Limit and Run';
 
@@ -46,21 +46,17 @@ export async function askHowToRun(
     isBulk &&
       "The providers of the editor's models may limit or suspend an account for bulk use. A provider with an API key suits a large batch better.",
   );
-  const show = isBulk || isUnbounded ? vscode.window.showWarningMessage : vscode.window.showInformationMessage;
-  const trial = hasTickets ? `Try ${TRIAL_UNITS} Tickets` : TRY;
-  const what =
-    unlisted.length > 0
-      ? 'all that is listed'
-      : files > 0
-        ? plural(files, hasTickets ? 'ticket' : 'file')
-        : "the editor's models";
-  const buttons = [
+  const trial = hasTickets ? `Try ${TRIAL_UNITS} Tickets` : `Try on ${TRIAL_UNITS} Files`;
+  const counted = files > 0 ? plural(files, hasTickets ? 'ticket' : 'file') : "the editor's models";
+  const choice = await askModal(
+    isBulk || isUnbounded ? 'Warning' : 'Information',
+    `Run on ${unlisted.length > 0 ? 'all that is listed' : counted}?`,
+    detail,
     (unlisted.length > 0 || files > TRIAL_UNITS) && trial,
     'Run',
     always && !hasTickets && ON_BRANCH,
     isUnbounded && SET_LIMIT,
-  ];
-  const choice = await show(`Run on ${what}?`, { modal: true, detail }, ...buttons.filter((title) => title !== false));
+  );
   if (choice === trial) return { limit: TRIAL_UNITS };
   if (choice === SET_LIMIT) return (await setLimit(Math.max(requests, MANY))) ? {} : undefined;
   if (choice !== ON_BRANCH) return choice ? {} : undefined;
