@@ -131,7 +131,7 @@ const frontDoor = {
   name: 'front-door',
   setup(build) {
     const editor = resolve('src', 'extension');
-    const sharesDoor = (file) => file.startsWith(editor) && basename(file) !== 'has-runs.ts';
+    const sharesDoor = (file) => file.startsWith(editor) && !file.endsWith('has-runs.ts');
     const door = resolve('src', 'core', 'index.ts');
     build.onResolve({ filter: /^[./]+\/core$/ }, ({ importer }) =>
       !importer.startsWith(resolve('src'))

@@ -107,7 +107,7 @@ describe('lessons, and text that is not to be trusted', () => {
     await window.page.locator('.view-line', { hasText: /failed\sruns\sbehind/ }).waitFor();
     await run();
     await window.row('Runs', /Greet with the word hello.*lesson given/).waitFor();
-    await window.row('Lessons', /Greet with the word hello.*too little data/).waitFor();
+    await window.row('Lessons', /Greet with the word hello.*unproven · 1 use/).waitFor();
   });
 
   const team = (description: string) => ({
@@ -129,18 +129,6 @@ describe('lessons, and text that is not to be trusted', () => {
     assert.equal(read('.darn/lessons.yaml'), 'lessons:\n');
     await window.inlineAction(window.row('Lessons', 'Round last'), 'Restore Lesson');
     await until(() => store.getLessons(root)[0]?.description === 'Round in cents.');
-  });
-
-  it('does not let an open edit tab overwrite what came in meanwhile', async () => {
-    const { window, root } = await openScene(editor, { files: team('Round once.') });
-    await window.inlineAction(window.row('Lessons', 'Round last'), 'Edit Lesson');
-    await window.page.locator('.view-line', { hasText: /Round\sonce/ }).click();
-    await window.page.keyboard.insertText(' Mine.');
-    await window.page.locator('.tab.dirty').waitFor();
-    writeFiles(root, team('Round late.'));
-    await window.page.keyboard.press('ControlOrMeta+S');
-    await window.notification('is newer').waitFor();
-    assert.equal(store.getLessons(root)[0].description, 'Round late.');
   });
 
   it('finds a lesson by words from its evidence, shows its counts, and moves it to AGENTS.md', async () => {
@@ -196,5 +184,18 @@ describe('lessons, and text that is not to be trusted', () => {
     await assertPlain(window.row('Pipelines', 'onerror'));
     await assertPlain(window.row('Runs', 'onerror'), hostile.slice(0, 19));
     await assertPlain(window.row('Runs', '(y).txt'), '$(alert) [x](y).txt');
+  });
+
+  // This leaves a tab unsaved, so it goes last.
+  it('does not let an open edit tab overwrite what came in meanwhile', async () => {
+    const { window, root } = await openScene(editor, { files: team('Round once.') });
+    await window.inlineAction(window.row('Lessons', 'Round last'), 'Edit Lesson');
+    await window.page.locator('.view-line', { hasText: /Round\sonce/ }).click();
+    await window.page.keyboard.insertText(' Mine.');
+    await window.page.locator('.tab.dirty').waitFor();
+    writeFiles(root, team('Round late.'));
+    await window.page.keyboard.press('ControlOrMeta+S');
+    await window.notification('is newer').waitFor();
+    assert.equal(store.getLessons(root)[0].description, 'Round late.');
   });
 });

@@ -190,7 +190,10 @@ describe('a migration and a backlog in the editor', () => {
     assert.equal(git(folder, 'branch', '--list', 'darn/plant-yew'), '');
     git(folder, 'merge', '--no-edit', 'darn/plant-fir');
     await window.row('Runs', /^Plant firmerged/).waitFor();
-    await window.row('Runs', /^Review 1 ticket/).waitFor();
+    await window
+      .view('Runs')
+      .getByRole('treeitem', { name: /Review 1 ticket/ })
+      .waitFor();
 
     await window.row('Runs', /^Plant ashchecked · 1 file \+1 -0/).click();
     await window.page.locator('.tab.active', { hasText: 'Darn branch: Plant ash' }).waitFor();

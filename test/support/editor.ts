@@ -75,6 +75,12 @@ export async function startEditor({ env, settings, workspaceTrust, extensions = 
   // One browser profile, so that the workbench's scripts are fetched and compiled once.
   const context = await browser.newContext({ reducedMotion: 'reduce' });
   context.setDefaultTimeout(60_000);
+  // With no GPU, a spinner keeps the browser drawing all the time.
+  await context.addInitScript(`
+    const still = new CSSStyleSheet();
+    still.replaceSync('.codicon, .progress-bit { animation: none !important }');
+    document.adoptedStyleSheets.push(still);
+  `);
   const windows: EditorWindow[] = [];
 
   function setSettings({ theme = 'dark', settings: more }: Pick<WindowOptions, 'theme' | 'settings'>) {
@@ -85,6 +91,8 @@ export async function startEditor({ env, settings, workspaceTrust, extensions = 
       // A tab that opens late would close the palette under the pointer.
       'workbench.quickOpen.closeOnFocusLost': false,
       'workbench.colorTheme': THEMES[theme],
+      'editor.cursorBlinking': 'solid',
+      'editor.minimap.enabled': false,
       // One TypeScript server starts in half the time of two.
       'typescript.tsserver.useSyntaxServer': 'never',
       ...settings,

@@ -43,7 +43,7 @@ import { verdictRows } from './verdicts';
 type Darn = Uses<'history' | 'kept' | 'runner'>;
 
 /** In a side bar of the default width, a longer name would push the run's state out of sight. */
-const NAME_CHARS = 20;
+const NAME_CHARS = 24;
 
 /** The Runs view: what waits for the user, then the runs. Both go by run, newest first. */
 export function runRows(darn: Darn & Uses<'approvals' | 'underReview'>): Row[] {
@@ -88,13 +88,15 @@ function runRow(darn: Darn, ref: RunRef, isNewest: boolean): Row {
       open: () => showProblem(run),
     };
   const planned = darn.runner.planned.get(key);
+  const isStoppable = planned || (run.status === 'running' && darn.history.live.has(key));
+  const folder = folderLabel(run.workspace);
   const status = run.undone ? 'undone' : describeStatus(run);
   const started = `Started ${clockTime(run.startedAt)} in ${folderName(run.workspace)}, in ${run.job.mode} mode`;
   return {
     key,
-    label: labelOf(run),
+    label: labelOf(run, folder || progressOf(run).total > 1 ? NAME_CHARS - 4 : NAME_CHARS),
     description: dotted(
-      folderLabel(run.workspace),
+      folder,
       planned ? `resumes at ${clockTime(planned.at)}` : stateOf(run),
       shortId(key),
       // The newest run is open, and the rows beneath it say where its work is.
@@ -106,7 +108,7 @@ function runRow(darn: Darn, ref: RunRef, isNewest: boolean): Row {
       verdictLines(run, 3).join('\n'),
     ),
     icon: run.undone ? ['discard'] : ICONS[run.status],
-    kind: dotted('run', darn.runner.stoppable.includes(key) ? 'stoppable' : wayOn(run)?.command, ...abilitiesOf(run)),
+    kind: dotted('run', isStoppable ? 'stoppable' : wayOn(run)?.command, ...abilitiesOf(run)),
     run,
     expanded: isNewest,
     children: () => partsOf(darn, run),
@@ -114,9 +116,9 @@ function runRow(darn: Darn, ref: RunRef, isNewest: boolean): Row {
 }
 
 /** The name gives way to the inputs, which are what tells two runs of a pipeline apart. */
-function labelOf(run: RunState): string {
-  const inputs = oneLine(inputsOf(run), NAME_CHARS / 2);
-  return inputs ? `${oneLine(run.name, NAME_CHARS - inputs.length - 2)}: ${inputs}` : oneLine(run.name, NAME_CHARS);
+function labelOf(run: RunState, room: number): string {
+  const inputs = oneLine(inputsOf(run), room / 2);
+  return inputs ? `${oneLine(run.name, room - inputs.length - 2)}: ${inputs}` : oneLine(run.name, room);
 }
 
 /** How a run stands, in a few words. Its tooltip has the rest. */
