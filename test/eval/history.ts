@@ -1,4 +1,4 @@
-// Replays a Go or Rust repository's history through `darn verify`, or plants faults in it. See docs/verify.md.
+// Replays a Go or Rust repository's history through `darn verify`, or plants faults in it. See docs/evaluation.md.
 // Usage: tsx test/eval/history.ts CLONE commits [COUNT] [SKIP], or CLONE faults
 import { spawnSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';

@@ -56,6 +56,16 @@ describe('verify', () => {
     assert.equal((await verify(workspace, {}, { check, expect: 'no-worse' })).level, 'proven');
   });
 
+  it('sees a change to a test that git is told to take as unchanged', async () => {
+    const workspace = makeRepository({ ...NODE, ...project('+') });
+    git(workspace, 'update-index', '--skip-worktree', 'test/sum.test.js');
+    const { status, weakened } = await verify(workspace, {
+      'sum.js': sumBy('-'),
+      'test/sum.test.js': suite({ other: '' }),
+    });
+    assert.deepEqual([status, weakened], ['failed', ['test/sum.test.js › adds']]);
+  });
+
   it('says what to pass when nothing has changed, and what to fetch in a shallow clone', async () => {
     const origin = makeRepository({ ...NODE, ...project('+') });
     git(origin, 'checkout', '--quiet', '-b', 'work');

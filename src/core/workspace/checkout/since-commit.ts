@@ -3,6 +3,8 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, posix } from 'node:path';
 import { SurfaceError } from '../../base/errors';
+import { isTest } from '../protect/protection';
+import { statOf } from '../files/disk';
 import type { Blobs } from './blobs';
 import {
   changeOf,
@@ -49,17 +51,19 @@ export async function changesSince(
   blobs: Blobs,
   isWatched: (path: string) => boolean,
 ): Promise<FileChange[]> {
-  const [differing, untracked, folders] = await Promise.all([
+  const [differing, hidden, untracked, folders] = await Promise.all([
     differingFrom(root, commit),
+    testsTakenAsUnchanged(root),
     git(root, ['ls-files', '--others', '--exclude-standard', '-z']).then(fieldsOf),
     git(root, ['ls-tree', '-r', '-d', '--name-only', '-z', commit]).then(fieldsOf),
   ]);
   const files = differing.filter(({ mode }) => mode !== SUBMODULE);
-  const committed = files.filter(({ mode }) => mode !== ABSENT).map(({ path }) => path);
+  const added = new Set(pathsOf(files.filter(({ mode }) => mode === ABSENT)));
+  const committed = [...new Set([...pathsOf(files), ...hidden])].filter((path) => !added.has(path));
   const old = await versionsIn(root, commit, committed, blobs);
   for (const folder of folders) old.set(folder, { hash: FOLDER_HASH });
 
-  const paths = withFolders([...pathsOf(files), ...untracked.filter(isWatched)]);
+  const paths = withFolders([...committed, ...added, ...untracked.filter(isWatched)]);
   const changes = [...paths].map((path) => {
     const now = readVersion(root, path, blobs.put);
     return changeOf(path, withModeOf(now, old.get(path)), now);
@@ -88,6 +92,16 @@ async function differingFrom(root: string, commit: string): Promise<{ path: stri
     mode,
     object,
   }));
+}
+
+/** Git can be told not to look at a file. People do that for their own settings, but a change to a test must be seen. */
+async function testsTakenAsUnchanged(root: string): Promise<string[]> {
+  const flagged = fieldsOf(await git(root, ['ls-files', '-v', '-z'])).filter((row) => /^[hsS]/.test(row));
+  // A sparse checkout lacks files that nobody has deleted.
+  return flagged
+    .filter((row) => row.startsWith('h') || statOf(join(root, row.slice(2))))
+    .map((row) => row.slice(2))
+    .filter(isTest);
 }
 
 /** Git checks them out, since a blob may differ from its file in line endings, or by a filter. */
