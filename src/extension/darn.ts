@@ -46,7 +46,7 @@ export function openWindow(
     ),
     redraw.onDue(() => {
       underReview.refresh();
-      for (const tree of Object.values(trees)) tree.refresh();
+      for (const tree of Object.values(trees)) void tree.refresh();
       trees.runs.view.badge = requestBadge(darn);
       setContext('darn.can', abilitiesNow(darn));
       setContext('darn.running', darn.runner.stoppable.length > 0);

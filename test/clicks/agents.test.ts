@@ -56,7 +56,9 @@ describe("with the editor's models and outside agents", () => {
     await run();
     await window.prompt('outside agent').waitFor();
     await window.pickByKeys('Add a Model', 'gemini-cli', 'gemini-cli/default');
-    await (await window.modal('Hand GEMINI_API_KEY to gemini-cli?')).click('Hand It Over');
+    const asking = await window.modal('Hand GEMINI_API_KEY to gemini-cli?');
+    assert.equal(await asking.box.locator('.monaco-button:focus').innerText(), 'Use Its Own Sign-in');
+    await asking.click('Hand It Over');
     await window.pickByKeys('gemini --acp', 'gemini-cli/default');
     await window.pickRow('Remove').waitFor();
     assert.equal(await window.pickRow('Set API Key').count(), 0);

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { getFailureLessonStore } from '../../src/core/lessons/store';
 import { exampleFiles, useEditor } from '../support/editor';
 import { until } from '../support/editor-until';
 import { readFiles } from '../support/folders';
@@ -18,7 +19,7 @@ describe('models and the gate', () => {
 
   it('goes from a fresh profile to a repaired test on a keyed gateway, by keyboard and with no file opened', async () => {
     const { host } = await startGateway(KEY, inOrder('OK.', editCart('+ item.quantity', '* item.quantity')));
-    const { window, ended, read } = await openScene(editor, { files: exampleFiles() });
+    const { window, root, ended, read } = await openScene(editor, { files: exampleFiles() });
     const { keyboard } = window.page;
     await window.command('Darn: Fix Failing Tests');
     await window.answer('runs the tests');
@@ -39,6 +40,17 @@ describe('models and the gate', () => {
     assert.deepEqual(config().providers, { work: { type: 'openai-compatible', baseUrl: `http://${host}/v1` } });
     assert.doesNotMatch(JSON.stringify(readFiles(editor.home)), new RegExp(KEY));
     assert.equal(await window.page.locator('.tab').count(), 0);
+
+    process.env.BUFF_MEMORY_DIR = editor.memory;
+    const title = 'Read a field from its object';
+    getFailureLessonStore().addLesson({ title, description: 'Write item.quantity.', applicableDomains: [] }, root);
+    const inSight = {
+      Runs: ['Review 1 file', 'Fix failing tests', 'proven · ', 'changed · proven'],
+      Lessons: [title],
+      Gate: ['Ready', 'work/scripted', 'healthy · scripted'],
+    };
+    for (const [view, texts] of Object.entries(inSight))
+      for (const text of texts) assert.ok(await window.isLegible(window.row(view, text), text), text);
   });
 
   it('asks for the server of a typed model that it does not know, and then starts the run that was waiting', async () => {

@@ -67,6 +67,8 @@ describe('a migration and a backlog in the editor', () => {
     await window.answer('A name for the new branch', 'main');
     await window.answer(/exists/, 'renew');
     await window.notification('changed 12 files on the branch renew').waitFor();
+    await window.row('Runs', /^Each file.*on renew$/).waitFor();
+    await window.row('Runs', /^Review 5 files$/).waitFor();
     assert.deepEqual(
       [git(root, 'rev-list', '--count', 'main..renew'), git(root, 'branch', '--show-current'), renewed()],
       ['12', 'main', 5],
@@ -81,11 +83,7 @@ describe('a migration and a backlog in the editor', () => {
     assert.equal(await decisions.count(), 0);
     await window.tidy();
     await window.row('Runs', /^Changes12 files · on renew/).click();
-    // The trial has a row of the same name further down.
-    await window
-      .view('Runs')
-      .locator('[data-index="4"]', { hasText: /^a\.txtchanged/ })
-      .click();
+    await window.row('Runs', /^a\.txtchanged/).click();
     await window.page
       .locator('.editor-instance > .monaco-diff-editor .view-line', { hasText: 'new' })
       .first()

@@ -5,13 +5,13 @@ import { until } from '../support/editor-until';
 import { writeFiles } from '../support/folders';
 import { makeRepository } from '../support/git';
 import { inOrder } from '../support/scripted-server';
-import { OLD_FAILURE, project, rewriting, sumBy } from '../support/suites';
+import { OLD_FAILURE, project, rewriting, suite, sumBy } from '../support/suites';
 import { openScene } from './scene';
 
 describe("somebody else's work in the editor", () => {
   const editor = useEditor({ viewport: { width: 1280, height: 900 } });
 
-  it('is verified from Source Control, mended from Problems, and followed and undone under a hook', async () => {
+  it('is verified from Source Control, mended from Problems, followed and undone under a hook, and accepted', async () => {
     const folder = makeRepository({ '.darn/project.yaml': 'check: node --test', ...project('+'), ...OLD_FAILURE });
     const mended = `// Adds.\n${sumBy('+')}`;
     const providers = { work: inOrder(...rewriting({ 'sum.js': mended })) };
@@ -54,5 +54,13 @@ describe("somebody else's work in the editor", () => {
     await (await window.modal()).click('Undo Run');
     await ended('undone', "VS Code's agent: Tidy");
     assert.equal(read('sum.js'), mended);
+
+    writeFiles(folder, { 'sum.js': sumBy('*'), 'test/sum.test.js': suite({ other: '' }) });
+    await window.tidy();
+    await window.command('Darn: Verify Changes');
+    await window.notification('Verify against HEAD failed').getByRole('button', { name: 'Accept…' }).click();
+    await window.pick('adds');
+    await window.prompt('1 Selected').getByRole('button', { name: 'OK' }).click();
+    await window.notification('Verify against HEAD. Verdict: checked').waitFor();
   });
 });

@@ -17,5 +17,7 @@ export async function isolatedEnv() {
     VSCODE_CLI: '1',
     OLLAMA_HOST: origin,
     HF_ENDPOINT: origin,
+    // With a made-up key in the environment, the list of models would ask the real provider.
+    GOOGLE_GEMINI_BASE_URL: origin,
   };
 }

@@ -165,7 +165,7 @@ export class EditorWindow {
     return button;
   }
 
-  /** Whether the first `text` in a row is drawn whole, and not cut off by the side bar's edge. */
+  /** Whether the first `text` in a row is drawn whole, and not cut off by the side bar's edge or the end of its view. */
   isLegible(row: Locator, text: string) {
     return row.evaluate((element, wanted) => {
       const texts = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
@@ -175,9 +175,12 @@ export class EditorWindow {
         const range = new Range();
         range.setStart(texts.currentNode, start);
         range.setEnd(texts.currentNode, start + wanted.length);
+        const isInView =
+          element.getBoundingClientRect().bottom <= element.closest('.pane')!.getBoundingClientRect().bottom;
         return (
+          isInView &&
           range.getBoundingClientRect().right <=
-          element.querySelector('.monaco-icon-label-container')!.getBoundingClientRect().right + 1
+            element.querySelector('.monaco-icon-label-container')!.getBoundingClientRect().right + 1
         );
       }
       return false;

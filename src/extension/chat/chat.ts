@@ -9,6 +9,7 @@ import {
   listed,
   listPipelines,
   outputOf,
+  progressOf,
   type RunRequest,
   type RunState,
   verdictLines,
@@ -107,7 +108,8 @@ async function runInChat(
   token: vscode.CancellationToken,
 ): Promise<RunState | undefined> {
   let run: RunState | undefined;
-  const totals = (): string => (run && !token.isCancellationRequested ? describeTotals(run) : '');
+  const totals = (): string =>
+    run && !token.isCancellationRequested ? `${progressOf(run).done} done of ${progressOf(run).total}` : '';
   const telling = darn.redraw.onDue(untilChanged(totals, () => totals() && stream.progress(totals())));
   await launch(darn, workspace, request, {
     quiet: true,

@@ -92,9 +92,11 @@ async function runOnBranch(darn: Darn & Launching, run: RunState): Promise<void>
   if (!result || !(await darn.history.read({ ...run, runId: result.runId })).publishedCommit) return;
   const { length } = filesInFolder(await darn.history.read(run));
   if (length === 0) return;
-  notify('Information', `The trial's changes to ${plural(length, 'file')} keep git from checking out ${branch}.`, [
-    runButton(run, 'Undo the Trial', 'undoRun'),
-  ]);
+  notify(
+    'Information',
+    `The trial's changes to ${plural(length, 'file')} keep git from checking out the branch ${branch}.`,
+    [runButton(run, 'Undo the Trial', 'undoRun')],
+  );
 }
 
 async function openPrompt(run: RunState, path: string): Promise<void> {

@@ -10,9 +10,10 @@ import {
   offeredAgents,
   providerNames,
   splitModel,
+  SurfaceError,
 } from '../../core';
 import { type Entry, showMenu } from '../dialogs/menu';
-import { confirm } from '../dialogs/problems';
+import { askModal } from '../dialogs/problems';
 import { currentSettings, providerSource } from '../running/host';
 import type { Uses } from '../services';
 import { inEditorWords } from '../words/wording';
@@ -110,12 +111,19 @@ async function readied(darn: Darn, model: string): Promise<string | undefined> {
   if (known) return known === 'local' ? fetchLocalModel(darn, `local/${name}`) : `${known}/${name}`;
   const agent = (await offeredAgents(currentSettings())).find((other) => other.name === provider.toLowerCase());
   if (agent) {
-    const entry = await entryForAgent(agent, (question, detail) => confirm(question, detail, 'Hand It Over'));
+    const entry = await entryForAgent(agent, askToHandOver);
     await save('providers', { ...currentSettings().providers, [agent.name]: entry });
     return `${agent.name}/${name}`;
   }
   const server = await setUpServer(darn, provider);
   return server && `${server.provider}/${name}`;
+}
+
+/** Enter picks the first answer, so that one hands nothing over. */
+async function askToHandOver(question: string, detail: string): Promise<boolean> {
+  const answer = await askModal('Warning', question, detail, 'Use Its Own Sign-in', 'Hand It Over');
+  if (!answer) throw new SurfaceError('cancelled', 'The agent was not added.', { hint: 'Add it again.' });
+  return answer === 'Hand It Over';
 }
 
 async function modelOfNewServer(darn: Darn): Promise<string | undefined> {

@@ -27,8 +27,6 @@ export class UnderReview implements vscode.Disposable {
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onDidChange: vscode.Event<void> = this.changed.event;
   private byUri = new Map<string, Reviewed>();
-  /** The runs whose files these are. */
-  runs: RunState[] = [];
   private seen?: string;
   private readonly edits = new WeakMap<Reviewed, Promise<{ edits: Hunk[]; after: string[] }>>();
 
@@ -62,8 +60,8 @@ export class UnderReview implements vscode.Disposable {
 
   refresh(): void {
     const isOn = vscode.workspace.getConfiguration('darn').get('markChangedFiles', true);
-    this.runs = isOn ? this.history.lastInEach(hasLeftWork) : [];
-    const waiting = this.runs.flatMap((run) =>
+    const runs = isOn ? this.history.lastInEach(hasLeftWork) : [];
+    const waiting = runs.flatMap((run) =>
       this.kept
         .waitingIn(run)
         .filter(({ after }) => after)
@@ -83,7 +81,7 @@ export class UnderReview implements vscode.Disposable {
 }
 
 /** A run whose units all failed and put their files back, or that worked on a branch, has left an earlier run's review as it was. */
-function hasLeftWork({ job, changes }: RunState): boolean {
+export function hasLeftWork({ job, changes }: RunState): boolean {
   return !job.branch && changes.some(({ reverted, isUndone }) => !reverted || isUndone);
 }
 

@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import {
   describeEvent,
@@ -134,6 +135,8 @@ export class Runner implements vscode.Disposable {
     };
     try {
       const result = await lifetime.track(() => begin(host));
+      // Summing up a large run is a long turn of the event loop already.
+      await nextTurn();
       if (run && result.status !== 'cancelled') {
         if (!caller.quiet) announceEnding(run, this.resumeAt.bind(this, run));
         void this.distil(run, host);
@@ -151,6 +154,7 @@ export class Runner implements vscode.Disposable {
 
   private async distil({ workspace, runId }: RunState, { providers }: HostOptions): Promise<void> {
     const { log, lifetime, hostFor } = this.needs;
+    await nextTurn();
     try {
       const onMiss = (reason: string): void => log.warn(`No lesson was distilled. ${reason}`);
       const count = await lifetime.track((signal) =>

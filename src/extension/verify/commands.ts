@@ -71,7 +71,7 @@ export async function installHooks(): Promise<void> {
     description: asPlainText(file),
     picked: isFirstTime ? isInUse || agent === 'vscode' : state !== 'absent',
   }));
-  const placeHolder = "Darn runs this project's checks each time that one of these stops, and sends failed work back";
+  const placeHolder = 'Darn checks their every turn, and sends failed work back';
   const chosen = await vscode.window.showQuickPick(items, { title: 'Verify Agents', placeHolder, canPickMany: true });
   if (!chosen) return;
   const wanted = chosen.map(({ agent }) => agent);
@@ -80,7 +80,7 @@ export async function installHooks(): Promise<void> {
     ...(wanted.length > 0 ? await install(workspace, wanted) : []),
     ...(unwanted.length > 0 ? await uninstall(workspace, unwanted) : []),
   ];
-  notify('Information', lines.join(' ') || 'No agent is hooked.');
+  notify('Information', lines.join(' ') || 'No agent is hooked.', [button('Show Runs', 'darn.runs.focus')]);
 }
 
 function announce(darn: Darn, run: RunState): void {
@@ -89,7 +89,7 @@ function announce(darn: Darn, run: RunState): void {
   if (run.status === 'cancelled') return;
   if (unchanged) return notify('Information', `${titleOf(run)}: nothing has changed, so nothing was checked.`);
   if (!run.error)
-    return notify('Information', [`${titleOf(run)}:`, verdictLines(run)[0], testEditsOf(run)].join(' '), [report]);
+    return notify('Information', [`${titleOf(run)}.`, verdictLines(run)[0], testEditsOf(run)].join(' '), [report]);
   if (failure?.source !== 'check') return notify('Error', `${titleOf(run)}: ${whatWentWrong(run)}`, [fix, report]);
   const mend = button('Fix with Darn', 'darn.fixVerdict', vscode.Uri.file(run.workspace));
   const accept = failure.command === undefined ? acceptButton(darn, run) : undefined;

@@ -1,4 +1,3 @@
-import { basename, dirname } from 'node:path';
 import * as vscode from 'vscode';
 import {
   type Attention,
@@ -14,6 +13,7 @@ import { describeState, filesToReview } from '../review/files';
 import { can } from '../running/abilities';
 import type { Uses } from '../services';
 import { dotted } from '../words/screen-text';
+import { shortNames } from '../words/short-names';
 import { paged } from './pages';
 import type { Row } from './tree';
 
@@ -48,24 +48,33 @@ export function changesRows(darn: Uses<'kept'>, run: RunState): Row[] {
       ),
       run,
       expanded: isShort,
-      children: () => paged(files, (file) => fileRow(darn, run, file, attentions.get(file.path))),
+      children() {
+        const names = shortNames(files.map(({ path }) => path));
+        return paged(files, (file) => ({
+          ...fileRow(darn, run, file, attentions.get(file.path)),
+          label: names.get(file.path) ?? '',
+        }));
+      },
     },
   ];
 }
 
-function fileRow({ kept }: Uses<'kept'>, run: RunState, file: RecordedChange, attention?: Attention): Row {
+function fileRow(
+  { kept }: Uses<'kept'>,
+  run: RunState,
+  file: RecordedChange,
+  attention?: Attention,
+): Omit<Row, 'label'> {
   const { path, reverted } = file;
   const isKept = kept.has(run, file);
   const state = describeState(file, isKept);
   const look = lookOf(file, isKept);
   return {
     key: path,
-    label: basename(path),
     description: dotted(
       state,
       // The checks judged the run's bytes, and no others.
       !reverted && (file.condition ?? 'after') === 'after' && attention && LEVEL_WORDS[attention],
-      dirname(path) !== '.' && dirname(path),
     ),
     tooltip: `${path} (${state})`,
     icon: look.icon,

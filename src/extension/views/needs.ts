@@ -1,45 +1,55 @@
 import type * as vscode from 'vscode';
-import { branchResults, isResumable, plural, type RunState } from '../../core';
+import { type BranchResult, branchResults, isResumable, plural, type RunState } from '../../core';
 import { titleOf } from '../dialogs/endings';
 import { press, runButton } from '../dialogs/problems';
+import { hasLeftWork } from '../review/under-review';
 import type { KnownRun } from '../running/history';
 import { hasRest } from '../running/trials';
 import type { Uses } from '../services';
 import { dotted } from '../words/screen-text';
 import type { Row } from './tree';
 
-/** The first row of Runs: what each folder's last run, and the last that changed files, leave for the user to do. */
-export function needsRow(darn: Uses<'history' | 'kept' | 'runner' | 'underReview'>): Row {
-  const runs = new Map([...darn.history.lastInEach(), ...darn.underReview.runs].map((run) => [run.runId, run]));
-  const needs = [...runs.values()].flatMap((run) => needsOf(darn, run).map((need) => ({ need, run })));
+type Darn = Uses<'history' | 'kept' | 'runner'>;
+
+/** The first row of Runs: how each folder's last run ended, and the files and tickets that wait for review. */
+export function needsRow({ history, kept, runner }: Darn): Row {
+  const last = history.lastInEach();
+  const backlogs = history.lastInEach(({ job }) => !!job.branch?.isPerUnit);
+  const needs = [
+    ...last.flatMap((run) => need(run, !runner.planned.has(run.runId) && endingToSee(run), 'showReport')),
+    ...history
+      .lastInEach(hasLeftWork)
+      .flatMap((run) => need(run, toReview(kept.waitingIn(run), 'file'), 'reviewChanges')),
+    ...backlogs.flatMap((run) => need(run, toReview(openTickets(run), 'ticket'), 'showReport')),
+  ];
   const [first, ...others] = needs;
   const key = '\0needs';
-  if (runs.size === 0) return { key, label: 'Reading the runs', icon: ['ellipsis'] };
+  if (last.length === 0) return { key, label: 'Reading the runs', icon: ['ellipsis'] };
   if (!first) return { key, label: 'Nothing needs you', icon: ['check'] };
   return {
     key,
-    label: first.need.title,
+    label: first.button.title,
     description: dotted(others.length && `${others.length} more`),
-    tooltip: needs.map(({ need, run }) => `${need.title}: ${titleOf(run)}`).join('\n'),
+    tooltip: needs.map(({ button, run }) => `${button.title}: ${titleOf(run)}`).join('\n'),
     icon: ['bell-dot', 'list.warningForeground'],
-    open: () => press(first.need),
+    open: () => press(first.button),
   };
 }
 
-function needsOf({ kept, runner }: Uses<'kept' | 'runner'>, run: KnownRun): vscode.Command[] {
-  if (run.status === 'running' || run.undone || runner.planned.has(run.runId)) return [];
-  const ending = endingToSee(run);
-  const files = kept.waitingIn(run).length;
-  const tickets = branchResults(run).filter(({ branch }) => branch && !run.fates?.has(branch)).length;
-  return [
-    ending && runButton(run, ending, 'showReport'),
-    files && runButton(run, `Review ${plural(files, 'file')}`, 'reviewChanges'),
-    tickets && runButton(run, `Review ${plural(tickets, 'ticket')}`, 'showReport'),
-  ].flatMap((need) => need || []);
+function need(run: RunState, words: string | false, command: string): { run: RunState; button: vscode.Command }[] {
+  return words && run.status !== 'running' && !run.undone ? [{ run, button: runButton(run, words, command) }] : [];
 }
 
+const toReview = ({ length }: unknown[], noun: string): string | false =>
+  length > 0 && `Review ${plural(length, noun)}`;
+
+const openTickets = (run: KnownRun): BranchResult[] =>
+  branchResults(run).filter(({ branch }) => branch && !run.fates?.has(branch));
+
+/** The user who stopped a run or denied its request knows why it ended. */
 function endingToSee(run: RunState): string | false {
   if (hasRest(run)) return 'Decide on the trial';
   if (run.status === 'failed') return 'See what went wrong';
-  return isResumable(run) && run.status !== 'cancelled' && 'See why a run broke off';
+  const isUsersDoing = run.status === 'cancelled' || run.error?.code === 'approval_required';
+  return isResumable(run) && !isUsersDoing && 'See why a run broke off';
 }

@@ -46,7 +46,7 @@ type Darn = Uses<'history' | 'kept' | 'runner'>;
 const NAME_CHARS = 24;
 
 /** The Runs view: what waits for the user, then the runs. Both go by run, newest first. */
-export function runRows(darn: Darn & Uses<'approvals' | 'underReview'>): Row[] {
+export function runRows(darn: Darn & Uses<'approvals'>): Row[] {
   const refs = darn.history.list();
   const runs = paged(refs, (ref) => runRow(darn, ref, ref === refs[0]), RECENT_RUNS);
   const requests = darn.approvals.pending.toSorted((a, b) => b.runId.localeCompare(a.runId));
@@ -92,15 +92,17 @@ function runRow(darn: Darn, ref: RunRef, isNewest: boolean): Row {
   const folder = folderLabel(run.workspace);
   const status = run.undone ? 'undone' : describeStatus(run);
   const started = `Started ${clockTime(run.startedAt)} in ${folderName(run.workspace)}, in ${run.job.mode} mode`;
+  const isOpen = isNewest || run.status === 'running';
   return {
-    key,
+    // A new key closes the row once a later run has taken its place.
+    key: `${key} ${isOpen}`,
     label: labelOf(run, folder || progressOf(run).total > 1 ? NAME_CHARS - 4 : NAME_CHARS),
     description: dotted(
       folder,
       planned ? `resumes at ${clockTime(planned.at)}` : stateOf(run),
       shortId(key),
-      // The newest run is open, and the rows beneath it say where its work is.
-      !isNewest && placeOf(run),
+      // The rows beneath an open run name its files.
+      (!isOpen || run.job.branch) && placeOf(run),
     ),
     tooltip: paragraphs(
       `${nameWithInputs(run)}: ${status}\nRun ${key}\n${started}\n${describeTotals(run)}`,
@@ -110,7 +112,7 @@ function runRow(darn: Darn, ref: RunRef, isNewest: boolean): Row {
     icon: run.undone ? ['discard'] : ICONS[run.status],
     kind: dotted('run', isStoppable ? 'stoppable' : wayOn(run)?.command, ...abilitiesOf(run)),
     run,
-    expanded: isNewest,
+    expanded: isOpen,
     children: () => partsOf(darn, run),
   };
 }

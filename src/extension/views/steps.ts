@@ -38,9 +38,11 @@ export function stepRow(run: RunState, state: StepState): Row {
     unchanged && `${unchanged} no change`,
     skipped && `${skipped} skipped`,
   );
+  // Units that passed would only push the run's changes out of sight.
+  const expanded = failed > 0 || (units.size > 0 && units.size <= 10 && (status === 'running' || unchanged > 0));
   return {
-    // A new key opens the row when its first unit fails.
-    key: dotted(step.id, units.size === 0 && 'unstarted', failed > 0 && 'failing'),
+    // The editor opens or closes a row only under a new key.
+    key: `${step.id} ${expanded}`,
     label: step.id,
     description: units.size > 0 ? dotted(counts, spending(state, run)) : why || status,
     tooltip: paragraphs(`${step.id}: ${status}`, why, state.usage.calls && formatUsage(state.usage)),
@@ -48,7 +50,7 @@ export function stepRow(run: RunState, state: StepState): Row {
     run,
     step: step.id,
     kind: dotted('step', failed > 0 && isResumable(run) && 'retryable'),
-    expanded: units.size <= 10 || failed > 0,
+    expanded,
     children: units.size > 0 ? () => [...unitRows(run, state), ...passedOverRows(state)] : undefined,
   };
 }

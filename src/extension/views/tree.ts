@@ -48,8 +48,13 @@ interface Node extends Row {
   shown?: Node[];
 }
 
-/** The views are asked for their rows together, and each gets a turn of its own so that no pause is long. */
 let turns: Promise<unknown> = Promise.resolve();
+
+/** The views are asked for their rows together, and each gets a turn of its own so that no pause is long. */
+function ownTurn(): Promise<unknown> {
+  turns = turns.then(() => new Promise(setImmediate));
+  return turns;
+}
 
 /** A view over rows that are cheap to compute again. Only those that differ are redrawn, so hovers and clicks survive. */
 export class Tree implements vscode.TreeDataProvider<Node>, vscode.Disposable {
@@ -70,7 +75,8 @@ export class Tree implements vscode.TreeDataProvider<Node>, vscode.Disposable {
     this.root.children = rows;
   }
 
-  refresh(): void {
+  async refresh(): Promise<void> {
+    await ownTurn();
     const stale = this.view.visible ? staleUnder(this.root) : [];
     for (const node of stale) node.shown = undefined;
     if (stale.length > 0) this.changed.fire(stale[0] === this.root ? undefined : stale);
@@ -78,7 +84,7 @@ export class Tree implements vscode.TreeDataProvider<Node>, vscode.Disposable {
 
   async getChildren(node: Node = this.root): Promise<Node[]> {
     await this.prepare();
-    if (node === this.root) await (turns = turns.then(() => new Promise(setImmediate)));
+    if (node === this.root) await ownTurn();
     return (node.shown = childrenOf(node).map((row) => ({ ...row, id: `${node.id}/${encodeURIComponent(row.key)}` })));
   }
 

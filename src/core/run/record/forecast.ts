@@ -27,7 +27,7 @@ export function restOf(state: RunState): (Forecast & { costUsd: number }) | unde
     const left = units.size - ended;
     const times = left / ended;
     const atOnce = Math.max(1, Math.min(left, concurrencyOf(step)));
-    for (const { status, attempts, startedAt = 0, endedAt = 0 } of units.values()) {
+    for (const { status, attempts, startedAt = 0, endedAt = 0 } of left > 0 ? units.values() : []) {
       if (status !== 'done' && status !== 'failed') continue;
       rest.durationMs += (times * (endedAt - startedAt - askedMs(state, startedAt, endedAt))) / atOnce;
       for (const attempt of attempts) {
