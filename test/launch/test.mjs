@@ -7,18 +7,20 @@ import { join } from 'node:path';
 import { install, launch, root } from './project.mjs';
 
 const COUNTING = '--reporter ./test/launch/reporter.cjs';
-/** Tests spend a third of their time waiting, so three of them keep two cores busy. The slowest files go first. */
+/** Tests spend much of their time waiting, so three of them keep two cores busy. The slowest files go first. */
 const UNIT_AND_BUILT = `npx mocha "test/built/**/*.test.ts" "test/unit/**/*.test.ts" --parallel --jobs 3`;
 
 await launch(async () => {
   install();
-  // Packaging checks the types.
-  const [linted, packaged] = await Promise.all([runTool('npm run lint'), runTool('npm run package')]);
-  const outcomes = [linted, packaged];
-  if (packaged.failed === 0) {
+  // Packaging checks the types. Linting takes one core for as long as that and the host's tests take the other.
+  const linting = runTool('npm run lint');
+  const outcomes = [await runTool('npm run package')];
+  const isPackaged = outcomes[0].failed === 0;
+  if (isPackaged) outcomes.push(await runSuite('npm run test:host'));
+  outcomes.push(await linting);
+  if (isPackaged) {
     outcomes.push(await runSuite(UNIT_AND_BUILT, COUNTING));
     outcomes.push(await runSuite('npm run test:clicks', `-- ${COUNTING}`));
-    outcomes.push(await runSuite('npm run test:host'));
   }
   const sum = (count) => outcomes.reduce((total, outcome) => total + outcome[count], 0);
   console.log();

@@ -2,10 +2,11 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
-import { asOnDisk, describeTotals, markdownReport } from '../../../src/core';
+import { asOnDisk, branchFates, describeTotals, markdownReport, previewUndo } from '../../../src/core';
 import { describeState, filesToReview } from '../../../src/extension/review/files';
 import { reapplyRun, undoRun } from '../../../src/index';
 import { writeFiles } from '../../support/folders';
+import { git, makeRepository } from '../../support/git';
 import { batch, note, play } from '../../support/play';
 
 /** A file with two hunks of the run's, and a line that only the user edits. */
@@ -93,5 +94,30 @@ describe('A run as its files have it', () => {
     await resume({ redo: true });
     assert.deepEqual(state().notices, []);
     assert.match(describeTotals(await asOnDisk(state())), /^3 done;/);
+  });
+
+  it('says what an undo would do, and does none of it', async () => {
+    const { workspace, state, files } = await changed();
+    const edits = { 'a.txt': textOf({ ...NEW, hunks: [true, false] }), 'b.txt': textOf({ ...NEW, isEdited: true }) };
+    writeFiles(workspace, edits);
+    const { restored, problems } = await previewUndo(await asOnDisk(state()), undefined);
+    assert.deepEqual([restored, problems.map(({ path }) => path)], [['a.txt'], ['b.txt']]);
+    assert.deepEqual(
+      PATHS.map((path) => files()[path]),
+      Object.values(edits),
+    );
+    const undone = await undoRun({ workspace });
+    assert.deepEqual([undone.restored, undone.problems], [restored, problems]);
+  });
+
+  it("has from git what became of a backlog's branches, and takes none for merged that is only checked out", async () => {
+    const workspace = makeRepository({ 'a.txt': '' });
+    const steps = [{ forEach: { run: 'printf "a\\nb\\nc\\nd"' }, run: 'touch {{item}}.md' }];
+    const { state } = await play({ workspace, steps, branch: 'to/{{item}}' });
+    git(workspace, 'merge', 'to/a');
+    git(workspace, 'branch', '-D', 'to/b');
+    assert.deepEqual(Object.fromEntries(await branchFates(state())), { 'to/a': 'merged', 'to/b': 'deleted' });
+    git(workspace, 'checkout', 'to/c');
+    assert.equal((await branchFates(state())).has('to/c'), false);
   });
 });

@@ -2,7 +2,7 @@ import { plural } from '../../base/text';
 import { formatDuration } from '../../base/time';
 import { concurrencyOf } from '../../pipeline/pipeline';
 import { formatCost } from '../../providers/ledger';
-import type { RunState, StepState, UnitState } from './state';
+import type { RunState, StepState } from './state';
 
 /** What the whole of a run's `forEach` steps is likely to come to, going by the units that have ended. */
 export interface Forecast {
