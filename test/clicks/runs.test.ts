@@ -15,30 +15,6 @@ import { each, rewrite, write } from './turns';
 describe('runs in the editor', () => {
   const editor = useEditor({ settings: { 'files.autoSave': 'off' } });
 
-  it('fixes failing tests with an edited command, which it remembers', async () => {
-    const files = {
-      'package.json': '{"scripts":{"test":"exit 1"}}',
-      'sum.js': 'exports.sum = 1;\n',
-      'check.js': "process.exit(require('./sum').sum - 2);",
-    };
-    const { window, ended, read } = await openScene(editor, {
-      providers: { work: inOrder(write('sum.js', 'exports.sum = 2;\n')) },
-      files,
-    });
-    const box = window.page
-      .locator('.quick-input-widget', { hasText: 'runs the tests' })
-      .locator('.quick-input-box input');
-    await window.command('Darn: Fix Failing Tests');
-    assert.equal(await box.inputValue(), 'npm test');
-    await window.answer('runs the tests', 'node check.js');
-    await ended('succeeded', 'Fix failing tests');
-    assert.equal(read('sum.js'), 'exports.sum = 2;\n');
-    assert.equal(await window.page.locator('.notification-toast', { hasText: 'Fix failing tests' }).count(), 1);
-    await window.command('Darn: Fix Failing Tests');
-    await box.waitFor();
-    assert.equal(await box.inputValue(), 'node check.js');
-  });
-
   const WAIT =
     "const fs = require('fs'); if (!fs.existsSync(process.argv[2])) { fs.writeFileSync(process.argv[2], String(process.pid)); setInterval(() => {}, 1000); }";
 
@@ -262,6 +238,31 @@ describe('runs in the editor', () => {
     await window.notification('Job was cut short').getByRole('button', { name: 'Resume' }).click();
     await window.openDarn();
     await ended('succeeded');
+  });
+
+  // The window remembers the command, so no test that shares it may follow.
+  it('fixes failing tests with an edited command, which it remembers', async () => {
+    const files = {
+      'package.json': '{"scripts":{"test":"exit 1"}}',
+      'sum.js': 'exports.sum = 1;\n',
+      'check.js': "process.exit(require('./sum').sum - 2);",
+    };
+    const { window, ended, read } = await openScene(editor, {
+      providers: { work: inOrder(write('sum.js', 'exports.sum = 2;\n')) },
+      files,
+    });
+    const box = window.page
+      .locator('.quick-input-widget', { hasText: 'runs the tests' })
+      .locator('.quick-input-box input');
+    await window.command('Darn: Fix Failing Tests');
+    assert.equal(await box.inputValue(), 'npm test');
+    await window.answer('runs the tests', 'node check.js');
+    await ended('succeeded', 'Fix failing tests');
+    assert.equal(read('sum.js'), 'exports.sum = 2;\n');
+    assert.equal(await window.page.locator('.notification-toast', { hasText: 'Fix failing tests' }).count(), 1);
+    await window.command('Darn: Fix Failing Tests');
+    await box.waitFor();
+    assert.equal(await box.inputValue(), 'node check.js');
   });
 
   it('takes as many files at once as the setting says', async () => {

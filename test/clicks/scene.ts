@@ -78,5 +78,7 @@ async function stage(editor: Editor, folder: string | undefined, options: Scene,
   const window = await editor.open(folders ? join(root, 'all.code-workspace') : root, { ...options, config });
   if (!folder) reusable.set(window, { root, options: JSON.stringify(options) });
   await window.openDarn();
+  // The icon is there from the last window, before the extension's commands and menus are.
+  await window.row('Pipelines', /./).waitFor();
   return { window, root };
 }

@@ -22,7 +22,6 @@ const modelOptions = { 'work/coder': { price }, 'spare/coder': { price } };
 
 async function main(folder?: string, ...themes: string[]) {
   const editor = await startEditor({
-    settings: { 'editor.minimap.enabled': false },
     viewport: { width: 1200, height: 780 },
     extensions: [join(__dirname, 'extensions', 'test-runner')],
   });

@@ -53,14 +53,17 @@ export class EditorWindow {
   }
 
   async pick(label: Text) {
+    await this.pickRow(label).waitFor();
+    // A list that is still being filled is drawn again, and loses a click.
+    await this.page.locator('.quick-input-progress.active').waitFor({ state: 'detached' });
     await this.pickRow(label).click();
   }
 
   /** Accepts the input box whose title or prompt holds `asking`, with `text` or else with what it offers. */
   async answer(asking: Text, text?: string) {
-    const input = this.page
-      .locator('.quick-input-widget:visible', { hasText: asking })
-      .locator('.quick-input-box input');
+    await this.prompt(asking).waitFor();
+    // Typing clears an objection, so the box is not found by its text again.
+    const input = this.page.locator('.quick-input-box input');
     if (text !== undefined) await input.fill(text);
     await input.press('Enter');
   }
@@ -249,7 +252,7 @@ export class EditorWindow {
         await this.page.keyboard.press('Escape');
       }
     }
-    await this.pick(label);
+    await this.pickRow(label).click();
   }
 }
 

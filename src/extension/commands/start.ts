@@ -115,7 +115,8 @@ export async function runOnEachFile(darn: Launching, clicked?: unknown, selected
     eachFileRequest(workspace, { instruction, files, from, check: check.trim(), concurrency: filesAtOnce() });
   const check = await draft.ask({
     title,
-    prompt: 'A command that checks each file, such as npx eslint {{file.path}}. Leave it empty for no check.',
+    prompt:
+      "A command that checks each file, such as npx eslint {{file.path}}. With none, the project's tests must get no worse.",
     optional: true,
     check: (text) => objectionTo(() => parsePipelineValue(requestWith(text).pipeline)),
   });
