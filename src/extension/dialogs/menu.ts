@@ -2,6 +2,8 @@ import * as vscode from 'vscode';
 import { oneLine } from '../../core';
 import { asPlainText } from '../words/screen-text';
 
+const PATIENCE_MS = 1500;
+
 /** A row of a menu, or with no `value` a heading. */
 export interface Entry<T> {
   label: string;
@@ -18,7 +20,7 @@ interface Menu<T> {
   placeholder: string;
   /** As a function, it gives the entries for what has been typed, and the editor filters none of them out. */
   entries: Entry<T>[] | ((typed: string) => Entry<T>[]);
-  /** Entries that take a while to find. They go on top, and the others can be chosen meanwhile. */
+  /** Entries that take a while to find. They go on top, and the others can be chosen if that takes long. */
   later?: Promise<Entry<T>[]>;
   /** What it means to take the typed text as it is, if that is possible. It is offered after all that match the text. */
   typed?: (text: string) => T | undefined;
@@ -62,12 +64,15 @@ export function showMenu<T>({
     });
     picker.onDidTriggerItemButton(({ item, button }) => resolve(item.buttons?.find((one) => one === button)?.value));
     picker.onDidHide(() => resolve(undefined));
+    // A choice that is made while the list is replaced goes to another row, so it is filled once if that is soon enough.
+    const early = later && setTimeout(fill, PATIENCE_MS);
+    if (!later) fill();
     later?.then((more) => {
+      clearTimeout(early);
       found = more;
       picker.busy = false;
-      fill();
+      if (more.length > 0 || picker.items.length === 0) fill();
     }, reject);
-    fill();
     picker.show();
   }).finally(() => picker.dispose());
 }
