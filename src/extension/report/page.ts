@@ -1,3 +1,4 @@
+import { basename } from 'node:path';
 import {
   changedFiles,
   describeApproval,
@@ -86,7 +87,9 @@ function header(run: RunState): Part {
     part('h1', {}, icon(status), part('span', {}, name)),
     part('button.secondary', { 'data-action': 'export' }, 'Export as Markdown'),
     part('p', {}, state, ` · ${describeTotals(run)}`),
-    muted(dotted(clockTime(startedAt), workspace, job.branch && placeOf(run), `${job.mode} mode`, `run ${runId}`)),
+    muted(
+      dotted(clockTime(startedAt), basename(workspace), job.branch && placeOf(run), `${job.mode} mode`, `run ${runId}`),
+    ),
   );
 }
 
