@@ -23,6 +23,8 @@ export interface Assignment {
   ownFile?: string;
   /** An earlier attempt failed. */
   isRepair: boolean;
+  /** Small changes have led nowhere: the last answer changed nothing, or another approach is asked for. */
+  isStuck: boolean;
   /** The check is known to fail on the files as they stand, so changing nothing cannot be right. */
   isFailing: boolean;
   /** Work that came to nothing may be tried another way, unasked. */

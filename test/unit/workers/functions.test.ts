@@ -91,7 +91,9 @@ describe('a function that is given alone', () => {
       primary: [block(add('-')), block(add('+'))],
     });
     assert.deepEqual([run.code, run.files()['add.js']], [undefined, source('+') + notes]);
-    assert.match(run.requests[1].body.messages.at(-1).content, /failed\. The answer left the code exactly as it was/);
+    const [first, second] = run.requests.map(({ body }) => body.messages.at(-1).content);
+    assert.match(first, /changing as little as you can\.$/);
+    assert.match(second, /left the code exactly as it was[^]*with the faulty code written anew\.$/);
   });
 
   it('is taken from the prose of a model that called no tool, with no further call', async () => {

@@ -32,7 +32,7 @@ const LEAST_SHARE_KEPT = 0.5;
  * what it has `said` already holds new versions of their functions.
  */
 export async function rewriteFiles(assignment: Assignment, said = ''): Promise<string> {
-  const { instructions, isRepair, isFailing } = assignment;
+  const { instructions } = assignment;
   const { contextTokens } = assignment.model().options;
   const window = sizeToFit(Infinity, { limit: contextTokens ?? DEFAULT_WINDOW_TOKENS });
   const task = taskFor(assignment, Math.max(LOG_CHARS, window / 3));
@@ -46,13 +46,14 @@ export async function rewriteFiles(assignment: Assignment, said = ''): Promise<s
   const system = systemFor(WHOLE_FILE_WRITER, { instructions: `${instructions}\n\n${nested}`.trim() });
   const ask = async (): Promise<Map<string, string>> => {
     // A file that was pruned on its way to the model would come back with its middle missing.
-    const reply = await answer(system, request(task, shown, isRepair || isFailing), assignment, false);
+    const reply = await answer(system, request(task, shown, assignment), assignment, false);
     const answered = rewritesIn(reply, shown);
     if (answered.size > 0) return answered;
     // A small model may echo the words for giving up after a good change, and then the check decides.
     assertNotGivenUp(reply);
-    const fault = repeatsFunctions(reply, shown) ? 'left the code exactly as it was' : 'held no file';
-    throw badAnswer(`The answer ${fault}.`, 'Write the path, then the whole file in a code block.');
+    // The same functions again are the same file again.
+    if (assignment.isFailing && repeatsFunctions(reply, shown)) return answered;
+    throw badAnswer('The answer held no file.', 'Write the path, then the whole file in a code block.');
   };
   const offered = functionsIn(said, shown);
   const rewrites = offered.size > 0 ? offered : await ask();
@@ -104,15 +105,17 @@ function isQuoted(test: string, task: string): boolean {
  * The likeliest file comes last, next to the question. Asked for a faulty file alone, a small model copies it, so it
  * has to name the fault first. That costs tokens, which other work seldom needs to spend.
  */
-function request(task: string, shown: Shown[], hasFault: boolean): string {
+function request(task: string, shown: Shown[], { isRepair, isFailing, isStuck }: Assignment): string {
   const files = shown.toReversed().map(({ path, text, isReadOnly }) => {
     return `${path}${isReadOnly ? ' (do not change)' : ''}\n${fenced(text, posix.extname(path).slice(1))}`;
   });
   const editable = shown.filter(isEditable).map(({ path }) => path);
   const target = editable.length === 1 ? editable[0] : 'each file that you change, each after its path';
-  const ask = hasFault
-    ? `Say in one sentence what is wrong. Then write the whole new content of ${target}, changing as little as you can.`
-    : `Write the whole new content of ${target}, and nothing else.`;
+  const how = isStuck ? 'with the faulty code written anew' : 'changing as little as you can';
+  const ask =
+    isRepair || isFailing
+      ? `Say in one sentence what is wrong. Then write the whole new content of ${target}, ${how}.`
+      : `Write the whole new content of ${target}, and nothing else.`;
   return [...files, task, ask].join('\n\n');
 }
 

@@ -41,6 +41,7 @@ export async function assign(
     rules: unit.rules,
     ownFile: file,
     isRepair: attempt.number > 0,
+    isStuck: wasIdle || attempt.strategy === 'alternative-approach',
     isFailing: failed !== undefined,
     mayRetry: log.state.job.mode !== 'off',
     checkout: access,
