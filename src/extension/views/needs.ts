@@ -3,7 +3,7 @@ import { type BranchResult, branchResults, isResumable, plural, type RunState } 
 import { titleOf } from '../dialogs/endings';
 import { press, runButton } from '../dialogs/problems';
 import { hasLeftWork } from '../review/under-review';
-import type { KnownRun } from '../running/history';
+import type { KnownRun, RunRef } from '../running/history';
 import { hasRest } from '../running/trials';
 import type { Uses } from '../services';
 import { dotted } from '../words/screen-text';
@@ -12,7 +12,7 @@ import type { Row } from './tree';
 type Darn = Uses<'history' | 'kept' | 'runner'>;
 
 /** The first row of Runs: how each folder's last run ended, and the files and tickets that wait for review. */
-export function needsRow({ history, kept, runner }: Darn): Row {
+export function needsRow({ history, kept, runner }: Darn, newest: RunRef): Row {
   const last = history.lastInEach();
   const backlogs = history.lastInEach(({ job }) => !!job.branch?.isPerUnit);
   const needs = [
@@ -24,7 +24,7 @@ export function needsRow({ history, kept, runner }: Darn): Row {
   ];
   const [first, ...others] = needs;
   const key = '\0needs';
-  if (last.length === 0) return { key, label: 'Reading the runs', icon: ['ellipsis'] };
+  if (!history.peek(newest)) return { key, label: 'Reading the runs', icon: ['ellipsis'] };
   if (!first) return { key, label: 'Nothing needs you', icon: ['check'] };
   return {
     key,

@@ -51,7 +51,7 @@ export function runRows(darn: Darn & Uses<'approvals'>): Row[] {
   const runs = paged(refs, (ref) => runRow(darn, ref, ref === refs[0]), RECENT_RUNS);
   const requests = darn.approvals.pending.toSorted((a, b) => b.runId.localeCompare(a.runId));
   if (requests.length > 0) return [...requests.map((request) => requestRow(darn, request)), ...runs];
-  return refs.length > 0 ? [needsRow(darn), ...runs] : [];
+  return refs[0] ? [needsRow(darn, refs[0]), ...runs] : [];
 }
 
 export function requestBadge({ approvals }: Uses<'approvals'>): vscode.ViewBadge {
