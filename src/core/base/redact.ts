@@ -39,6 +39,14 @@ export function registerSecretsIn(text: string): void {
   for (const { start, end } of findSecrets(text)) registerSecret(text.slice(start, end));
 }
 
+/** In a secret file, a value that looks random is a secret whatever its name. */
+export function registerSecretFile(text: string): void {
+  registerSecretsIn(text);
+  for (const [value] of text.matchAll(/(?<=[=:] ?["']?)\w[\w+/-]{11,512}={0,2}(?![\w.@])/g)) {
+    if (isRandom(value) && isKeyPart(value)) registerSecret(value);
+  }
+}
+
 export function hasRedaction(text: string): boolean {
   return text.includes(REDACTION_MARK);
 }

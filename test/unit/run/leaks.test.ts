@@ -4,6 +4,7 @@ import fc from 'fast-check';
 import { REDACTION_MARK as MARK } from '../../../src/core/base/redact';
 import { markdownReport } from '../../../src/core/report/markdown';
 import { runFolder } from '../../../src/core/run/record/history';
+import { ticketsIn } from '../../../src/core/run/request/tickets';
 import { readFiles, writeFiles } from '../../support/folders';
 import { makeRepository } from '../../support/git';
 import { command, edit, play, read, write, writer } from '../../support/play';
@@ -53,6 +54,29 @@ describe('secrets', () => {
         assert.equal(new RegExp(`.{0,80}${secret.slice(0, 10)}`).exec(seen)?.[0], undefined);
     });
     await fc.assert(property, { seed: 1, numRuns: 6, endOnFailure: true });
+  });
+
+  it('are learnt from each secret file of a package and above it, whatever a random value is called', async () => {
+    const secrets = ['up', 'deep', 'yaml', 'npm', 'plain'].map((name) => `q7${name}4mXw9Lp2Vb8n`);
+    const top = makeRepository({ '.gitignore': '.env\n', 'app/config/secrets.yaml': `password: ${secrets[2]}\n` });
+    writeFiles(top, {
+      '.env': `SESSION_SECRET=${secrets[0]}\nMODEL=claude-3-5-sonnet-20241022\n`,
+      'app/api/.env': `DB_PASSWORD=${secrets[1]}\nSTRIPE="${secrets[4]}"\n`,
+      'app/.npmrc': `_authToken=${secrets[3]}\n`,
+    });
+    const check = "cat ../.env api/.env config/secrets.yaml .npmrc | sed 's/.*[=:]//'; false";
+    const steps = [{ ...writer, check, maxRepairs: 1 }];
+    const run = await play({ workspace: `${top}/app`, steps, primary: [write('first', '')] });
+    const seen = JSON.stringify([run.requests, run.events]);
+    assert.match(run.requests[2].raw, /claude-3-5-sonnet-20241022/);
+    assert.deepEqual(
+      secrets.filter((secret) => seen.includes(secret)),
+      [],
+    );
+  });
+
+  it("stay out of a ticket's id, which names its branch", () => {
+    assert.doesNotMatch(ticketsIn('- Rotate DB_PASSWORD=q7Zt4mXw9Lp2 now', 'list')[0].id, /q7zt/i);
   });
 
   it('do not spoil work on a file that is named like one', async () => {

@@ -1,7 +1,7 @@
-import { join } from 'node:path';
 import { registerSecretsIn } from '../../base/redact';
-import { isSecretPath } from '../../base/secret-files';
-import { entriesOf, textOrNothing } from '../../workspace/files/disk';
+import { namesIn } from '../../workspace/files/names';
+import { learnSecretFiles } from '../../workspace/files/secret-values';
+import { foldersUp, repositoryOf } from '../../workspace/search/ignore-rules';
 import type { RunSpec } from '../record/events';
 
 /** Has redaction learn each value that a run's commands can reach, and whose name or place shows it to be a secret. */
@@ -10,7 +10,8 @@ export function learnSecrets(workspace: string, { pipeline, inputs, check, setup
   const named = Object.entries({ ...process.env, ...inputs }).map(
     ([name, value]) => `${name}=${value} ${name}="${value}"`,
   );
-  const files = entriesOf(workspace).filter(({ name }) => /env|vars/i.test(name) && isSecretPath(name));
-  const texts = files.map(({ name }) => textOrNothing(join(workspace, name)));
-  registerSecretsIn([commands, check, setup, named, texts].flat(3).join('\n'));
+  registerSecretsIn([commands, check, setup, named].flat(3).join('\n'));
+  // Those in the folders below are learnt from the first snapshot.
+  const top = repositoryOf(workspace) ?? workspace;
+  for (const folder of foldersUp(workspace)) if (folder.length >= top.length) learnSecretFiles(folder, namesIn(folder));
 }

@@ -2,6 +2,7 @@ import type { Pipeline } from '../../pipeline/pipeline';
 import { join, parse } from 'node:path';
 import { invalid, SurfaceError } from '../../base/errors';
 import { isRecord, jsonOf } from '../../base/json';
+import { redact } from '../../base/redact';
 import { oneLine, plural } from '../../base/text';
 import { readUserFile } from '../../base/user-file';
 import { inputValues, renderText } from '../../pipeline/template';
@@ -129,7 +130,11 @@ function checked(written: Written[], source: string): Ticket[] {
     if (seen.has(key.toLowerCase()))
       throw bad(source, `has the ticket "${oneLine(key, 60)}" twice`, 'Give each its own id or title.');
     seen.add(key.toLowerCase());
-    const words = title.toLowerCase().match(/[\p{L}\p{M}\p{N}]+/gu) ?? [];
+    // In lower case and without its name, a secret would no longer be recognised.
+    const words =
+      redact(title)
+        .toLowerCase()
+        .match(/[\p{L}\p{M}\p{N}]+/gu) ?? [];
     const slug = `${[...words.join('-')].slice(0, ID_CHARS + 1).join('')}-`.replace(/^(.{1,40})-.*$/u, '$1');
     return { id: id ?? slug, title, body, name: id ? `${id}: ${title}` : title };
   });

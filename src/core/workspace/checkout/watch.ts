@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { workspaceGone } from '../../base/failure';
 import { listed } from '../../base/text';
 import { statOf } from '../files/disk';
+import { learnSecretFiles } from '../files/secret-values';
 import { LOCAL_SETTINGS } from '../protect/off-limits';
 import { Baseline } from './baseline';
 import type { Blobs, ByteSource } from './blobs';
@@ -200,6 +201,7 @@ export class WorkspaceWatch implements ByteSource {
     const opened =
       (kept && (await this.resume(kept))) ?? (await this.start(Baseline.fresh(baselinesFolder(runFolder))));
     opened.record.settle(opened.snapshot.update(await trackedAmong(root, opened.snapshot.ignored())));
+    learnSecretFiles(root, [...opened.snapshot.entries.keys(), ...opened.snapshot.ignored()]);
     return (this.opened = opened);
   }
 
