@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { describeApproval } from '../../../src/core/run/record/describe-approval';
 import { readRun } from '../../../src/core/run/record/history';
 import { mendRequest } from '../../../src/core/run/verify/mend';
 import { resumeRun, undoRun, verifyChanges } from '../../../src/index';
@@ -64,6 +65,20 @@ describe('verify', () => {
       'test/sum.test.js': suite({ other: '' }),
     });
     assert.deepEqual([status, weakened], ['failed', ['test/sum.test.js › adds']]);
+  });
+
+  it('asks about a weakened test in prompt mode, and promises no repair', async () => {
+    const workspace = makeRepository({ ...NODE, ...project('+') });
+    const work = { 'sum.js': sumBy('-'), 'test/sum.test.js': suite({ other: '' }) };
+    let said = '';
+    const approve: VerifyOptions['approve'] = async (request) => {
+      said = describeApproval(request).lines.join('\n');
+      return false;
+    };
+    const { status } = await verify(workspace, work, { settings: { models: [], mode: 'prompt' }, approve });
+    assert.equal(status, 'failed');
+    assert.match(said, /Denying counts it as failed/);
+    assert.doesNotMatch(said, /Inputs/);
   });
 
   it('says what to pass when nothing has changed, and what to fetch in a shallow clone', async () => {

@@ -37,7 +37,8 @@ export class Approvals {
       id: `${state.runId}-${++this.asked}`,
       runId: state.runId,
       runName: state.name,
-      inputs: redactDeep(state.job.inputs),
+      // The one input of a run that only judges is Darn's own.
+      inputs: state.job.verifies ? undefined : redactDeep(state.job.inputs),
       workspace: state.workspace,
       step,
       unit,

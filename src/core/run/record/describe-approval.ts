@@ -75,7 +75,7 @@ function factsOf(request: PendingApproval): Line[] {
   return [
     ...(failure ? failureLines(failure) : []),
     kind === 'repair' && `Next: ${repair} (${strategy})`,
-    kind === 'overrule' && 'Next: Approving keeps the work. Denying sends it back for repair.',
+    kind === 'overrule' && 'Next: Approving keeps the work. Denying counts it as failed.',
     costOf(request),
     tellsChanges && `Changed so far: ${listed(changed) || 'nothing'}`,
     agent && `Asked by: the outside agent ${agent}`,
