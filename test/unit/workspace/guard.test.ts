@@ -168,6 +168,14 @@ describe('the allow list', () => {
     });
   }
 
+  it('takes a closing semicolon for no further command', () => {
+    const commands = ['echo a;', 'echo a ; ', ';', 'echo a; rm b;', 'echo a \\;'];
+    assert.deepEqual(
+      commands.filter((command) => isAllowed(command, ['echo'], 'linux')),
+      ['echo a;', 'echo a ; '],
+    );
+  });
+
   it('lets no generated command past, as the real shell shows', async () => {
     const cwd = makeFolder();
     const syntax = [

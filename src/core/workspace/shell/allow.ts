@@ -35,7 +35,7 @@ export function isAllowed(command: string, allow: readonly Entry[], platform: st
 export function screen(command: string, entries: readonly Entry[], platform: string = process.platform): Screening {
   const allow = entries.filter((entry) => typeof entry === 'string');
   if (command.trim() && allow.some((entry) => entry.trim() === command.trim())) return { gitReads: [] };
-  const parts = partsOf(platform === 'win32' ? command : command.replace(LEADING_COMMENTS, ''), platform);
+  const parts = partsOf(platform === 'win32' ? command : command.replace(NO_COMMAND, ''), platform);
   if (!parts) return { unlisted: command, isOpaque: true, gitReads: [] };
   const prefixes = allow.map((entry) => partsOf(entry, platform)).flatMap((some) => (some?.length === 1 ? some : []));
   const isListed = (words: string[]): boolean =>
@@ -51,7 +51,8 @@ export function screen(command: string, entries: readonly Entry[], platform: str
   return { unlisted: unlisted?.words.join(' '), gitReads: gitReads.map(({ words }) => words) };
 }
 
-const LEADING_COMMENTS = /^(?:[ \t]*(?:#[^\n]*)?\n)+/;
+/** Leading comments, and a closing semicolon. */
+const NO_COMMAND = /^(?:[ \t]*(?:#[^\n]*)?\n)+|;\s*$/g;
 
 /** These change only what a program prints. Any other variable may change what runs, as `PATH` and `NODE_OPTIONS` do. */
 const HARMLESS_VARIABLE = new RegExp(
