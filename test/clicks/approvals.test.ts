@@ -154,6 +154,7 @@ describe('the approval modal', () => {
     await window.command('Darn: Follow Up');
     await window.answer('done next', 'Now in French');
     await (await window.modal()).click('Deny');
+    await ended('stopped', 'Now in French');
     assert.match(requests.work[4].raw, /earlier run.*Greet the reader.*hello\.txt/);
   });
 

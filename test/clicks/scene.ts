@@ -63,7 +63,9 @@ async function stage(editor: Editor, folder: string | undefined, options: Scene,
     const { root } = last;
     await open.tidy();
     await open.openDarn();
-    if (await open.statusItem('to approve').count()) await open.command('Darn: Stop');
+    // A request that has just been answered may still be shown.
+    const waiting = open.statusItem('to approve');
+    await waiting.waitFor({ state: 'detached', timeout: 1500 }).catch(() => open.command('Darn: Stop'));
     await until(async () => !(await open.statusItem(/Darn: \d/).count()));
     for (const name of folders ?? ['']) empty(join(root, name));
     editor.configure(config);

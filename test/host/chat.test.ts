@@ -23,7 +23,8 @@ describe('@darn in chat', () => {
   });
   after(async () => {
     await darn.lifetime.close();
-    vscode.Disposable.from(...subscriptions).dispose();
+    // The editor has one output channel for each name, and the extension itself may be using this one.
+    vscode.Disposable.from(...subscriptions.filter((one) => !('appendLine' in one))).dispose();
     removeFolders();
   });
 

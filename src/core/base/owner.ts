@@ -1,6 +1,6 @@
 import { existsSync, linkSync, readdirSync, readFileSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { isSurfaceError, SurfaceError } from './errors';
+import { isSurfaceError, type SurfaceError } from './errors';
 import { isAlive, processMark } from './platform';
 import { SetUpError } from './set-up-error';
 import { errnoOf } from './text';

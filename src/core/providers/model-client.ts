@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { AttemptFailed, type Failure } from '../base/failure';
 import { type ModelOptions, type Settings, splitModel } from '../base/settings';
-import { Deadline, sleep, withDeadline } from '../base/time';
+import { type Deadline, sleep, withDeadline } from '../base/time';
 import { isAboutModel, refusesTools } from '../diagnosis/details';
 import type { Standing } from './choose-model';
 import { MAX_CONSECUTIVE_FAILURES } from './failure-gate';

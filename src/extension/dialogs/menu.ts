@@ -71,7 +71,8 @@ export function showMenu<T>({
       clearTimeout(early);
       found = more;
       picker.busy = false;
-      if (more.length > 0 || picker.items.length === 0) fill();
+      const isWanted = ({ label }: Entry<T>): boolean => !own || label.includes(picker.value.trim());
+      if (picker.items.length === 0 || more.some(isWanted)) fill();
     }, reject);
     picker.show();
   }).finally(() => picker.dispose());

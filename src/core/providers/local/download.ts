@@ -4,7 +4,7 @@ import { open, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { SurfaceError } from '../../base/errors';
 import { messageOf } from '../../base/text';
-import { Deadline, sleep, withDeadline } from '../../base/time';
+import { type Deadline, sleep, withDeadline } from '../../base/time';
 import { fetchFile } from '../wire/fetch-file';
 import { NotServed } from './models';
 

@@ -3,7 +3,7 @@ import { describeFailure } from '../../base/failure';
 import type { CheckRun, Named } from '../../base/verdict';
 import { verdictIn } from '../record/verdicts';
 import { benchFor } from '../unit/work/shell';
-import { Run } from '../run';
+import type { Run } from '../run';
 import type { Check } from './check';
 import { failingInWorkspace } from './in-workspace';
 import { CopyAtFault } from './comparison';

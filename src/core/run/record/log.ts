@@ -3,7 +3,7 @@ import { dirname } from 'node:path';
 import { existsSync } from 'node:fs';
 import { Interrupted, workspaceGone } from '../../base/failure';
 import { redact, redactDeep } from '../../base/redact';
-import { Deadline, withDeadline } from '../../base/time';
+import { type Deadline, withDeadline } from '../../base/time';
 import { asSurfaceError } from '../../base/unexpected';
 import { type Step, timeoutOf } from '../../pipeline/pipeline';
 import type { Blobs } from '../../workspace/checkout/blobs';

@@ -1,5 +1,5 @@
 import { realpathSync } from 'node:fs';
-import { invalid, SurfaceError } from '../../base/errors';
+import { invalid, type SurfaceError } from '../../base/errors';
 import { jsonOf } from '../../base/json';
 import { redact } from '../../base/redact';
 import { oneLine, plural } from '../../base/text';

@@ -1,6 +1,6 @@
 import { invalid, SurfaceError } from '../../base/errors';
 import type { Result } from '../../base/results';
-import { Deadline } from '../../base/time';
+import type { Deadline } from '../../base/time';
 import { findingsCommandsOf, type ListSource, listSourceOf } from '../../pipeline/pipeline';
 import { renderCommand } from '../../pipeline/template';
 import { isProgramMissing } from '../../workspace/shell/guarded-shell';

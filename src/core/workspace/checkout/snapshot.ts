@@ -1,6 +1,6 @@
 import type { Stats } from 'node:fs';
 import { posix } from 'node:path';
-import { invalid, SurfaceError } from '../../base/errors';
+import { invalid, type SurfaceError } from '../../base/errors';
 import { remembered } from '../../base/maps';
 import { homePath } from '../../base/paths';
 import { plural } from '../../base/text';

@@ -1,14 +1,30 @@
+import type { Settings } from '../../../base/settings';
 import type { AgentAccess } from '../../../providers/agent-access';
 import { confinement } from '../../../workers/outside/confinement';
 import { OutsideTask } from '../../../workers/outside/task';
+import type { Checkout } from '../../../workspace/checkout/checkout';
 import type { GuardedShell } from '../../../workspace/shell/guarded-shell';
 import type { Checkouts } from '../../../workspace/checkout/checkouts';
 import { Copy } from '../../../workspace/checkout/copy/copy';
+import type { RunLog } from '../../record/log';
+import type { Bench } from '../../check/check';
+import type { Questions } from '../../asking/questions';
 import type { Host } from '../../request/host';
 import { isWriter } from '../../schedule/step-groups';
-import type { Unit } from '../unit';
+import type { Task } from '../task';
+import type { Attempts } from '../attempts';
+import type { Access } from './access';
 
-type Parts = Pick<Unit, 'task' | 'attempts' | 'access' | 'questions' | 'checkout' | 'benchIn' | 'settings' | 'log'>;
+interface Parts {
+  task: Task;
+  attempts: Attempts;
+  access: Access;
+  questions: Questions;
+  checkout: Checkout;
+  benchIn: (checkout: Checkout) => Bench;
+  settings: Pick<Settings, 'isolation'>;
+  log: RunLog;
+}
 
 type Copies = Pick<Checkouts, 'copy' | 'obstacle'>;
 

@@ -1,7 +1,7 @@
 import { badAnswer, NoTools } from '../../../workers/assignment';
 import type { ApprovalRequest, Question } from '../../../base/approval';
 import { AttemptFailed, type Failure } from '../../../base/failure';
-import { Deadline, formatDuration, TimedOut, withDeadline } from '../../../base/time';
+import { type Deadline, formatDuration, TimedOut, withDeadline } from '../../../base/time';
 import type { Fallback, ModelSwitch } from '../../../providers/fallback';
 import { assertWithinCaps } from '../../../providers/ledger';
 import type { Caller, ModelClient, Misses } from '../../../providers/model-client';
