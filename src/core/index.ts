@@ -216,6 +216,7 @@ export {
   SurfaceError,
   toErrorEnvelope,
 } from './base/errors';
+export { invalid } from './base/invalid';
 export { describeFailure, type Failure, type FaultKind, isPassing, type RepairMode } from './base/failure';
 export { parseJsonc } from './base/jsonc';
 export { homePath, packagePath } from './base/paths';

@@ -1,7 +1,7 @@
 import { realpathSync } from 'node:fs';
 import { basename, relative, sep } from 'node:path';
 import * as vscode from 'vscode';
-import { SetUpError, SurfaceError } from '../core';
+import { invalid, SetUpError, SurfaceError } from '../core';
 import { shortNames } from './words/short-names';
 
 export function assertTrusted(): void {
@@ -34,7 +34,7 @@ export function namedWorkspace(wanted?: string): string {
   if (first && !second) return realPathOf(first.uri) ?? first.uri.fsPath;
   if (folders.length === 0) throw noFolder('No folder is open.');
   const hint = `Give one of these as the workspace: ${folders.map(({ uri }) => uri.fsPath).join(', ')}.`;
-  if (second) throw new SurfaceError('validation_error', 'Several folders are open.', { hint });
+  if (second) throw invalid('Several folders are open.', hint);
   throw new SurfaceError('path_not_allowed', 'That workspace is not an open folder.', { hint });
 }
 

@@ -2,6 +2,7 @@ import {
   type Exchanged,
   type FailureLesson,
   getFailureLessonStore,
+  invalid,
   type LessonChanges,
   marksOf,
   oneLine,
@@ -90,9 +91,7 @@ export function add(title: string, description: string, { domain = [] }: Flags):
 export function edit(id: string, { title, description, domain }: Flags): Outcome {
   if ((title ?? description ?? domain) !== undefined)
     return update(id, { title, description, applicableDomains: domain });
-  throw new SurfaceError('validation_error', 'Nothing to change was given.', {
-    hint: 'Give --title, --description or --domain.',
-  });
+  throw invalid('Nothing to change was given.', 'Give --title, --description or --domain.');
 }
 
 export function pin(id: string, { off }: Flags): Outcome {
@@ -119,7 +118,7 @@ export function move(id: string, { force }: Flags): Outcome {
   const lesson = store.getLesson(id);
   if (!force && verdictOn(lesson) !== 'helps') {
     const message = `This lesson has not proved itself: its record is "${store.describeRecord(lesson).label}".`;
-    throw new SurfaceError('validation_error', message, { hint: 'Add --force to move it all the same.' });
+    throw invalid(message, 'Add --force to move it all the same.');
   }
   const path = store.moveToAgentsFile(lesson.id);
   return { result: { lesson: store.getLesson(lesson.id), path }, lines: [`Moved "${lesson.title}" to ${path}.`] };

@@ -6,6 +6,7 @@ import {
   formatDuration,
   HUB_MODELS,
   installLocalModel,
+  invalid,
   isLocalModelReady,
   isPassing,
   loadSettings,
@@ -61,9 +62,10 @@ export async function choose(named: string[], flags: { test: boolean }, terminal
   }
   const models = terminal.canAsk ? await chooseModels(terminal) : undefined;
   if (models) return { result: { models }, lines: [describeChoice(models)] };
-  throw new SurfaceError('validation_error', 'No model was chosen.', {
-    hint: 'Name it, as in `darn models choose ollama/qwen2.5-coder`. `darn models` lists them.',
-  });
+  throw invalid(
+    'No model was chosen.',
+    'Name it, as in `darn models choose ollama/qwen2.5-coder`. `darn models` lists them.',
+  );
 }
 
 export async function test(named: string[], _flags: object, terminal: Terminal): Promise<Outcome> {

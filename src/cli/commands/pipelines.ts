@@ -2,6 +2,7 @@ import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, dirname, extname, join, relative } from 'node:path';
 import {
   errnoOf,
+  invalid,
   isSurfaceError,
   listPipelines,
   loadPipeline,
@@ -20,9 +21,7 @@ export function init(given: string | undefined, { from }: { from?: string }): Ou
   const source = from === undefined ? undefined : loadPipeline(process.cwd(), from).path;
   const name = given?.replace(/\.(ya?ml|json)$/i, '') ?? (source ? basename(source, extname(source)) : 'change');
   if (!/^[\p{L}\p{N}][\p{L}\p{M}\p{N}._-]{0,99}$/u.test(name)) {
-    throw new SurfaceError('validation_error', `"${oneLine(name)}" cannot be the name of a pipeline's file.`, {
-      hint: 'Use letters, digits and hyphens.',
-    });
+    throw invalid(`"${oneLine(name)}" cannot be the name of a pipeline's file.`, 'Use letters, digits and hyphens.');
   }
   const twin = listPipelines(process.cwd()).find(
     ({ id, builtIn }) => !builtIn && id.toLowerCase() === name.toLowerCase(),

@@ -6,13 +6,13 @@ import {
   eachFileRequest,
   fixTestsRequest,
   goalRequest,
+  invalid,
   readTickets,
   resumeRun,
   runFolder,
   type RunOptions,
   runPipeline,
   type RunRequest,
-  SurfaceError,
   ticketsIn,
   workspaceAround,
 } from '../../core';
@@ -53,7 +53,7 @@ export function each(
   terminal: Terminal,
 ): Promise<Outcome> {
   if (files.length > 0 === (flags.from !== undefined)) {
-    throw new SurfaceError('validation_error', 'Give either files or --from.', { hint: 'See `darn each --help`.' });
+    throw invalid('Give either files or --from.', 'See `darn each --help`.');
   }
   const request = eachFileRequest(process.cwd(), { ...flags, instruction, files });
   // The check is the step's own now, and no longer stands for the project's.

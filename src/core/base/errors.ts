@@ -85,10 +85,6 @@ export class SurfaceError extends Error {
   }
 }
 
-/** What was asked for cannot be done as it was given. */
-export const invalid = (message: string, hint: string): SurfaceError =>
-  new SurfaceError('validation_error', message, { hint });
-
 export const isSurfaceError = (value: unknown): value is SurfaceError => value instanceof SurfaceError;
 
 export const toErrorEnvelope = ({ code, message, hint, retryable }: SurfaceError): ErrorEnvelope => ({

@@ -1,6 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { readFileSync, statSync } from 'node:fs';
-import { invalid, SurfaceError } from './errors';
+import { SurfaceError } from './errors';
+import { invalid } from './invalid';
 import { SetUpError } from './set-up-error';
 import { errnoOf, plural } from './text';
 

@@ -1,11 +1,11 @@
 // What every turn passes through. Most have nothing to judge, so this loads little.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { realPath } from '../base/paths';
 import { redact } from '../base/redact';
 import { clipMiddle } from '../base/text';
 import { TEAM_FILE } from '../lessons/lesson';
 import { memoryPath } from '../lessons/memory-path';
-import { realOrLast } from '../run/record/runs-folder';
 import { netChanges } from '../workspace/checkout/changes';
 import { fieldsOf } from '../workspace/project';
 import { foldersUp } from '../workspace/search/ignore-rules';
@@ -22,7 +22,7 @@ export async function answerHook(call: HookCall): Promise<Answer> {
     names.map((name) => fields[name]).find((value) => typeof value === 'string') ?? '';
   const places = [text('cwd'), process.cwd(), process.env.CLAUDE_PROJECT_DIR ?? ''].filter(Boolean);
   const workspace = places
-    .map(realOrLast)
+    .map(realPath)
     .flatMap(foldersUp)
     .find((folder) => isHooked(folder, call.agent));
   if (!workspace) return {};

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join, sep } from 'node:path';
-import { invalid, SurfaceError } from '../base/errors';
+import { SurfaceError } from '../base/errors';
+import { invalid } from '../base/invalid';
 import { realPath } from '../base/paths';
 import { hasRedaction } from '../base/redact';
 import { readUserFile } from '../base/user-file';

@@ -1,6 +1,6 @@
 // How any lesson enters the memory, changes and leaves it. `learnt.ts` and `written.ts` have the rules for the two kinds.
 
-import { invalid } from '../base/errors';
+import { invalid } from '../base/invalid';
 import { redact } from '../base/redact';
 import {
   CUES,

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
-import { invalid } from '../base/errors';
+import { invalid } from '../base/invalid';
 import { errnoOf } from '../base/text';
 
 const BOM = '\uFEFF';

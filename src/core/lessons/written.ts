@@ -1,6 +1,6 @@
 // What people do to lessons: write, reword, pin, disable and share them.
 
-import { invalid } from '../base/errors';
+import { invalid } from '../base/invalid';
 import { withoutEmpty } from '../base/json';
 import { type FailureLesson, type LessonText, LIMITS, type Memory } from './lesson';
 import { addCues, create, makeRoom, reword, twinOf } from './memory';

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { basename, dirname, extname, join, resolve } from 'node:path';
-import { invalid, isSurfaceError, SurfaceError } from '../base/errors';
+import { isSurfaceError, SurfaceError } from '../base/errors';
+import { invalid } from '../base/invalid';
 import { packagePath } from '../base/paths';
 import { SetUpError } from '../base/set-up-error';
 import { quote } from '../base/shape';

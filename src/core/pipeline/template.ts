@@ -1,4 +1,4 @@
-import { invalid } from '../base/errors';
+import { invalid } from '../base/invalid';
 import { plural } from '../base/text';
 import { joinForCmd, joinForSh } from './quoting';
 

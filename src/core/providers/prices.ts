@@ -1,4 +1,4 @@
-import { invalid } from '../base/errors';
+import { invalid } from '../base/invalid';
 import { type Settings, splitModel } from '../base/settings';
 import type { Provider, TokenUsage } from './provider';
 import { addressOf, isOllamaCloud } from './wire/endpoint';

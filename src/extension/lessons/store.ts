@@ -2,7 +2,7 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import * as vscode from 'vscode';
-import { type FailureLesson, getFailureLessonStore, SurfaceError, TEAM_FILE } from '../../core';
+import { type FailureLesson, getFailureLessonStore, invalid, TEAM_FILE } from '../../core';
 import { folderLabel, isUnsaved, workspaces } from '../folders';
 
 export const store = getFailureLessonStore();
@@ -34,7 +34,7 @@ export function findLesson(id: string): OpenLesson | undefined {
 /** Darn does not write a file under the user's unsaved changes. */
 export function assertSaved(workspace: string, file: string): void {
   if (!isUnsaved(join(workspace, file))) return;
-  throw new SurfaceError('validation_error', `${file} has unsaved changes.`, { hint: 'Save it, then try again.' });
+  throw invalid(`${file} has unsaved changes.`, 'Save it, then try again.');
 }
 
 /** The name of a lesson's folder, where several are open and it belongs to one. */

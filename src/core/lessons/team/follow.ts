@@ -1,6 +1,7 @@
 // A team's lesson lives in their file. The store only remembers how it has fared here, and what it last said.
 import { resolve } from 'node:path';
-import { invalid, SurfaceError } from '../../base/errors';
+import { SurfaceError } from '../../base/errors';
+import { invalid } from '../../base/invalid';
 import { hasRedaction, redact } from '../../base/redact';
 import { CUES, type FailureLesson, hashOf, isOwn, type LessonText, type Memory, TEAM_FILE } from '../lesson';
 import { addCues, create, reword } from '../memory';

@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
 import { mkdir, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { invalid, isSurfaceError, SurfaceError } from '../../base/errors';
+import { isSurfaceError, SurfaceError } from '../../base/errors';
+import { invalid } from '../../base/invalid';
 import { claimIfFree } from '../../base/owner';
 import { homePath } from '../../base/paths';
 import { didYouMean, messageOf } from '../../base/text';

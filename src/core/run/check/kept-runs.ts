@@ -63,7 +63,8 @@ const FLAKES = 'flaky.json';
 
 /** The tests that have been seen to flake in a workspace, the latest last. */
 export function knownFlakes(runsFolder: string): Named[] {
-  return jsonOrNothing<Named[]>(join(checksFolder(runsFolder), FLAKES)) ?? [];
+  const stored = jsonOrNothing<Named[]>(join(checksFolder(runsFolder), FLAKES));
+  return Array.isArray(stored) ? stored : [];
 }
 
 export function rememberFlakes(runsFolder: string, tests: Named[]): void {

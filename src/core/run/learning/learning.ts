@@ -1,5 +1,6 @@
 import type { LLMCallFn, TaskStep } from '../../base/agent';
 import type { Failure } from '../../base/failure';
+import { remembered } from '../../base/maps';
 import { redact } from '../../base/redact';
 import type { Settings } from '../../base/settings';
 import { oneLine } from '../../base/text';
@@ -147,8 +148,7 @@ export class Learning {
   }
 
   private briefOf({ id, step, file, prompt }: UnitTask): UnitBrief {
-    const shared = this.briefs.get(step) ?? briefOfStep(this.log.state.job, step);
-    this.briefs.set(step, shared);
+    const shared = remembered(this.briefs, step, () => briefOfStep(this.log.state.job, step));
     const { hasFileText, text, ...brief } = shared;
     if (!step.agent) return { ...brief, file, text };
     // A file's text says what a unit works on, and not what it is to do.

@@ -1,5 +1,6 @@
 import { SurfaceError } from '../../base/errors';
 import type { Failure } from '../../base/failure';
+import { remembered } from '../../base/maps';
 import { steadyText } from '../../base/signature';
 import { didYouMean, oneLine, plural } from '../../base/text';
 import type { UnitId } from './events';
@@ -59,9 +60,7 @@ export function unitsOfGroup(state: RunState, wanted: string | number): UnitId[]
 const causes = new WeakMap<Failure, string>();
 
 function causeOf(failure: Failure, unit: string): string {
-  const cause = causes.get(failure) ?? findCause(failure, unit);
-  causes.set(failure, cause);
-  return cause;
+  return remembered(causes, failure, () => findCause(failure, unit));
 }
 
 function findCause(failure: Failure, unit: string): string {

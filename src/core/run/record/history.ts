@@ -2,9 +2,11 @@ import { randomBytes } from 'node:crypto';
 import { appendFileSync, existsSync, mkdirSync, readdirSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { invalid, SurfaceError } from '../../base/errors';
+import { SurfaceError } from '../../base/errors';
+import { invalid } from '../../base/invalid';
 import { jsonOf } from '../../base/json';
 import { isOwned } from '../../base/owner';
+import { realPath } from '../../base/paths';
 import { readRange } from '../../base/read-range';
 import { SetUpError } from '../../base/set-up-error';
 import { didYouMean, errnoOf, listed } from '../../base/text';
@@ -18,7 +20,7 @@ import { membersOf } from '../schedule/step-groups';
 import { blobsIn, JOURNAL_VERSION, journalFile } from './journal';
 import { isMeantBy } from './naming';
 import { applyEvent, startState } from './reducer';
-import { realOrLast, runsFolder } from './runs-folder';
+import { runsFolder } from './runs-folder';
 import { type RunState, standing } from './state';
 
 export { runsFolder };
@@ -38,7 +40,7 @@ export type RunRef = Pick<RunState, 'workspace' | 'runId'>;
 
 /** The runs of a folder and of the packages below it, newest first. */
 export function listRuns(folder: string): RunRef[] {
-  const start = realOrLast(folder);
+  const start = realPath(folder);
   const packages = textOrNothing(packagesFile(start)).split('\n');
   const workspaces = new Set([start, ...packages.filter((path) => path && below(start, path) && existsSync(path))]);
   const runs = [...workspaces].flatMap((workspace) => listRunIds(workspace).map((runId) => ({ workspace, runId })));
@@ -98,7 +100,7 @@ export function unfinishedIn(folder: string): { blobs: Blobs; changes: FileChang
 
 /** The folder whose runs are meant: this one, or else the nearest above it, within its repository, that has the run. */
 export function folderWithRuns(folder: string, runId?: string): string {
-  const start = realOrLast(folder);
+  const start = realPath(folder);
   const top = repositoryOf(start) ?? '';
   const hasRun = (above: string): boolean =>
     listRuns(above).some((run) => runId === undefined || isMeantBy(run.runId, runId));

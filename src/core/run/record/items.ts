@@ -1,4 +1,5 @@
 import { jsonOf } from '../../base/json';
+import { remembered } from '../../base/maps';
 import type { Blobs } from '../../workspace/checkout/blobs';
 import type { UnitId } from './events';
 import type { RunState } from './state';
@@ -25,8 +26,7 @@ export function keepItems(blobs: Blobs, items: Map<string, Item>): string {
 export function itemOf({ steps }: RunState, blobs: Blobs, { step, unit }: UnitId): Item | undefined {
   if (!unit) return undefined;
   const hashes = steps.get(step)?.lists ?? [];
-  const known = lists.get(hashes) ?? { read: 0, items: new Map<string, Item>() };
-  lists.set(hashes, known);
+  const known = remembered(lists, hashes, () => ({ read: 0, items: new Map<string, Item>() }));
   for (const hash of hashes.slice(known.read)) {
     for (const [name, item] of JSON.parse(blobs.get(hash).toString()) as [string, Item][]) known.items.set(name, item);
     known.read++;

@@ -34,14 +34,14 @@ export function reapplyRun(options: UndoOptions = {}): Promise<ReapplyResult> {
   return withTurn(options, async (journal, state, named) => {
     const { runId, workspace, job } = state;
     if (job.branch) throw notByFile(runId);
-    const isAt = (path: string, version: ReturnType<typeof afterOf>): boolean => holds(workspace, path, version);
+
     const { changes } = await asOnDisk(state);
     const replaced = netEntries(replacedIn(changes, named)).map((change) => ({
       ...change,
       after: change.undoneFrom ?? change.after,
     }));
     const fits = replaced.filter(
-      (change) => isAt(change.path, beforeOf(change)) && !options.isUnsaved?.(join(workspace, change.path)),
+      (change) => holds(workspace, change.path, beforeOf(change)) && !options.isUnsaved?.(join(workspace, change.path)),
     );
     // A rolled-back change becomes the run's anew, so that undo can take it out again.
     for (const change of fits.filter(({ isUndone }) => !isUndone)) {
@@ -50,7 +50,7 @@ export function reapplyRun(options: UndoOptions = {}): Promise<ReapplyResult> {
     writeChanges(workspace, fits, journal.blobs);
     journal.append({ type: 'run-reapplied', paths: pathsOf(fits), at: Date.now() });
 
-    const left = netChanges(replaced).filter((change) => !isAt(change.path, afterOf(change)));
+    const left = netChanges(replaced).filter((change) => !holds(workspace, change.path, afterOf(change)));
     const kept = left
       .filter(({ after }) => hasBytes(after))
       .map((change) => ({ path: change.path, version: afterOf(change) }));

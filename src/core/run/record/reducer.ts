@@ -1,3 +1,4 @@
+import { remembered } from '../../base/maps';
 import { addCall, noUsage } from '../../providers/ledger';
 import { type EventOf, labelOf, type RunEvent, SINCE_REVERTED, type UnitId } from './events';
 import { applyToChanges } from './reduce-changes';
@@ -61,8 +62,7 @@ function applyToRun(run: RunState, event: RunEvent): void {
       changeJob(run, event.job);
       break;
     case 'called': {
-      const ofModel = run.usageByModel.get(event.model) ?? noUsage();
-      run.usageByModel.set(event.model, ofModel);
+      const ofModel = remembered(run.usageByModel, event.model, noUsage);
       for (const usage of [run.usage, ofModel]) addCall(usage, event.usage, event.costUsd);
       break;
     }

@@ -1,5 +1,6 @@
 import { isAbsolute, relative, resolve, sep } from 'node:path';
-import { invalid, SurfaceError } from '../../base/errors';
+import { SurfaceError } from '../../base/errors';
+import { invalid } from '../../base/invalid';
 import { didYouMean, plural } from '../../base/text';
 import { TimedOut, withDeadline } from '../../base/time';
 import {

@@ -1,5 +1,6 @@
 import { realpathSync } from 'node:fs';
-import { invalid, type SurfaceError } from '../../base/errors';
+import type { SurfaceError } from '../../base/errors';
+import { invalid } from '../../base/invalid';
 import { jsonOf } from '../../base/json';
 import { redact } from '../../base/redact';
 import { oneLine, plural } from '../../base/text';

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { invalid, isSurfaceError, SurfaceError } from '../../base/errors';
+import { isSurfaceError, SurfaceError } from '../../base/errors';
+import { invalid } from '../../base/invalid';
 import { jsonOf } from '../../base/json';
 import { hasRedaction } from '../../base/redact';
 import { checkShape } from '../../base/shape';

@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
-import { invalid, SurfaceError } from '../../base/errors';
+import { SurfaceError } from '../../base/errors';
+import { invalid } from '../../base/invalid';
 import { listSourceOf, maySweep, ticketsPathOf, writesOrPlans } from '../../pipeline/pipeline';
 import { inputValues, isUnitValue, renderText, valuesUsed } from '../../pipeline/template';
 import { reachOf } from '../../workspace/protect/reach';

@@ -1,6 +1,7 @@
 // The job of a run that is resumed: as it was, with its secrets given again, or as its file now has it.
 import { isDeepStrictEqual } from 'node:util';
-import { invalid, isSurfaceError, SurfaceError } from '../../base/errors';
+import { isSurfaceError } from '../../base/errors';
+import { invalid } from '../../base/invalid';
 import { hasRedaction, redactDeep } from '../../base/redact';
 import { plural } from '../../base/text';
 import { loadPipeline } from '../../pipeline/catalog';
@@ -16,9 +17,10 @@ import { assertUses, checkedMode, projectCheck, type RunRequest } from './spec';
 export function reloadSpec({ job, workspace, steps, runId }: RunState, given: Record<string, string> = {}): RunSpec {
   if (!job.path) {
     const [input] = Object.keys(job.inputs);
-    throw new SurfaceError('validation_error', `Run ${runId} has no pipeline file to read again.`, {
-      hint: input ? `Resume it with a new value for its input "${input}".` : 'Resume it as it is, or start a new run.',
-    });
+    throw invalid(
+      `Run ${runId} has no pipeline file to read again.`,
+      input ? `Resume it with a new value for its input "${input}".` : 'Resume it as it is, or start a new run.',
+    );
   }
   const pipeline = withRights(loadPipeline(workspace, job.path).pipeline, job.rights);
   for (const { step, done, status } of steps.values()) {

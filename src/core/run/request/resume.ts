@@ -30,7 +30,8 @@ import type { RunSpec, UnitId } from '../record/events';
 
 import { unitsOfGroup } from '../record/causes';
 
-import { invalid, SurfaceError } from '../../base/errors';
+import { SurfaceError } from '../../base/errors';
+import { invalid } from '../../base/invalid';
 import { redefine } from '../record/reduce-steps';
 
 export interface ResumeOptions

@@ -1,5 +1,5 @@
-import { invalid } from '../../base/errors';
 import type { RepairMode } from '../../base/failure';
+import { invalid } from '../../base/invalid';
 import { loadPipeline } from '../../pipeline/catalog';
 import { resolveInputs } from '../../pipeline/inputs';
 import { parsePipelineValue } from '../../pipeline/parse';

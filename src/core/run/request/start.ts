@@ -1,6 +1,7 @@
 import { basename } from 'node:path';
-import { invalid, isSurfaceError, SurfaceError, toErrorEnvelope } from '../../base/errors';
+import { isSurfaceError, SurfaceError, toErrorEnvelope } from '../../base/errors';
 import type { Interrupted } from '../../base/failure';
+import { invalid } from '../../base/invalid';
 import { pick } from '../../base/pick';
 import { maySweep, usesProjectCheck } from '../../pipeline/pipeline';
 import { openProvider } from '../../providers/catalog';

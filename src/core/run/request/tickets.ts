@@ -1,6 +1,7 @@
 import type { Pipeline } from '../../pipeline/pipeline';
 import { join, parse } from 'node:path';
-import { invalid, SurfaceError } from '../../base/errors';
+import { SurfaceError } from '../../base/errors';
+import { invalid } from '../../base/invalid';
 import { isRecord, jsonOf } from '../../base/json';
 import { redact } from '../../base/redact';
 import { oneLine, plural } from '../../base/text';

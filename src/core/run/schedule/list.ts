@@ -1,4 +1,5 @@
-import { invalid, SurfaceError } from '../../base/errors';
+import { SurfaceError } from '../../base/errors';
+import { invalid } from '../../base/invalid';
 import type { Result } from '../../base/results';
 import type { Deadline } from '../../base/time';
 import { findingsCommandsOf, type ListSource, listSourceOf } from '../../pipeline/pipeline';

@@ -1,5 +1,5 @@
-import { invalid } from '../../base/errors';
 import { Interrupted } from '../../base/failure';
+import { invalid } from '../../base/invalid';
 import { plural } from '../../base/text';
 import type { UnitId } from '../record/events';
 import type { StepState, UnitState } from '../record/state';

@@ -1,3 +1,4 @@
+import { remembered } from '../../base/maps';
 import { isDiskFull } from '../../base/platform';
 import { type Isolation, type Settings, splitModel } from '../../base/settings';
 import { concurrencyOf, writesOrPlans } from '../../pipeline/pipeline';
@@ -141,9 +142,7 @@ export class CheckoutChoice {
 
   /** Why the step cannot work in copies, if it cannot. The user is told. */
   obstacle(step: RunStep): Promise<string | undefined> {
-    const found = this.obstacles.get(step.id) ?? this.findObstacle(step);
-    this.obstacles.set(step.id, found);
-    return found;
+    return remembered(this.obstacles, step.id, () => this.findObstacle(step));
   }
 
   private async findObstacle(step: RunStep): Promise<string | undefined> {

@@ -1,4 +1,4 @@
-import { invalid } from '../../base/errors';
+import { invalid } from '../../base/invalid';
 import { parsePipelineValue } from '../../pipeline/parse';
 import { PROJECT_CHECK } from '../../pipeline/pipeline';
 import { baseCommit, changedOutside, changesSince } from '../../workspace/checkout/since-commit';

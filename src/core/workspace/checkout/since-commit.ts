@@ -97,11 +97,9 @@ async function differingFrom(root: string, commit: string): Promise<{ path: stri
 /** Git can be told not to look at a file. People do that for their own settings, but a change to a test must be seen. */
 async function testsTakenAsUnchanged(root: string): Promise<string[]> {
   const flagged = fieldsOf(await git(root, ['ls-files', '-v', '-z'])).filter((row) => /^[hsS]/.test(row));
+  const tests = flagged.map((row) => ({ flag: row[0], path: row.slice(2) })).filter(({ path }) => isTest(path));
   // A sparse checkout lacks files that nobody has deleted.
-  return flagged
-    .filter((row) => row.startsWith('h') || statOf(join(root, row.slice(2))))
-    .map((row) => row.slice(2))
-    .filter(isTest);
+  return pathsOf(tests.filter(({ flag, path }) => flag === 'h' || statOf(join(root, path))));
 }
 
 /** Git checks them out, since a blob may differ from its file in line endings, or by a filter. */

@@ -1,6 +1,7 @@
 import type { Stats } from 'node:fs';
 import { posix } from 'node:path';
-import { invalid, type SurfaceError } from '../../base/errors';
+import type { SurfaceError } from '../../base/errors';
+import { invalid } from '../../base/invalid';
 import { remembered } from '../../base/maps';
 import { homePath } from '../../base/paths';
 import { plural } from '../../base/text';

@@ -1,7 +1,8 @@
 import { existsSync, lstatSync, realpathSync, statSync } from 'node:fs';
 import { join, posix, resolve } from 'node:path';
 import picomatch from 'picomatch';
-import { invalid, SurfaceError } from '../../base/errors';
+import { SurfaceError } from '../../base/errors';
+import { invalid } from '../../base/invalid';
 import { readRange } from '../../base/read-range';
 import { plural } from '../../base/text';
 import { isBinary, TELLING_BYTES } from '../files/disk';

@@ -1,4 +1,4 @@
-import { invalid } from '../../../base/errors';
+import { invalid } from '../../../base/invalid';
 import { valuesUsed } from '../../../pipeline/template';
 import { labelOf, type UnitId } from '../../record/events';
 import { fieldOf, itemOf } from '../../record/items';

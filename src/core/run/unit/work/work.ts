@@ -1,5 +1,5 @@
-import { invalid } from '../../../base/errors';
 import { AttemptFailed, Interrupted, rejected } from '../../../base/failure';
+import { invalid } from '../../../base/invalid';
 import { redact } from '../../../base/redact';
 import { oneLine } from '../../../base/text';
 import { type AgentStep, ticketsPathOf } from '../../../pipeline/pipeline';
